@@ -1,0 +1,22 @@
+# Settings for every target of ours, tests and benchmarks included.
+function(trilace_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  # Fused multiply-add would make results differ from one processor to the next.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wconversion -Wshadow
+                                           $<$<BOOL:${TRILACE_WERROR}>:-Werror>)
+endfunction()
+
+# A room is one library, trilace::<name>. HEADERS are its public ones, under include/trilace.
+function(trilace_add_room name)
+  cmake_parse_arguments(PARSE_ARGV 1 room "" "" "HEADERS;SOURCES;USES")
+  list(TRANSFORM room_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/include/trilace/)
+  list(TRANSFORM room_USES PREPEND trilace::)
+  add_library(trilace_${name} ${room_SOURCES})
+  add_library(trilace::${name} ALIAS trilace_${name})
+  target_sources(trilace_${name} PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include
+                                        FILES ${room_HEADERS})
+  target_link_libraries(trilace_${name} PUBLIC ${room_USES})
+  trilace_configure_target(trilace_${name})
+endfunction()

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "trilace/indices.h"
+#include "trilace/material.h"
+#include "trilace/result.h"
+
+namespace trilace {
+
+using Position = std::array<double, 3>;
+/// All zero on a vertex that has none, in a mesh where others do.
+using Normal = std::array<float, 3>;
+/// The origin is the image's lower left corner.
+using Uv = std::array<float, 2>;
+/// Red, green, blue and alpha, from 0 to 1.
+using Color = std::array<float, 4>;
+
+enum class Precision : std::uint8_t {
+  float32,  ///< Rounding the positions to `float` loses nothing that their source held.
+  float64,
+};
+
+enum class ScalarType : std::uint8_t {
+  int8,
+  uint8,
+  int16,
+  uint16,
+  int32,
+  uint32,
+  float32,
+  float64
+};
+
+std::size_t scalar_size(ScalarType type);
+
+/// Per-vertex data that trilace does not interpret. It moves with its vertex, byte for byte.
+struct CustomAttribute {
+  std::string name;
+  ScalarType type = ScalarType::float32;
+  std::uint32_t components = 1;
+  /// `stride()` bytes a vertex, little-endian.
+  std::vector<std::byte> bytes;
+
+  std::size_t stride() const { return scalar_size(type) * components; }
+};
+
+/// Where triangles stand in their author's outline. Any field may be empty.
+struct Group {
+  std::string object;
+  std::string name;
+  /// OBJ's smoothing group; 0 is off.
+  std::uint32_t smoothing = 0;
+};
+
+/// Stands for "no material" or "no group".
+inline constexpr std::uint32_t no_id = 0xFFFFFFFF;
+
+/// Triangles of one material and group: first the strips are drawn, then the list.
+struct Part {
+  std::uint32_t material = no_id;
+  std::uint32_t group = no_id;
+  /// Strips with `restart_index` between them.
+  std::vector<std::uint32_t> strips = {};
+  /// Three indices a triangle, counter-clockwise from the front.
+  std::vector<std::uint32_t> list = {};
+};
+
+/// Indexed triangles. Each attribute array is empty or as long as `positions`.
+struct Mesh {
+  std::vector<Position> positions;
+  Precision precision = Precision::float32;
+  std::vector<Normal> normals;
+  std::vector<Uv> uvs;
+  std::vector<Color> colors;
+  std::vector<CustomAttribute> custom_attributes;
+
+  /// In drawing order. Several may have the same material and group.
+  std::vector<Part> parts;
+  StripJoin join = StripJoin::restart;
+  std::vector<Material> materials;
+  std::vector<Group> groups;
+};
+
+/// Fails if an array has the wrong length, an index or id is out of range, a position in use is
+/// not finite, or the mesh is past `max_triangles` or `max_vertices`.
+Result<void> check_mesh(const Mesh& mesh);
+
+/// Calls `visit(a, b, c)` for each triangle of the part, in drawing order.
+template <class Visit>
+void for_each_triangle(const Part& part, Visit&& visit) {
+  for_each_strip_triangle(part.strips, visit);
+  for (std::size_t i = 0; i + 2 < part.list.size(); i += 3) {
+    visit(part.list[i], part.list[i + 1], part.list[i + 2]);
+  }
+}
+
+std::size_t count_triangles(const Part& part);
+std::size_t count_triangles(const Mesh& mesh);
+
+/// Moves the strips' triangles to the front of the list.
+void unroll_strips(Part& part);
+
+}  // namespace trilace

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "trilace/mesh.h"
+
+namespace trilace {
+
+struct Bounds {
+  Position min = {};
+  Position max = {};
+
+  double diagonal() const;
+};
+
+/// The box round the vertices that triangles use; all zero if there are none.
+Bounds bounds_in_use(const Mesh& mesh);
+
+/// False for a mesh so far from the origin, for its size, that a step of `float` is more than a
+/// millionth of its diagonal: map coordinates, say.
+bool float_resolves(const Bounds& bounds);
+
+}  // namespace trilace
