@@ -81,4 +81,8 @@ Result<WrittenFiles> write_numbered_meshes(std::span<const Mesh> meshes,
                                            const std::filesystem::path& path,
                                            const WriteOptions& options = {});
 
+/// Removes the temporary files of every write in progress, which then fails. It is
+/// async-signal-safe: call it from a handler that ends the process.
+void discard_pending_files() noexcept;
+
 }  // namespace trilace

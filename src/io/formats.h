@@ -1,0 +1,20 @@
+// The readers and writers that the table in mesh_file.cpp lists. A writer gets a mesh that has
+// passed `check_mesh`, and notes only the losses that its row of the table does not foretell.
+
+#pragma once
+
+#include <filesystem>
+
+#include "io/output_set.h"
+#include "io/source.h"
+#include "trilace/mesh.h"
+
+namespace trilace::io {
+
+using Reader = Result<Mesh>(Source& source);
+using Writer = Result<void>(const Mesh& mesh, const std::filesystem::path& path, OutputSet& output);
+
+Reader read_m, read_obj, read_off, read_ply, read_stl, read_strip;
+Writer write_m, write_obj, write_off, write_ply, write_stl, write_strip;
+
+}  // namespace trilace::io

@@ -1,0 +1,318 @@
+// Hugues Hoppe's mesh format. `Corner` lines come after the faces that they change, so faces are
+// kept as they are read and built at the end.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/try.h"
+#include "io/formats.h"
+#include "io/m_file.h"
+#include "io/mesh_builder.h"
+#include "io/names.h"
+
+namespace trilace::io {
+namespace {
+
+// Ids are names. They usually rise, so that a sorted array serves; the others go to a tree.
+class IdMap {
+ public:
+  /// False if the id is taken.
+  bool add(std::int64_t id, std::size_t index) {
+    const auto number = static_cast<std::uint32_t>(index);
+    if (!rising_.empty() && id <= rising_.back().first) {
+      return !find(id) && others_.emplace(id, number).second;
+    }
+    rising_.emplace_back(id, number);
+    return true;
+  }
+
+  std::optional<std::uint32_t> find(std::int64_t id) const {
+    const auto dense = static_cast<std::size_t>(id - 1);
+    if (dense < rising_.size() && rising_[dense].first == id) return rising_[dense].second;
+    const auto found = std::ranges::lower_bound(rising_, id, {}, &Entry::first);
+    if (found != rising_.end() && found->first == id) return found->second;
+    const auto other = others_.find(id);
+    return other == others_.end() ? std::nullopt : std::optional(other->second);
+  }
+
+  std::int64_t next_free() const { return rising_.empty() ? 1 : rising_.back().first + 1; }
+
+ private:
+  using Entry = std::pair<std::int64_t, std::uint32_t>;
+  std::vector<Entry> rising_;
+  std::map<std::int64_t, std::uint32_t> others_;
+};
+
+struct Values {
+  std::optional<Normal> normal;
+  std::optional<Uv> uv;
+  std::optional<Rgb> rgb;
+
+  bool any() const { return normal || uv || rgb; }
+
+  void override(CornerValues& values) const {
+    if (normal) values.normal = *normal;
+    if (uv) values.uv = *uv;
+    if (rgb) std::ranges::copy(*rgb, values.color.begin());
+  }
+};
+
+// What stands in the braces.
+struct Attributes {
+  Values values;
+  std::string_view material;
+  std::string_view material_number;
+  std::string_view groups;
+};
+
+struct Face {
+  std::size_t end_of_corners;
+  std::uint32_t material;
+  std::uint32_t group;
+  std::optional<Rgb> rgb;
+};
+
+struct Corner {
+  std::pair<std::uint32_t, std::uint32_t> face_and_vertex;
+  Values values;
+};
+
+template <class Array>
+bool read_tuple(TextCursor& text, std::optional<Array>& tuple) {
+  if (text.peek() != '(') return false;
+  text.move_to(text.place() + 1);
+  if (!text.read_all(tuple.emplace()) || text.peek() != ')') return false;
+  text.move_to(text.place() + 1);
+  return true;
+}
+
+// Passes a word, a quoted text or a list in parentheses, and returns what it holds.
+std::optional<std::string_view> read_value(TextCursor& text, Place line_end) {
+  const std::string_view rest(text.place(), line_end);
+  const bool is_word = text.peek() != '"' && text.peek() != '(';
+  const std::size_t end =
+      is_word ? rest.find_first_of(" \t}") : rest.find(text.peek() == '"' ? '"' : ')', 1);
+  if (end == std::string_view::npos) return std::nullopt;
+  text.move_to(text.place() + end + (is_word ? 0 : 1));
+  return is_word ? rest.substr(0, end) : rest.substr(1, end - 1);
+}
+
+class MReader {
+ public:
+  MReader(Source& source, std::string_view text)
+      : source_(source), text_(source, text), builder_(source) {}
+
+  Result<Mesh> read() {
+    for (text_.skip_empty_lines(); !text_.at_end(); text_.next_line()) {
+      if (text_.read_keyword("vertex")) {
+        TRILACE_CHECK(read_vertex());
+      } else if (text_.read_keyword("face")) {
+        TRILACE_CHECK(read_face());
+      } else if (text_.read_keyword("corner")) {
+        TRILACE_CHECK(read_corner());
+      } else if (text_.read_keyword("edge")) {
+        source_.pass_over("Edge lines");
+      } else {
+        TRILACE_CHECK(pass_other_line());
+      }
+    }
+    if (first_unknown_ != nullptr && builder_.vertex_count() == 0) {
+      return source_.error_at(first_unknown_,
+                              "there is no Vertex line, so this is not a mesh; MATLAB and "
+                              "Objective-C source also use .m");
+    }
+    build_faces();
+    return builder_.finish();
+  }
+
+ private:
+  Result<void> pass_other_line() {
+    if (first_unknown_ == nullptr) first_unknown_ = text_.place();
+    const std::string_view word = TextCursor(text_).read_word();
+    for (const std::string_view edit :
+         {"MVertex", "CVertex", "DVertex", "DFace", "Ecol", "Eswa", "Espl", "Vspl", "Vmerge"}) {
+      if (word != edit) continue;
+      return text_.error(fmt::format("{} edits the mesh, which is not supported", edit));
+    }
+    // A damaged Face line would lose a triangle.
+    const bool is_damaged = word.empty() || word.find("Face") != std::string_view::npos ||
+                            std::string_view("Face").starts_with(word);
+    if (is_damaged && builder_.vertex_count() != 0)
+      return text_.expected("a record such as 'Face'");
+    source_.pass_over("unknown lines");
+    return {};
+  }
+
+  Result<void> read_item(Attributes& attributes, Place line_end) {
+    const std::string_view rest(text_.place(), line_end);
+    const std::string_view key = rest.substr(0, rest.find_first_of("= \t}"));
+    const bool has_value = rest.substr(key.size()).starts_with('=');
+    text_.move_to(text_.place() + key.size() + (has_value ? 1 : 0));
+    if (!has_value) return {};
+
+    Values& values = attributes.values;
+    if (key == "normal" || key == "rgb" || key == "uv") {
+      const bool found = key == "uv" ? read_tuple(text_, values.uv)
+                                     : read_tuple(text_, key == "rgb" ? values.rgb : values.normal);
+      if (found) return {};
+      return text_.expected(fmt::format("{} numbers in parentheses", key == "uv" ? 2 : 3));
+    }
+    const std::optional<std::string_view> value = read_value(text_, line_end);
+    if (!value) return text_.error(fmt::format("the value of {} is not closed", excerpt(key)));
+    if (key == "mat") attributes.material = *value;
+    if (key == "matid") attributes.material_number = *value;
+    if (key == "groups") attributes.groups = *value;
+    return {};
+  }
+
+  // Reads to the end of the line.
+  Result<Attributes> read_attributes() {
+    Attributes attributes;
+    if (text_.peek() == '{') {
+      const Place line_end = text_.line_end();
+      for (text_.move_to(text_.place() + 1); text_.peek() != '}';) {
+        if (text_.place() >= line_end) return text_.expected("'}'");
+        TRILACE_CHECK(read_item(attributes, line_end));
+      }
+      text_.move_to(text_.place() + 1);
+    }
+    if (!text_.at_line_end()) return text_.expected("'{' or the end of the line");
+    has_normals_ = has_normals_ || attributes.values.normal;
+    has_uvs_ = has_uvs_ || attributes.values.uv;
+    has_colors_ = has_colors_ || attributes.values.rgb;
+    return attributes;
+  }
+
+  Result<void> read_vertex() {
+    std::int64_t id = 0;
+    if (!text_.read(id)) return text_.expected("a vertex id");
+    if (id < 1) return text_.error(fmt::format("vertex ids start at 1, not {}", id));
+    if (!vertex_ids_.add(id, builder_.vertex_count())) {
+      return text_.error(fmt::format("vertex {} is defined twice", id));
+    }
+    if (!builder_.read_position(text_)) return text_.expected("a coordinate");
+    TRILACE_TRY(const Attributes attributes, read_attributes());
+    if (attributes.values.any()) {
+      vertex_values_.resize(builder_.vertex_count());
+      vertex_values_.back() = attributes.values;
+    }
+    return {};
+  }
+
+  Result<void> read_face() {
+    std::int64_t id = 0;
+    if (!text_.read(id)) return text_.expected("a face id");
+    if (!face_ids_.add(id == 0 ? face_ids_.next_free() : id, faces_.size()))
+      repeats_face_id_ = true;
+    const std::size_t first = face_corners_.size();
+    while (text_.read(id)) {
+      const std::optional<std::uint32_t> vertex = vertex_ids_.find(id);
+      if (!vertex) return text_.error(fmt::format("vertex {} is not defined", id));
+      face_corners_.push_back(*vertex);
+    }
+    if (face_corners_.size() - first < 3) return text_.expected("a vertex id");
+    TRILACE_TRY(const Attributes attributes, read_attributes());
+
+    if (attributes.groups != last_groups_) {
+      last_groups_ = attributes.groups;
+      last_group_ = builder_.group_id({"", unescape_name(last_groups_, m_reserved)});
+    }
+    const bool by_number = attributes.material.empty() && !attributes.material_number.empty();
+    const std::string material = by_number ? fmt::format("material_{}", attributes.material_number)
+                                           : unescape_name(attributes.material, m_reserved);
+    faces_.push_back(
+        {face_corners_.size(), builder_.material_id(material), last_group_, attributes.values.rgb});
+    return {};
+  }
+
+  Result<void> read_corner() {
+    std::int64_t vertex_id = 0;
+    std::int64_t face_id = 0;
+    if (!text_.read(vertex_id) || !text_.read(face_id)) return text_.expected("an id");
+    if (repeats_face_id_) return text_.error("face ids repeat, so a Corner line is ambiguous");
+    TRILACE_TRY(const Attributes attributes, read_attributes());
+    const std::optional<std::uint32_t> vertex = vertex_ids_.find(vertex_id);
+    const std::optional<std::uint32_t> face = face_ids_.find(face_id);
+    if (!vertex || !face) {
+      source_.pass_over("Corner lines of an unknown vertex or face");
+    } else if (attributes.values.any()) {
+      corners_.push_back({{*face, *vertex}, attributes.values});
+    }
+    return {};
+  }
+
+  void fill_vertex_arrays() {
+    Mesh& mesh = builder_.mesh();
+    vertex_values_.resize(builder_.vertex_count());
+    for (const Values& own : vertex_values_) {
+      CornerValues values;
+      own.override(values);
+      if (has_normals_) mesh.normals.push_back(values.normal);
+      if (has_uvs_) mesh.uvs.push_back(values.uv);
+      if (has_colors_) mesh.colors.push_back(values.color);
+    }
+  }
+
+  // A corner's own value comes before its vertex's, and that before its face's.
+  void split_corners(std::uint32_t face, std::span<std::uint32_t> vertices,
+                     std::span<const Corner> corners) {
+    for (std::uint32_t& vertex : vertices) {
+      CornerValues values;
+      Values{{}, {}, faces_[face].rgb}.override(values);
+      vertex_values_[vertex].override(values);
+      for (const Corner& corner : std::ranges::equal_range(corners, std::pair(face, vertex), {},
+                                                           &Corner::face_and_vertex)) {
+        corner.values.override(values);
+      }
+      vertex = builder_.split(vertex, values);
+    }
+  }
+
+  void build_faces() {
+    const bool has_values = has_normals_ || has_uvs_ || has_colors_;
+    if (has_values) fill_vertex_arrays();
+    std::ranges::stable_sort(corners_, {}, &Corner::face_and_vertex);
+    auto own_corners = corners_.begin();
+    std::size_t first = 0;
+    for (std::uint32_t i = 0; i < faces_.size(); ++i) {
+      const Face& face = faces_[i];
+      const auto vertices = std::span(face_corners_).subspan(first, face.end_of_corners - first);
+      const auto later_corners =
+          std::find_if(own_corners, corners_.end(),
+                       [i](const Corner& corner) { return corner.face_and_vertex.first != i; });
+      if (has_values) split_corners(i, vertices, {own_corners, later_corners});
+      builder_.select(face.material, face.group);
+      builder_.add_face(vertices);
+      first = face.end_of_corners;
+      own_corners = later_corners;
+    }
+  }
+
+  Source& source_;
+  TextCursor text_;
+  MeshBuilder builder_;
+  IdMap vertex_ids_;
+  IdMap face_ids_;
+  std::vector<Values> vertex_values_;
+  std::vector<Face> faces_;
+  std::vector<std::uint32_t> face_corners_;
+  std::vector<Corner> corners_;
+  std::string_view last_groups_;
+  std::uint32_t last_group_ = no_id;
+  Place first_unknown_ = nullptr;
+  bool repeats_face_id_ = false;
+  bool has_normals_ = false;
+  bool has_uvs_ = false;
+  bool has_colors_ = false;
+};
+
+}  // namespace
+
+Result<Mesh> read_m(Source& source) {
+  TRILACE_TRY(const std::string_view text, source.text());
+  return MReader(source, text).read();
+}
+
+}  // namespace trilace::io

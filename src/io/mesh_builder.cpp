@@ -1,0 +1,257 @@
+#include "io/mesh_builder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/bounds.h"
+#include "core/try.h"
+#include "io/polygon.h"
+#include "io/vector_math.h"
+
+namespace trilace::io {
+namespace {
+
+template <class T>
+void append_copies(std::vector<T>& values, std::span<const std::uint32_t> originals,
+                   std::size_t stride = 1) {
+  if (values.empty()) return;
+  std::size_t end = values.size();
+  values.resize(end + (originals.size() * stride));
+  for (const std::uint32_t original : originals) {
+    std::copy_n(&values[original * stride], stride, &values[end]);
+    end += stride;
+  }
+}
+
+// A few triangles nearly always show that the mesh is large enough, and save a pass over it.
+bool diagonal_reaches(const Mesh& mesh, double length) {
+  if (length == 0) return true;
+  for (const Part& part : mesh.parts) {
+    const std::vector<std::uint32_t>& list = part.list;
+    for (std::size_t i = 0; i < list.size(); i += 1 + (list.size() / 16)) {
+      const Bounds span{mesh.positions[list[0]], mesh.positions[list[i]]};
+      if (span.diagonal() >= length) return true;
+    }
+  }
+  return bounds_in_use(mesh).diagonal() >= length;
+}
+
+}  // namespace
+
+void MeshBuilder::note_no_float(Place place) {
+  if (is_finite(mesh_.positions.back())) {
+    mesh_.precision = Precision::float64;
+  } else {
+    not_finite_.emplace_hint(not_finite_.end(), vertex_count() - 1, place);
+  }
+}
+
+void MeshBuilder::add_float_positions(Place first, std::size_t count, std::size_t stride,
+                                      std::size_t per_record) {
+  std::vector<Position>& positions = mesh_.positions;
+  reserve_to_fill(positions, positions.size() + count);
+  // Staged in a block that stays in the cache, since a vector cannot grow without writing.
+  std::array<Position, 384> block;
+  const std::size_t records_per_block = block.size() / per_record;
+  for (std::size_t records = count / per_record; records != 0;) {
+    const std::size_t taken = std::min(records, records_per_block);
+    const auto place_of = [&](std::size_t record, std::size_t i) {
+      return first + (record * stride) + (i * 3 * sizeof(float));
+    };
+    double probe = 0;
+    Position* out = block.data();
+    for (std::size_t record = 0; record < taken; ++record) {
+      for (std::size_t i = 0; i < per_record; ++i) {
+        const Place at = place_of(record, i);
+        const Position position{load<float>(at), load<float>(at + 4), load<float>(at + 8)};
+        probe += position[0] + position[1] + position[2];
+        *out++ = position;
+      }
+    }
+    for (std::size_t i = 0; !std::isfinite(probe) && i < taken * per_record; ++i) {
+      if (is_finite(block[i])) continue;
+      not_finite_.emplace(positions.size() + i, place_of(i / per_record, i % per_record));
+    }
+    positions.insert(positions.end(), block.data(), out);
+    first += taken * stride;
+    records -= taken;
+  }
+}
+
+std::uint32_t MeshBuilder::material_id(std::string_view name) {
+  if (name.empty()) return no_id;
+  if (const auto known = material_ids_.find(name); known != material_ids_.end()) {
+    return known->second;
+  }
+  mesh_.materials.push_back({.name = std::string(name)});
+  return material_ids_.emplace(name, mesh_.materials.size() - 1).first->second;
+}
+
+std::uint32_t MeshBuilder::group_id(const Group& group) {
+  if (group.object.empty() && group.name.empty() && group.smoothing == 0) return no_id;
+  const auto [entry, is_new] = group_ids_.try_emplace(
+      {group.object, group.name, group.smoothing}, static_cast<std::uint32_t>(mesh_.groups.size()));
+  if (is_new) mesh_.groups.push_back(group);
+  return entry->second;
+}
+
+void MeshBuilder::start_part(std::uint32_t material, std::uint32_t group) {
+  if (mesh_.parts.back().strips.empty() && list_starts_.back() == indices_.size()) {
+    mesh_.parts.pop_back();
+    list_starts_.pop_back();
+  }
+  mesh_.parts.push_back({.material = material, .group = group});
+  list_starts_.push_back(indices_.size());
+}
+
+void MeshBuilder::add_polygon(std::span<const std::uint32_t> corners) {
+  if (corners.size() < 3) {
+    source_.pass_over("faces of fewer than three corners");
+    return;
+  }
+  polygons_.push_back({indices_.size(), 3 * (corners.size() - 2)});
+  for (std::size_t i = 2; i < corners.size(); ++i) {
+    add_triangle(corners[0], corners[i - 1], corners[i]);
+  }
+}
+
+std::size_t MeshBuilder::read_counted_triangles(TextCursor& text, std::size_t most) {
+  const std::size_t count = vertex_count();
+  Place line = text.place();
+  std::size_t rows = 0;
+  for (; rows < most && line[0] == '3' && line[1] == ' '; ++rows) {
+    std::array<std::uint32_t, 3> corners{};
+    const Place next = parse_plain_triangle(line + 2, 0, count, corners);
+    if (next == nullptr) break;
+    add_triangle(corners[0], corners[1], corners[2]);
+    line = next;
+  }
+  text.move_to(line);
+  text.skip_empty_lines();
+  return rows;
+}
+
+void MeshBuilder::add_strips(std::span<const std::uint32_t> strips) {
+  met_restart_ = met_restart_ || std::ranges::find(strips, restart_index) != strips.end();
+  while (!strips.empty() && strips.back() == restart_index)
+    strips = strips.first(strips.size() - 1);
+  if (strips.empty()) return;
+  // A part draws its strips first, so strips after a list start another.
+  if (list_starts_.back() != indices_.size()) {
+    start_part(mesh_.parts.back().material, mesh_.parts.back().group);
+  }
+  std::vector<std::uint32_t>& all = mesh_.parts.back().strips;
+  if (!all.empty()) {
+    all.push_back(restart_index);
+    met_separate_strips_ = true;
+  }
+  all.insert(all.end(), strips.begin(), strips.end());
+  mesh_.join = met_separate_strips_ ? StripJoin::none : StripJoin::degenerate;
+  if (met_restart_) mesh_.join = StripJoin::restart;
+}
+
+CornerValues MeshBuilder::values_of(std::uint32_t vertex) const {
+  CornerValues values;
+  if (vertex < mesh_.normals.size()) values.normal = mesh_.normals[vertex];
+  if (vertex < mesh_.uvs.size()) values.uv = mesh_.uvs[vertex];
+  if (vertex < mesh_.colors.size()) values.color = mesh_.colors[vertex];
+  return values;
+}
+
+void MeshBuilder::add_copies(std::span<const std::uint32_t> originals) {
+  if (originals.empty()) return;
+  const auto first_copy = static_cast<std::uint32_t>(vertex_count());
+  for (std::size_t i = 0; i < originals.size() && !not_finite_.empty(); ++i) {
+    const auto original = not_finite_.find(originals[i]);
+    if (original != not_finite_.end()) not_finite_.emplace(first_copy + i, original->second);
+  }
+  append_copies(mesh_.positions, originals);
+  append_copies(mesh_.normals, originals);
+  append_copies(mesh_.uvs, originals);
+  append_copies(mesh_.colors, originals);
+  for (CustomAttribute& attribute : mesh_.custom_attributes) {
+    append_copies(attribute.bytes, originals, attribute.stride());
+  }
+  const auto resolve = [first_copy](std::vector<std::uint32_t>& indices) {
+    for (std::uint32_t& index : indices) {
+      index += index >= copy_flag && index != restart_index ? first_copy - copy_flag : 0;
+    }
+  };
+  resolve(indices_);
+  for (Part& part : mesh_.parts) resolve(part.strips);
+}
+
+void MeshBuilder::apply_corner_values() {
+  const std::size_t first_copy = vertex_count();
+  add_copies(seams_.originals());
+  seams_.for_each(first_copy, [&](std::size_t vertex, const CornerValues& values) {
+    if (!mesh_.normals.empty()) mesh_.normals[vertex] = values.normal;
+    if (!mesh_.uvs.empty()) mesh_.uvs[vertex] = values.uv;
+    if (!mesh_.colors.empty()) mesh_.colors[vertex] = values.color;
+  });
+}
+
+Result<void> MeshBuilder::check_positions_in_use() const {
+  if (not_finite_.empty()) return {};
+  const auto check = [&](std::span<const std::uint32_t> indices) -> Result<void> {
+    for (const std::uint32_t index : indices) {
+      if (index == restart_index || is_finite(mesh_.positions[index])) continue;
+      return source_.error_at(not_finite_.at(index),
+                              "a triangle uses this vertex, whose position is NaN or infinite");
+    }
+    return {};
+  };
+  for (const Part& part : mesh_.parts) TRILACE_CHECK(check(part.strips));
+  return check(indices_);
+}
+
+void MeshBuilder::fit_polygons() {
+  std::size_t tangled = 0;
+  for (const Polygon& polygon : polygons_) {
+    const auto fan = std::span(indices_).subspan(polygon.first_index, polygon.index_count);
+    if (!fit_fan_to_polygon(fan, mesh_.positions)) ++tangled;
+  }
+  if (tangled != 0) {
+    source_.warn(fmt::format("polygons so tangled that their triangles may overlap: {}", tangled));
+  }
+}
+
+void MeshBuilder::deal_out_lists() {
+  if (mesh_.parts.size() == 1) {
+    mesh_.parts[0].list = std::move(indices_);
+  } else {
+    list_starts_.push_back(indices_.size());
+    for (std::size_t i = 0; i < mesh_.parts.size(); ++i) {
+      mesh_.parts[i].list.assign(indices_.data() + list_starts_[i],
+                                 indices_.data() + list_starts_[i + 1]);
+    }
+  }
+  if (mesh_.parts.back().list.empty() && mesh_.parts.back().strips.empty()) mesh_.parts.pop_back();
+}
+
+Result<Mesh> MeshBuilder::finish() {
+  const auto too_large = [&] {
+    return Error{ErrorKind::too_large,
+                 fmt::format("{}: a mesh holds at most {} triangles and {} vertices",
+                             source_.path().string(), max_triangles, max_vertices)};
+  };
+  std::size_t most_triangles = indices_.size() / 3;
+  for (const Part& part : mesh_.parts) most_triangles += part.strips.size();
+  apply_corner_values();
+  if (vertex_count() > max_vertices) return too_large();
+  TRILACE_CHECK(check_positions_in_use());
+  fit_polygons();
+  deal_out_lists();
+  if (most_triangles > max_triangles && count_triangles(mesh_) > max_triangles) return too_large();
+  if (mesh_.precision == Precision::float32 && !diagonal_reaches(mesh_, largest_rounding_ * 1e6)) {
+    mesh_.precision = Precision::float64;
+  }
+  return std::move(mesh_);
+}
+
+std::string out_of_range(std::int64_t index, std::size_t count, std::string_view what) {
+  return fmt::format("index {} is out of range for {} {}", index, count, what);
+}
+
+}  // namespace trilace::io

@@ -1,0 +1,169 @@
+#include "trilace/mesh_file.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/try.h"
+#include "io/formats.h"
+#include "io/text_cursor.h"
+
+namespace trilace {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct FormatRow {
+  FileFormat holds;
+  io::Reader* read;
+  io::Writer* write;
+  bool has_ascii = true;
+  bool has_big_endian = false;
+};
+
+// clang-format off
+constexpr std::array formats{
+    FormatRow{{.extension = ".m", .normals = true, .uvs = true, .colors = true, .materials = true,
+               .groups = true},
+              io::read_m, io::write_m},
+    FormatRow{{.extension = ".obj", .normals = true, .uvs = true, .colors = true,
+               .materials = true, .groups = true},
+              io::read_obj, io::write_obj},
+    FormatRow{{.extension = ".off", .normals = true, .uvs = true, .colors = true},
+              io::read_off, io::write_off},
+    FormatRow{.holds = {.extension = ".ply", .normals = true, .uvs = true, .colors = true,
+                        .custom_attributes = true, .materials = true, .groups = true,
+                        .strips = true, .restart_markers = true},
+              .read = io::read_ply, .write = io::write_ply, .has_big_endian = true},
+    FormatRow{{.extension = ".stl", .colors = true, .groups = true},
+              io::read_stl, io::write_stl},
+    FormatRow{.holds = {.extension = ".strip", .normals = true, .computes_normals = true,
+                        .strips = true, .prefers_strips = true, .vertex_limit = 65536},
+              .read = io::read_strip, .write = io::write_strip, .has_ascii = false},
+};
+// clang-format on
+
+Result<const FormatRow*> row_of(const fs::path& path) {
+  const std::string extension = path.extension().string();
+  std::string known;
+  for (const FormatRow& row : formats) {
+    if (io::is_keyword(extension, row.holds.extension)) return &row;
+  }
+  for (const FormatRow& row : formats) known += fmt::format(" {}", row.holds.extension);
+  std::error_code ignored;
+  std::string cause = extension.empty() ? "no extension" : "unknown extension " + extension;
+  if (fs::is_directory(path, ignored)) cause = "it is a folder";
+  return Error{ErrorKind::invalid_argument,
+               fmt::format("{}: {}; the known formats are{}", path.string(), cause, known)};
+}
+
+Result<const FormatRow*> row_to_write(const fs::path& path, const WriteOptions& options) {
+  TRILACE_TRY(const FormatRow* row, row_of(path));
+  const bool ascii = options.encoding == Encoding::ascii;
+  if (options.encoding != Encoding::usual && !(ascii ? row->has_ascii : row->has_big_endian)) {
+    return Error{ErrorKind::invalid_argument,
+                 fmt::format("{}: {} has no {} form", path.string(), row->holds.extension,
+                             ascii ? "ASCII" : "big-endian")};
+  }
+  return row;
+}
+
+// What failed downloads and misnamed files usually are. Asked only after a reader has refused, so
+// that no mesh is turned away for how it starts.
+std::string_view recognise_other_file(std::string_view bytes) {
+  constexpr std::array<std::array<std::string_view, 2>, 7> signatures{{
+      {"version https://git-lfs", "a Git LFS pointer, not a mesh; fetch it with git lfs pull"},
+      {"<!doctype html", "an HTML page, not a mesh; the download may have failed"},
+      {"<html", "an HTML page, not a mesh; the download may have failed"},
+      {"<?xml", "XML, not a mesh of this format"},
+      {"\x1F\x8B\x08", "gzip data; unpack it first"},
+      {"pk\x03\x04", "a ZIP archive; unpack it first"},
+      {"gltf\x02", "binary glTF under another extension"},
+  }};
+  bytes.remove_prefix(std::min(bytes.size(), bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF")));
+  for (const auto& [start, what] : signatures) {
+    if (io::is_keyword(bytes.substr(0, start.size()), start)) return what;
+  }
+  return {};
+}
+
+bool draws_anything(const Part& part) {
+  if (!part.list.empty()) return true;
+  // Counting every triangle of long strips would take as long as reading them.
+  bool found = false;
+  const std::span<const std::uint32_t> strips = part.strips;
+  for_each_strip_triangle(strips.first(std::min<std::size_t>(strips.size(), 64)),
+                          [&](auto...) { found = true; });
+  return found || count_triangles(part) != 0;
+}
+
+void note_losses(const Mesh& mesh, const FileFormat& holds, io::OutputSet& output) {
+  if (!holds.normals && !mesh.normals.empty()) output.lose("normals");
+  if (!holds.uvs && !mesh.uvs.empty()) output.lose("UVs");
+  if (!holds.colors && !mesh.colors.empty()) output.lose("colours");
+  if (!holds.custom_attributes && !mesh.custom_attributes.empty()) output.lose("custom attributes");
+  if (!holds.materials && !mesh.materials.empty()) output.lose("materials");
+  if (!holds.groups && !mesh.groups.empty()) output.lose("groups");
+  const auto has_strips = [](const Part& part) { return !part.strips.empty(); };
+  if (!holds.strips && std::ranges::any_of(mesh.parts, has_strips)) output.lose("strips");
+}
+
+fs::path numbered(const fs::path& path, std::size_t number) {
+  return path.parent_path() /
+         fmt::format("{}_{}{}", path.stem().string(), number, path.extension().string());
+}
+
+}  // namespace
+
+Result<FileFormat> format_of(const fs::path& path) {
+  TRILACE_TRY(const FormatRow* row, row_of(path));
+  return row->holds;
+}
+
+Result<LoadedMesh> read_mesh(const fs::path& path) {
+  TRILACE_TRY(const FormatRow* row, row_of(path));
+  TRILACE_TRY(io::Source source, io::Source::open(path));
+  const std::string_view bytes = source.bytes();
+  if (bytes.empty()) return source.error_at(bytes.data(), "the file is empty");
+
+  Result<Mesh> mesh = row->read(source);
+  if (!mesh) {
+    const std::string_view other = recognise_other_file(bytes);
+    if (other.empty()) return mesh.error();
+    return Error{ErrorKind::bad_input, fmt::format("{}: line 1: this is {}", path.string(), other)};
+  }
+  if (std::ranges::none_of(mesh->parts, draws_anything)) source.warn("there are no triangles");
+  return LoadedMesh{*std::move(mesh), bytes.size(), source.warnings()};
+}
+
+Result<void> check_output(const fs::path& path, const WriteOptions& options) {
+  TRILACE_CHECK(row_to_write(path, options));
+  return io::check_destination(path, options.overwrite);
+}
+
+Result<WrittenFiles> write_mesh(const Mesh& mesh, const fs::path& path,
+                                const WriteOptions& options) {
+  return write_numbered_meshes({&mesh, 1}, path, options);
+}
+
+Result<WrittenFiles> write_numbered_meshes(std::span<const Mesh> meshes, const fs::path& path,
+                                           const WriteOptions& options) {
+  TRILACE_TRY(const FormatRow* row, row_to_write(path, options));
+  if (meshes.empty()) return Error{ErrorKind::invalid_argument, path.string() + ": no mesh given"};
+  const auto path_of = [&](std::size_t i) { return meshes.size() == 1 ? path : numbered(path, i); };
+  for (std::size_t i = 0; i < meshes.size(); ++i) {
+    TRILACE_CHECK(io::check_destination(path_of(i), options.overwrite));
+    if (const Result<void> valid = check_mesh(meshes[i]); !valid) {
+      return Error{valid.error().kind, path_of(i).string() + ": " + valid.error().message};
+    }
+  }
+  io::OutputSet output(options);
+  for (std::size_t i = 0; i < meshes.size(); ++i) {
+    note_losses(meshes[i], row->holds, output);
+    TRILACE_CHECK(row->write(meshes[i], path_of(i), output));
+  }
+  return output.commit();
+}
+
+}  // namespace trilace

@@ -1,0 +1,189 @@
+#include "io/output_set.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <random>
+
+#include "core/try.h"
+#include "io/system.h"
+
+namespace trilace {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The names of all temporary files, in a list that a signal handler can walk. Slots are reused and
+// never freed; whoever takes a name out of its slot owns it.
+struct PendingSlot {
+  std::atomic<const std::string*> name;
+  PendingSlot* next;
+};
+std::atomic<PendingSlot*> pending_slots = nullptr;
+
+PendingSlot* add_pending(const std::string* name) {
+  // Only a few slots are tried, so that a set of many files does not take quadratic time.
+  PendingSlot* slot = pending_slots;
+  for (int tries = 0; slot != nullptr && tries < 1024; slot = slot->next, ++tries) {
+    const std::string* vacant = nullptr;
+    if (slot->name.compare_exchange_strong(vacant, name)) return slot;
+  }
+  slot = new PendingSlot{name, pending_slots};
+  while (!pending_slots.compare_exchange_weak(slot->next, slot)) {
+  }
+  return slot;
+}
+
+Error cannot_write(const fs::path& path, std::string_view cause) {
+  return {ErrorKind::file_system, fmt::format("{}: cannot write: {}", path.string(), cause)};
+}
+
+Error cannot_write(const fs::path& path, int error_number) {
+  return cannot_write(path, std::generic_category().message(error_number));
+}
+
+// Not made from the file's own name, which may be as long as a name can be.
+fs::path temporary_name_beside(const fs::path& path) {
+  std::random_device random;
+  return path.parent_path() / fmt::format(".trilace-{:08x}{:08x}.tmp", random(), random());
+}
+
+// Renames that are undone, last first, unless they are kept.
+class Renames {
+ public:
+  Renames() = default;
+  Renames(const Renames&) = delete;
+  Renames& operator=(const Renames&) = delete;
+  ~Renames() {
+    std::error_code ignored;
+    for (; !done_.empty(); done_.pop_back()) {
+      fs::rename(done_.back().second, done_.back().first, ignored);
+    }
+  }
+
+  std::error_code rename(const fs::path& from, const fs::path& to) {
+    std::error_code error;
+    fs::rename(from, to, error);
+    if (!error) done_.emplace_back(from, to);
+    return error;
+  }
+  void keep() { done_.clear(); }
+
+ private:
+  std::vector<std::pair<fs::path, fs::path>> done_;
+};
+
+}  // namespace
+
+void discard_pending_files() noexcept {
+  for (PendingSlot* slot = pending_slots; slot != nullptr; slot = slot->next) {
+    if (const std::string* name = slot->name.exchange(nullptr)) {
+      io::remove_file_in_handler(name->c_str());
+    }
+  }
+}
+
+namespace io {
+
+/// A name that is free again, whatever was put there, when this goes.
+class TemporaryFile {
+ public:
+  explicit TemporaryFile(const fs::path& beside)
+      : path_(temporary_name_beside(beside)),
+        name_(new std::string(path_.string())),
+        slot_(add_pending(name_)) {}
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile() {
+    std::error_code ignored;
+    fs::remove(path_, ignored);
+    // If a handler took the name, it may still be reading it.
+    const std::string* ours = name_;
+    if (slot_->name.compare_exchange_strong(ours, nullptr)) delete name_;
+  }
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+  const std::string* name_;
+  PendingSlot* slot_;
+};
+
+Result<void> check_destination(const fs::path& path, bool overwrite) {
+  std::error_code error;
+  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
+  if (!fs::is_directory(folder, error)) {
+    return cannot_write(path, fmt::format("there is no folder {}", folder.string()));
+  }
+  const fs::file_status target = fs::status(path, error);
+  if (!fs::status_known(target)) return cannot_write(path, error.message());
+  if (fs::is_directory(target)) return cannot_write(path, "it is a folder");
+  if (fs::is_other(target)) return cannot_write(path, "it is not a regular file");
+  if (!overwrite && fs::exists(fs::symlink_status(path, error))) {
+    return cannot_write(path, "it already exists; use -f to overwrite it");
+  }
+  if (!can_create_files_in(folder)) return cannot_write(path, errno);
+  return {};
+}
+
+OutputSet::OutputSet(const WriteOptions& options) : options_(options) {}
+OutputSet::~OutputSet() = default;
+
+Result<void> OutputSet::close_last() {
+  if (!sink_) return {};
+  const int error = sink_->close();
+  written_.bytes += sink_->size();
+  sink_.reset();
+  if (error != 0) return cannot_write(staged_.back().path, error);
+  return {};
+}
+
+Result<Sink*> OutputSet::add(const fs::path& path) {
+  TRILACE_CHECK(close_last());
+  TRILACE_CHECK(check_destination(path, options_.overwrite));
+  staged_.push_back({path, std::make_unique<TemporaryFile>(path)});
+  std::FILE* file = std::fopen(staged_.back().file->path().string().c_str(), "wbx");
+  if (file == nullptr) return cannot_write(path, errno);
+  sink_ = std::make_unique<Sink>(file);
+  return sink_.get();
+}
+
+void OutputSet::lose(std::string_view what) {
+  if (std::ranges::find(written_.not_kept, what) == written_.not_kept.end()) {
+    written_.not_kept.emplace_back(what);
+  }
+}
+
+Result<WrittenFiles> OutputSet::commit() {
+  TRILACE_CHECK(close_last());
+  // Again, since writing may have taken long.
+  for (const Staged& staged : staged_) {
+    TRILACE_CHECK(check_destination(staged.path, options_.overwrite));
+  }
+  std::vector<fs::path> set_aside;
+  Renames renames;
+  std::error_code ignored;
+  for (const Staged& staged : staged_) {
+    if (const fs::file_status old = fs::status(staged.path, ignored); fs::exists(old)) {
+      fs::permissions(staged.file->path(), old.permissions() & fs::perms::all, ignored);
+      // An old companion is kept until the main file is in place, which takes one step.
+      if (&staged != &staged_.back()) {
+        set_aside.push_back(temporary_name_beside(staged.path));
+        const std::error_code error = renames.rename(staged.path, set_aside.back());
+        if (error) return cannot_write(staged.path, error.message());
+      }
+    }
+    const std::error_code error = renames.rename(staged.file->path(), staged.path);
+    if (error) return cannot_write(staged.path, error.message());
+    written_.paths.push_back(staged.path);
+  }
+  renames.keep();
+  for (const fs::path& old : set_aside) fs::remove(old, ignored);
+  return std::move(written_);
+}
+
+}  // namespace io
+}  // namespace trilace

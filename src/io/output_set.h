@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "io/sink.h"
+#include "trilace/mesh_file.h"
+
+namespace trilace::io {
+
+class TemporaryFile;
+
+/// Files that appear together or not at all. Those not committed are removed with the set.
+class OutputSet {
+ public:
+  explicit OutputSet(const WriteOptions& options);
+  OutputSet(const OutputSet&) = delete;
+  OutputSet& operator=(const OutputSet&) = delete;
+  ~OutputSet();
+
+  const WriteOptions& options() const { return options_; }
+
+  /// Checks the path and starts a file under a temporary name. The sink lasts until the next call.
+  /// Add the main file last.
+  Result<Sink*> add(const std::filesystem::path& path);
+
+  /// Notes something of the mesh that the files do not hold.
+  void lose(std::string_view what);
+
+  /// Gives the files their names, in the order they were added.
+  Result<WrittenFiles> commit();
+
+ private:
+  struct Staged {
+    std::filesystem::path path;
+    std::unique_ptr<TemporaryFile> file;
+  };
+
+  Result<void> close_last();
+
+  WriteOptions options_;
+  std::vector<Staged> staged_;
+  std::unique_ptr<Sink> sink_;
+  WrittenFiles written_;
+};
+
+/// Fails if no file can be written at this path, or one is there and may not be replaced.
+Result<void> check_destination(const std::filesystem::path& path, bool overwrite);
+
+}  // namespace trilace::io

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "io/mesh_builder.h"
+#include "io/ply_header.h"
+
+namespace trilace::io {
+
+/// Reads the `vertex` element into the builder. `Values` is a class of ply_values.h.
+template <class Values>
+Result<void> read_ply_vertices(Values& values, const PlyElement& element, Source& source,
+                               MeshBuilder& builder);
+
+}  // namespace trilace::io

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <bit>
+#include <charconv>
+#include <concepts>
+#include <cstdint>
+#include <cstdio>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/byte_reader.h"
+
+namespace trilace::io {
+
+/// Buffers text and binary data on their way to a file. After a failure it takes data and drops
+/// it, so that writers need not check; `close` tells.
+class Sink {
+ public:
+  /// Takes over the file.
+  explicit Sink(std::FILE* file);
+  Sink(const Sink&) = delete;
+  Sink& operator=(const Sink&) = delete;
+  ~Sink();
+
+  /// Writes each item as text. Numbers get the fewest digits that read back the same.
+  template <class... Items>
+  void print(const Items&... items) {
+    (put(items), ...);
+  }
+
+  /// Writes the numbers with a space between them.
+  void print_floats(std::span<const float> numbers);
+
+  template <class T>
+  void binary(T value, std::endian order = std::endian::little) {
+    store(room_for(sizeof(T)), value, order);
+    used_ += sizeof(T);
+  }
+
+  /// Returns the `errno` of the first failure, or 0.
+  int close();
+  std::uintmax_t size() const { return flushed_ + used_; }
+
+ private:
+  static constexpr std::size_t capacity = std::size_t{1} << 17;
+  static constexpr std::size_t longest_number = 32;
+
+  char* room_for(std::size_t size) {
+    if (capacity - used_ < size) flush();
+    return buffer_.data() + used_;
+  }
+  void advance_to(const char* end) { used_ = static_cast<std::size_t>(end - buffer_.data()); }
+  void flush();
+
+  void put(char c) { binary(c); }
+  void put(std::string_view text);
+  void put(float number);
+  void put(double number);
+  template <std::integral T>
+  void put(T number) {
+    char* start = room_for(longest_number);
+    advance_to(std::to_chars(start, start + longest_number, number).ptr);
+  }
+
+  std::FILE* file_;
+  std::vector<char> buffer_;
+  std::size_t used_ = 0;
+  std::uintmax_t flushed_ = 0;
+  int error_ = 0;
+};
+
+}  // namespace trilace::io

@@ -1,0 +1,89 @@
+#include "io/source.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/try.h"
+
+namespace trilace::io {
+
+Result<Source> Source::open(const std::filesystem::path& path) {
+  Source source;
+  TRILACE_TRY(source.file_, load_file(path));
+  source.path_ = path;
+  source.name_ = path.string();
+  return source;
+}
+
+std::filesystem::path Source::folder() const {
+  std::error_code ignored;
+  return std::filesystem::absolute(path_, ignored).parent_path();
+}
+
+Result<std::string_view> Source::text() {
+  std::string_view text = bytes();
+  if (is_utf16()) {
+    std::optional<std::string> converted = utf16_to_utf8(text);
+    if (!converted) return error_at(text.data(), "the text is marked as UTF-16 but is not");
+    converted_ = padded_contents(*std::move(converted));
+    text = converted_.bytes;
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  while (text.ends_with('\0') || text.ends_with('\x1A')) text.remove_suffix(1);
+  text_ = text;
+  return text;
+}
+
+Error Source::error_at(Place place, std::string_view cause, ErrorKind kind) const {
+  if (text_.data() == nullptr) {
+    return {kind, fmt::format("{}: byte {}: {}", name_, place - bytes().data(), cause)};
+  }
+  // The end of the file counts as its last line.
+  const Place last = text_.data() + std::max<std::size_t>(text_.size(), 1) - 1;
+  std::size_t line = 1;
+  for (Place at = text_.data(); at < std::min(place, last); ++at) {
+    if (*at == '\n' || (*at == '\r' && at[1] != '\n')) ++line;
+  }
+  return {kind, fmt::format("{}: line {}: {}", name_, line, cause)};
+}
+
+void Source::warn(std::string_view what) {
+  warnings_.push_back(fmt::format("{}: {}", name_, what));
+}
+
+void Source::pass_over(std::string_view kind, std::size_t count) {
+  if (count == 0) return;
+  // Some kinds quote the file, which must not be able to make the list long.
+  constexpr std::size_t most_kinds = 16;
+  auto tally = std::ranges::find(passed_over_, kind, &Tally::kind);
+  if (tally == passed_over_.end()) {
+    if (passed_over_.size() == most_kinds) kind = "other data";
+    if (passed_over_.size() <= most_kinds) passed_over_.push_back({std::string(kind)});
+    tally = passed_over_.end() - 1;
+  }
+  tally->count += count;
+}
+
+std::vector<std::string> Source::warnings() const {
+  std::vector<std::string> all = warnings_;
+  for (const Tally& tally : passed_over_) {
+    all.push_back(fmt::format("{}: passed over {}: {}", name_, tally.kind, tally.count));
+  }
+  return all;
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string shown = "'";
+  for (const char c : text.substr(0, longest)) {
+    if (c >= ' ' && c <= '~') {
+      shown += c;
+    } else {
+      shown += fmt::format("\\x{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return shown + (text.size() > longest ? "...'" : "'");
+}
+
+}  // namespace trilace::io

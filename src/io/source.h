@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/byte_reader.h"
+#include "io/system.h"
+#include "trilace/result.h"
+
+namespace trilace::io {
+
+/// A byte of a source. Lines are counted only when an error needs one.
+using Place = const char*;
+
+/// A file being read: its bytes, its name for errors, and the warnings so far.
+class Source {
+ public:
+  static Result<Source> open(const std::filesystem::path& path);
+
+  const std::filesystem::path& path() const { return path_; }
+  /// The absolute folder that holds the file.
+  std::filesystem::path folder() const;
+
+  /// Followed by `file_padding` zeros.
+  std::string_view bytes() const { return file_.bytes; }
+  ByteReader byte_reader() const { return {name_, std::as_bytes(std::span(file_.bytes))}; }
+
+  bool is_utf16() const {
+    return bytes().starts_with("\xFF\xFE") || bytes().starts_with("\xFE\xFF");
+  }
+
+  /// The bytes without a byte-order mark or trailing NULs and Ctrl-Z, UTF-16 turned into UTF-8.
+  /// Errors name lines from now on.
+  Result<std::string_view> text();
+  /// Errors name byte offsets again, for binary data behind a text header.
+  void leave_text() { text_ = {}; }
+
+  Error error_at(Place place, std::string_view cause, ErrorKind kind = ErrorKind::bad_input) const;
+
+  void warn(std::string_view what);
+  /// Counts towards the one warning "passed over `kind`: N".
+  void pass_over(std::string_view kind, std::size_t count = 1);
+  std::vector<std::string> warnings() const;
+
+ private:
+  struct Tally {
+    std::string kind;
+    std::size_t count = 0;
+  };
+
+  std::filesystem::path path_;
+  std::string name_;
+  FileContents file_;
+  FileContents converted_;
+  std::string_view text_;
+  std::vector<std::string> warnings_;
+  std::vector<Tally> passed_over_;
+};
+
+/// Text from a file, quoted and made short and printable for a message.
+std::string excerpt(std::string_view text);
+
+}  // namespace trilace::io

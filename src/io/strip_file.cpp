@@ -1,0 +1,140 @@
+// The file that NVIDIA's NvTriStrip 1.1 program writes. docs/formats.md has the layout.
+
+#include <fmt/core.h>
+
+#include "core/try.h"
+#include "io/formats.h"
+#include "io/mesh_builder.h"
+#include "io/vector_math.h"
+#include "io/writing.h"
+
+namespace trilace::io {
+namespace {
+
+constexpr std::size_t vertex_size = 6 * sizeof(float);
+constexpr std::size_t most_vertices = 65536;
+
+Result<void> read_vertices(ByteReader& in, MeshBuilder& builder) {
+  TRILACE_TRY(const std::size_t count, in.read_u32("vertex count"));
+  TRILACE_TRY(const auto records, in.read_records(count, vertex_size, "vertices"));
+  // NvTriStrip cuts indices to 16 bits unchecked.
+  if (count > most_vertices) {
+    return in.error_at(0, fmt::format("16-bit indices cannot reach all of {} vertices", count));
+  }
+  builder.add_float_positions(reinterpret_cast<Place>(records.data()), count, vertex_size);
+  builder.mesh().normals.reserve(count);
+  for (std::size_t at = vertex_size / 2; at < records.size(); at += vertex_size) {
+    builder.mesh().normals.push_back(
+        {load<float>(&records[at]), load<float>(&records[at + 4]), load<float>(&records[at + 8])});
+  }
+  return {};
+}
+
+Result<void> read_index_run(ByteReader& in, std::size_t vertex_count,
+                            std::vector<std::uint32_t>& indices) {
+  TRILACE_TRY(const std::size_t count, in.read_u32("index count"));
+  const std::size_t start = in.offset();
+  TRILACE_TRY(const auto records, in.read_records(count, 2, "indices"));
+  indices.resize(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    indices[i] = load<std::uint16_t>(&records[2 * i]);
+    if (indices[i] >= vertex_count) {
+      return in.error_at(start + (2 * i), out_of_range(indices[i], vertex_count));
+    }
+  }
+  return {};
+}
+
+// As NvTriStrip has them: the sum of the faces' unit normals, with no weights.
+std::vector<Normal> completed_normals(const Mesh& mesh) {
+  std::vector<Normal> normals = mesh.normals;
+  normals.resize(mesh.positions.size());
+  if (std::ranges::find(normals, Normal{}) == normals.end()) return normals;
+
+  std::vector<Vector> sums(mesh.positions.size());
+  for (const Part& part : mesh.parts) {
+    for_each_triangle(part, [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+      const Vector face =
+          normalized(area_normal(mesh.positions[a], mesh.positions[b], mesh.positions[c]));
+      for (const std::uint32_t vertex : {a, b, c}) sums[vertex] = sum(sums[vertex], face);
+    });
+  }
+  for (std::size_t i = 0; i < normals.size(); ++i) {
+    if (normals[i] == Normal{}) normals[i] = to_floats(normalized(sums[i], {0, 0, 1}));
+  }
+  return normals;
+}
+
+void write_indices(std::span<const std::uint32_t> indices, Sink& out) {
+  for (const std::uint32_t index : indices) out.binary(static_cast<std::uint16_t>(index));
+}
+
+void write_triangles(const Mesh& mesh, Sink& out) {
+  std::size_t strips = 0;
+  std::size_t list_size = 0;
+  for (const Part& part : mesh.parts) {
+    for_each_strip(part.strips, [&](auto) { ++strips; });
+    list_size += part.list.size();
+  }
+  out.binary(static_cast<std::uint32_t>(strips));
+  for (const Part& part : mesh.parts) {
+    for_each_strip(part.strips, [&](std::span<const std::uint32_t> strip) {
+      out.binary(static_cast<std::uint32_t>(strip.size()));
+      write_indices(strip, out);
+    });
+  }
+  out.binary(static_cast<std::uint32_t>(list_size));
+  for (const Part& part : mesh.parts) write_indices(part.list, out);
+}
+
+}  // namespace
+
+Result<Mesh> read_strip(Source& source) {
+  ByteReader in = source.byte_reader();
+  MeshBuilder builder(source);
+  TRILACE_CHECK(read_vertices(in, builder));
+  TRILACE_TRY(const std::uint32_t strip_count, in.read_u32("strip count"));
+  std::vector<std::uint32_t> strip;
+  for (std::uint32_t i = 0; i < strip_count; ++i) {
+    TRILACE_CHECK(read_index_run(in, builder.vertex_count(), strip));
+    builder.add_strips(strip);
+  }
+  const std::size_t list_offset = in.offset();
+  TRILACE_CHECK(read_index_run(in, builder.vertex_count(), builder.indices()));
+  if (const std::size_t count = builder.indices().size(); count % 3 != 0) {
+    return in.error_at(list_offset,
+                       fmt::format("the list's {} indices are no multiple of 3", count));
+  }
+  source.pass_over("bytes after the declared data", in.remaining());
+  return builder.finish();
+}
+
+Result<void> write_strip(const Mesh& mesh, const std::filesystem::path& path, OutputSet& output) {
+  if (mesh.positions.size() > most_vertices) {
+    return Error{ErrorKind::too_large,
+                 fmt::format("{}: {} vertices are more than the {} that .strip can index; use "
+                             "strip --split to write numbered parts",
+                             path.string(), mesh.positions.size(), most_vertices)};
+  }
+  const FloatRounding rounding = float_rounding(mesh);
+  if (rounding.exceeds(1.0 / 16384)) {
+    return Error{
+        ErrorKind::too_large,
+        fmt::format("{}: .strip holds floats, which would move vertices by up to {:.2g} in "
+                    "a mesh {:.3g} across; write .ply, which keeps doubles",
+                    path.string(), rounding.distance, rounding.diagonal)};
+  }
+  note_rounding(rounding, output);
+
+  TRILACE_TRY(Sink* const out, output.add(path));
+  const std::vector<Normal> normals = completed_normals(mesh);
+  out->binary(static_cast<std::uint32_t>(mesh.positions.size()));
+  for (std::size_t vertex = 0; vertex < normals.size(); ++vertex) {
+    for (const float x : to_floats(mesh.positions[vertex])) out->binary(x);
+    for (const float x : normals[vertex]) out->binary(x);
+  }
+  write_triangles(mesh, *out);
+  return {};
+}
+
+}  // namespace trilace::io

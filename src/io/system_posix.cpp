@@ -1,0 +1,128 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <iconv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <system_error>
+
+#include "io/system.h"
+
+namespace trilace::io {
+namespace {
+
+// Below this size, copying a file is quicker than mapping it.
+constexpr std::size_t least_mapped_size = std::size_t{128} << 10;
+
+class Descriptor {
+ public:
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (number_ >= 0) close(number_);
+  }
+  int number() const { return number_; }
+
+ private:
+  int number_;
+};
+
+std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
+
+// The file is laid over a longer run of zero pages, which supplies the padding.
+std::optional<FileContents> map_file(int file, std::size_t size) {
+  const std::size_t length = size + file_padding;
+  void* start = mmap(nullptr, length, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) return std::nullopt;
+  std::shared_ptr<void> owner(start, [length](void* memory) { munmap(memory, length); });
+  int flags = MAP_PRIVATE | MAP_FIXED;
+#ifdef MAP_POPULATE
+  flags |= MAP_POPULATE;
+#endif
+  if (mmap(start, size, PROT_READ, flags, file, 0) == MAP_FAILED) return std::nullopt;
+  return FileContents{{static_cast<const char*>(start), size}, std::move(owner)};
+}
+
+// Reads to the end, since a pipe has no size.
+std::optional<FileContents> copy_file(int file, std::size_t expected_size) {
+  std::string bytes(expected_size + file_padding, '\0');
+  std::size_t size = 0;
+  while (true) {
+    if (size == bytes.size()) bytes.resize(2 * size);
+    const ssize_t count = read(file, bytes.data() + size, bytes.size() - size);
+    if (count == 0) break;
+    if (count > 0) size += static_cast<std::size_t>(count);
+    if (count < 0 && errno != EINTR) return std::nullopt;
+  }
+  bytes.resize(size);
+  return padded_contents(std::move(bytes));
+}
+
+}  // namespace
+
+Result<FileContents> load_file(const std::filesystem::path& path) {
+  const auto failure = [&](std::string_view cause) {
+    return Error{ErrorKind::file_system, fmt::format("{}: cannot read: {}", path.string(), cause)};
+  };
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  struct stat status = {};
+  if (file.number() < 0 || fstat(file.number(), &status) != 0) {
+    return failure(std::generic_category().message(errno));
+  }
+  if (S_ISDIR(status.st_mode)) return failure("it is a folder");
+
+  const auto size = static_cast<std::size_t>(status.st_size);
+  std::optional<FileContents> contents;
+  if (size >= least_mapped_size) contents = map_file(file.number(), size);
+  if (!contents) contents = copy_file(file.number(), size);
+  if (!contents) return failure(std::generic_category().message(errno));
+  return *std::move(contents);
+}
+
+FileContents padded_contents(std::string bytes) {
+  const std::size_t size = bytes.size();
+  bytes.append(file_padding, '\0');
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return {{owner->data(), size}, owner};
+}
+
+std::optional<std::string> utf16_to_utf8(std::string_view text) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  std::string result(text.size() / 2 * 3, '\0');
+  char* from = const_cast<char*>(text.data());
+  char* to = result.data();
+  std::size_t unread = text.size();
+  std::size_t unwritten = result.size();
+  iconv(converter, &from, &unread, &to, &unwritten);
+  iconv_close(converter);
+  if (unread != 0) return std::nullopt;
+  result.resize(result.size() - unwritten);
+  return result;
+}
+
+void remove_file_in_handler(const char* path) noexcept { unlink(path); }
+
+bool can_create_files_in(const std::filesystem::path& folder) {
+  return faccessat(AT_FDCWD, folder.c_str(), W_OK | X_OK, AT_EACCESS) == 0;
+}
+
+void prefault([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t size) {
+#ifdef MADV_POPULATE_WRITE
+  const std::size_t page = page_size();
+  if (size < 16 * page || std::align(page, page, memory, size) == nullptr) return;
+  size -= size % page;
+  // Memory that the allocator has handed out before is there already.
+  unsigned char resident = 0;
+  mincore(static_cast<char*>(memory) + size - page, page, &resident);
+  if ((resident & 1) != 0) return;
+  madvise(memory, size, MADV_HUGEPAGE);
+  madvise(memory, size, MADV_POPULATE_WRITE);
+#endif
+}
+
+}  // namespace trilace::io

@@ -1,0 +1,112 @@
+#include "io/writing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "core/bounds.h"
+
+namespace trilace::io {
+
+namespace fs = std::filesystem;
+
+PositionPrinter::PositionPrinter(const Mesh& mesh)
+    : float_digits_suffice_(mesh.precision == Precision::float32 &&
+                            float_resolves(bounds_in_use(mesh))) {}
+
+void PositionPrinter::print(Sink& out, const Position& position) const {
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (axis != 0) out.print(' ');
+    const auto rounded = static_cast<float>(position[axis]);
+    if (float_digits_suffice_ && rounded == position[axis]) {
+      out.print(rounded);
+    } else {
+      out.print(position[axis]);
+    }
+  }
+}
+
+FloatRounding float_rounding(const Mesh& mesh) {
+  if (mesh.precision == Precision::float32) return {};
+  FloatRounding rounding{.diagonal = bounds_in_use(mesh).diagonal()};
+  for (const Part& part : mesh.parts) {
+    for_each_triangle(part, [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+      for (const std::uint32_t vertex : {a, b, c}) {
+        for (const double x : mesh.positions[vertex]) {
+          rounding.distance = std::max(rounding.distance, std::abs(static_cast<float>(x) - x));
+        }
+      }
+    });
+  }
+  return rounding;
+}
+
+void note_rounding(const FloatRounding& rounding, OutputSet& output) {
+  if (rounding.distance == 0) return;
+  output.lose(fmt::format("double precision (positions move by up to {:.2g})", rounding.distance));
+}
+
+std::vector<std::string> distinct_material_names(const Mesh& mesh, OutputSet& output) {
+  std::set<std::string_view> given;
+  for (const Material& material : mesh.materials) given.insert(material.name);
+  std::set<std::string> taken{""};
+  std::vector<std::string> names;
+  std::size_t number = 0;
+  for (const Material& material : mesh.materials) {
+    std::string name = material.name;
+    while (taken.contains(name) || (name != material.name && given.contains(name))) {
+      name = fmt::format("{}_{}", material.name.empty() ? "material" : material.name, ++number);
+      output.lose("empty or repeated material names");
+    }
+    taken.insert(name);
+    names.push_back(std::move(name));
+  }
+  return names;
+}
+
+void note_material_properties(const Mesh& mesh, OutputSet& output, std::size_t kept_textures) {
+  for (const Material& material : mesh.materials) {
+    const auto has_options = [](const TextureMap& texture) { return !texture.options.empty(); };
+    if (material.base_color || material.opacity || material.emissive ||
+        !material.other_statements.empty() || std::ranges::any_of(material.textures, has_options)) {
+      output.lose("material properties");
+    }
+    if (material.textures.size() > kept_textures) output.lose("textures");
+  }
+}
+
+std::string texture_path_from(const TextureMap& texture, const fs::path& referrer) {
+  std::string path = texture.path;
+  std::ranges::replace(path, '\\', '/');
+  // A colon marks a drive letter or a URL.
+  const bool is_absolute = path.starts_with('/') || path.find(":/") != std::string::npos;
+  if (is_absolute || texture.folder.empty()) return texture.path;
+
+  std::error_code error;
+  const fs::path way =
+      fs::relative(texture.folder, fs::absolute(referrer, error).parent_path(), error);
+  if (way == ".") return texture.path;
+  return ((way.empty() ? fs::path(texture.folder) : way) / path)
+      .lexically_normal()
+      .generic_string();
+}
+
+const Group& group_of(const Mesh& mesh, const Part& part) {
+  static const Group none;
+  return part.group == no_id ? none : mesh.groups[part.group];
+}
+
+const std::string& single_name(const Group& group) {
+  return group.name.empty() ? group.object : group.name;
+}
+
+void note_single_group_names(const Mesh& mesh, OutputSet& output) {
+  for (const Group& group : mesh.groups) {
+    if (!group.object.empty() && !group.name.empty()) output.lose("object names");
+    if (group.smoothing != 0) output.lose("smoothing groups");
+  }
+}
+
+}  // namespace trilace::io

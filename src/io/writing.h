@@ -1,0 +1,53 @@
+// What several writers need to know about a mesh.
+
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/output_set.h"
+#include "trilace/mesh.h"
+
+namespace trilace::io {
+
+/// Prints positions with the fewest digits that lose nothing.
+class PositionPrinter {
+ public:
+  explicit PositionPrinter(const Mesh& mesh);
+  /// "x y z".
+  void print(Sink& out, const Position& position) const;
+
+ private:
+  bool float_digits_suffice_;
+};
+
+/// How far `float` would move a vertex in use, along an axis.
+struct FloatRounding {
+  double distance = 0;
+  double diagonal = 0;
+
+  bool exceeds(double share_of_diagonal) const { return distance > share_of_diagonal * diagonal; }
+};
+
+/// All zero for a float32 mesh, which by definition loses nothing.
+FloatRounding float_rounding(const Mesh& mesh);
+void note_rounding(const FloatRounding& rounding, OutputSet& output);
+
+/// For formats that know a material by its name: empty and repeated names get a number.
+std::vector<std::string> distinct_material_names(const Mesh& mesh, OutputSet& output);
+
+/// Notes what is lost when only the materials' names are written, and `kept_textures` of each.
+void note_material_properties(const Mesh& mesh, OutputSet& output, std::size_t kept_textures = 0);
+
+/// The texture's path as a file at `referrer` must spell it.
+std::string texture_path_from(const TextureMap& texture, const std::filesystem::path& referrer);
+
+/// The part's group, or an empty one.
+const Group& group_of(const Mesh& mesh, const Part& part);
+
+/// For formats with one name a group: its name, or else its object's.
+const std::string& single_name(const Group& group);
+void note_single_group_names(const Mesh& mesh, OutputSet& output);
+
+}  // namespace trilace::io
