@@ -1,0 +1,54 @@
+# shellcheck shell=bash
+# Shared by the scripts. Everything but a script's own result goes to stderr.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_packages=(g++ cmake ninja-build libcli11-dev libfast-float-dev libfmt-dev nlohmann-json3-dev)
+
+# need_packages NAME...: installs the Debian packages that are missing.
+need_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "No apt-get here. If this fails, install your system's packages for: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# need_conda FOLDER SPEC...: installs conda-forge packages in build/FOLDER.
+need_conda() {
+  local prefix=$root/build/$1
+  shift
+  [[ $(cat "$prefix/.specs" 2>/dev/null) == "$*" ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs micromamba, to install from conda-forge: $*" >&2
+    exit 1
+  fi
+  rm -rf "$prefix"
+  micromamba create -q -y -p "$prefix" -c conda-forge "$@" >&2
+  echo "$*" >"$prefix/.specs"
+}
+
+need_peers() {
+  need_packages "${build_packages[@]}" libtinyobjloader-dev
+  need_conda peers meshoptimizer=1.0.1 assimp=6.0.5
+}
+
+# configure PRESET [CMAKE_ARGUMENT...]
+configure() {
+  cmake -S "$root" --log-level=WARNING --preset "$@" >/dev/null
+}
+
+# build PRESET [TARGET...]
+build() {
+  (cd "$root" && cmake --build --preset "$1" ${2:+--target} "${@:2}" >&2)
+}

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+#include <variant>
+
+#include "cli/verb.h"
+
+namespace trilace::cli {
+
+inline constexpr int exit_failed = 1;
+inline constexpr int exit_usage = 2;
+
+/// Hands each argument its value. Returns the verb to run, or an exit code once it has printed the
+/// help, the version or a usage error.
+std::variant<const Verb*, int> parse_command_line(int argc, const char* const* argv,
+                                                  std::span<const Verb> verbs,
+                                                  std::span<const Argument> common);
+
+}  // namespace trilace::cli

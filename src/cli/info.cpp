@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include <memory>
+
+#include "cli/rewrite.h"
+#include "core/try.h"
+#include "trilace/inspect_mesh.h"
+
+namespace trilace::cli {
+namespace {
+
+/// A float is given the digits of a float, not all those of the double that holds it.
+std::vector<double> coordinates(const Position& position, Precision precision) {
+  std::vector<double> values;
+  for (const double x : position) {
+    const bool is_float = precision == Precision::float32 && static_cast<float>(x) == x;
+    values.push_back(is_float ? std::stod(fmt::format("{}", static_cast<float>(x))) : x);
+  }
+  return values;
+}
+
+void add_contents(const Mesh& mesh, Report& report) {
+  std::vector<std::string> attributes;
+  if (!mesh.normals.empty()) attributes.emplace_back("normals");
+  if (!mesh.uvs.empty()) attributes.emplace_back("uvs");
+  if (!mesh.colors.empty()) attributes.emplace_back("colors");
+  for (const CustomAttribute& attribute : mesh.custom_attributes)
+    attributes.push_back(attribute.name);
+  report.add("attributes", "attributes", attributes);
+
+  std::vector<std::string> materials;
+  materials.reserve(mesh.materials.size());
+  for (const Material& material : mesh.materials) materials.push_back(material.name);
+  report.add("materials", "materials", materials);
+
+  std::vector<std::string> groups;
+  for (const Group& group : mesh.groups) {
+    const char* const slash = group.object.empty() || group.name.empty() ? "" : "/";
+    const std::string name = group.object + slash + group.name;
+    if (!name.empty() && (groups.empty() || groups.back() != name)) groups.push_back(name);
+  }
+  report.add("groups", "groups", groups);
+}
+
+void add_defects(const Defects& defects, Report& report) {
+  report.add("degenerate_triangles", "degenerate triangles", defects.degenerate_triangles);
+  report.add("duplicate_triangles", "duplicate triangles", defects.duplicate_triangles);
+  report.add("non_manifold_edges", "non-manifold edges", defects.non_manifold_edges);
+  report.add("flipped_edges", "flipped edges", defects.flipped_edges);
+  report.add("border_edges", "border edges", defects.border_edges);
+}
+
+void add_cache_figures(const DrawFigures& figures, Report& report) {
+  report.add("strips", "strips", figures.strips);
+  report.add("indices_per_triangle", "indices per triangle",
+             Figure{figures.indices_per_triangle()});
+  for (std::size_t i = 0; i < inspected_models.size(); ++i) {
+    report.add(i == 0 ? "acmr" : "acmr_" + model_key(inspected_models[i]),
+               "ACMR, " + model_name(inspected_models[i]), Figure{figures.acmr(i)});
+  }
+  report.add("misses_per_vertex", "misses per vertex", Figure{figures.misses_per_vertex(0)});
+}
+
+Result<Report> run_info(const std::filesystem::path& path, const Environment& environment) {
+  TRILACE_TRY(const LoadedMesh loaded, read_mesh(path));
+  const Mesh& mesh = loaded.mesh;
+  TRILACE_TRY(const MeshSummary summary, inspect_mesh(mesh, environment.context));
+
+  Report report;
+  report.title = path.string();
+  report.warnings = loaded.warnings;
+  report.add("bytes", "bytes", std::uint64_t{loaded.bytes});
+  report.add("triangles", "triangles", summary.figures.triangles);
+  report.add("vertices", "vertices", std::uint64_t{mesh.positions.size()});
+  report.add_if_any("unused_vertices", "unused vertices",
+                    mesh.positions.size() - summary.figures.vertices);
+  report.add("min", "least corner", coordinates(summary.min, mesh.precision));
+  report.add("max", "greatest corner", coordinates(summary.max, mesh.precision));
+  report.add("precision", "precision",
+             std::string(mesh.precision == Precision::float32 ? "float" : "double"));
+  add_contents(mesh, report);
+  add_defects(summary.defects, report);
+  add_cache_figures(summary.figures, report);
+  return report;
+}
+
+}  // namespace
+
+Verb info_verb() {
+  const auto path = std::make_shared<std::filesystem::path>();
+  return {"info",
+          "Describe a mesh: counts, bounds, defects and cache figures",
+          {file_operand("FILE", "Mesh to read", *path)},
+          [path](const Environment& environment) { return run_info(*path, environment); }};
+}
+
+}  // namespace trilace::cli

@@ -1,0 +1,94 @@
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <exception>
+
+#include "cli/command_line.h"
+#include "trilace/mesh_file.h"
+#include "trilace/thread_pool.h"
+
+namespace trilace::cli {
+namespace {
+
+struct CommonFlags {
+  bool overwrite = false;
+  bool quiet = false;
+  bool json = false;
+  std::uint32_t threads = 0;
+};
+
+void stop_on_signal(int signal_number) {
+  discard_pending_files();
+  std::signal(signal_number, SIG_DFL);
+  std::raise(signal_number);
+}
+
+void print_problem(const char* prefix, const std::string& message) {
+  std::fprintf(stderr, "trilace: %s%s\n", prefix, printable(message).c_str());
+}
+
+Result<Report> run_verb(const Verb& verb, const CommonFlags& flags) {
+  ProgressBar progress(!flags.quiet && isatty(STDERR_FILENO) != 0);
+  ThreadPool pool(flags.threads);
+  return verb.run({flags.overwrite, {.executor = &pool, .progress = &progress}, progress});
+}
+
+int run_command(int argc, const char* const* argv) {
+  CommonFlags flags;
+  const std::array common{
+      flag("-f,--force", "Overwrite existing files", flags.overwrite),
+      flag("-q,--quiet", "Print errors only", flags.quiet),
+      count_option("-j,--threads", "Threads to use (default 0: one a core)", flags.threads, 0,
+                   1024),
+      flag("--json", "Print the report as one JSON object", flags.json),
+  };
+  const std::array verbs{info_verb(), convert_verb(), optimize_verb(), strip_verb(), verify_verb()};
+  const auto parsed = parse_command_line(argc, argv, verbs, common);
+  if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
+
+  Result<Report> result = run_verb(*std::get<const Verb*>(parsed), flags);
+  Report report;
+  if (result) {
+    report = *std::move(result);
+  } else {
+    report.errors.push_back(result.error().message);
+  }
+  for (const std::string& warning : report.warnings) {
+    if (!flags.quiet) print_problem("warning: ", warning);
+  }
+  for (const std::string& error : report.errors) print_problem("", error);
+  if (!result && result.error().kind == ErrorKind::invalid_argument) return exit_usage;
+
+  if (flags.json || !flags.quiet) {
+    const std::string text = flags.json ? to_json(report) : to_text(report);
+    if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) == EOF) {
+      std::perror("trilace: standard output");
+      return exit_failed;
+    }
+  }
+  return report.errors.empty() ? 0 : exit_failed;
+}
+
+}  // namespace
+}  // namespace trilace::cli
+
+int main(int argc, char** argv) {
+  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP}) {
+    // nohup and background jobs ignore some of these, and must keep doing so.
+    if (std::signal(signal_number, trilace::cli::stop_on_signal) == SIG_IGN) {
+      std::signal(signal_number, SIG_IGN);
+    }
+  }
+  // A write past the file size limit then fails like any other, and is cleaned up.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return trilace::cli::run_command(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::fputs("trilace: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "trilace: %s\n", error.what());
+  }
+  return trilace::cli::exit_failed;
+}

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace trilace::cli {
+
+/// A ratio or a time, which a person sees to three decimals.
+struct Figure {
+  double value;
+};
+
+/// What a verb has to say, once for both its forms: text for a person and JSON for a program.
+struct Report {
+  using Value = std::variant<bool, std::uint64_t, Figure, std::string, std::vector<std::string>,
+                             std::vector<double>>;
+
+  struct Fact {
+    /// With no key a fact is only in the text, and with no label only in the JSON.
+    std::string key;
+    std::string label;
+    Value value;
+  };
+
+  /// In JSON, the keys are `key_before` and `key_after`.
+  struct Change {
+    std::string key;
+    std::string label;
+    Value before;
+    Value after;
+  };
+
+  std::string title;
+  std::vector<Change> changes;
+  std::vector<Fact> facts;
+  /// These two go to stderr. Any error makes the exit code 1.
+  std::vector<std::string> warnings;
+  std::vector<std::string> errors;
+
+  void add(std::string key, std::string label, Value value) {
+    facts.push_back({std::move(key), std::move(label), std::move(value)});
+  }
+  /// A person is told only if there are any.
+  void add_if_any(std::string key, std::string label, std::uint64_t count) {
+    add(std::move(key), count > 0 ? std::move(label) : "", count);
+  }
+};
+
+std::string to_text(const Report& report);
+std::string to_json(const Report& report);
+
+/// With control characters escaped, so that a name from a file cannot drive the terminal.
+std::string printable(std::string_view text);
+
+}  // namespace trilace::cli

@@ -1,0 +1,68 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/report.h"
+
+namespace trilace::cli {
+namespace {
+
+struct ToText {
+  std::string operator()(bool value) const { return value ? "yes" : "no"; }
+  std::string operator()(Figure figure) const { return fmt::format("{:.3f}", figure.value); }
+  std::string operator()(const std::string& text) const { return printable(text); }
+
+  std::string operator()(std::uint64_t count) const {
+    std::string digits = std::to_string(count);
+    for (std::size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+    return digits;
+  }
+
+  std::string operator()(const std::vector<std::string>& names) const {
+    constexpr std::size_t most_shown = 12;
+    if (names.empty()) return "none";
+    const auto end =
+        names.begin() + static_cast<std::ptrdiff_t>(std::min(names.size(), most_shown));
+    std::string text = printable(fmt::format("{}", fmt::join(names.begin(), end, ", ")));
+    if (end != names.end()) text += fmt::format(" and {} more", names.end() - end);
+    return text;
+  }
+
+  std::string operator()(const std::vector<double>& numbers) const {
+    return fmt::format("{}", fmt::join(numbers, " "));
+  }
+};
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    shown += byte < 0x20 || byte == 0x7F ? fmt::format("\\x{:02x}", byte) : std::string(1, c);
+  }
+  return shown;
+}
+
+std::string to_text(const Report& report) {
+  std::size_t width = 0;
+  for (const auto& change : report.changes) width = std::max(width, change.label.size());
+  for (const auto& fact : report.facts) width = std::max(width, fact.label.size());
+
+  std::string text = report.title.empty() ? "" : printable(report.title) + "\n";
+  const auto add_row = [&](std::string_view label, std::string_view before,
+                           std::string_view after) {
+    text += fmt::format("  {:{}}  {:>13}  {:>13}\n", label, width, before, after);
+  };
+  if (!report.changes.empty()) add_row("", "before", "after");
+  for (const auto& change : report.changes) {
+    add_row(change.label, std::visit(ToText{}, change.before), std::visit(ToText{}, change.after));
+  }
+  for (const auto& fact : report.facts) {
+    if (fact.label.empty()) continue;
+    text += fmt::format("  {:{}}  {}\n", fact.label, width, std::visit(ToText{}, fact.value));
+  }
+  return text;
+}
+
+}  // namespace trilace::cli

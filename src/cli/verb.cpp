@@ -1,0 +1,40 @@
+#include "cli/verb.h"
+
+#include <charconv>
+
+namespace trilace::cli {
+
+std::optional<std::uint32_t> parse_count(std::string_view text, std::uint32_t least,
+                                         std::uint32_t most) {
+  std::uint32_t count = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, count);
+  if (error != std::errc() || stop != end || count < least || count > most) return std::nullopt;
+  return count;
+}
+
+Argument file_operand(std::string name, std::string help, std::filesystem::path& target) {
+  const auto take = [&target](std::string_view text) {
+    target = text;
+    return !text.empty();
+  };
+  return {std::move(name), "FILE", std::move(help), take};
+}
+
+Argument flag(std::string name, std::string help, bool& target) {
+  return {std::move(name), "", std::move(help),
+          [&target](std::string_view) { return target = true; }};
+}
+
+Argument count_option(std::string name, std::string help, std::uint32_t& target,
+                      std::uint32_t least, std::uint32_t most) {
+  const auto take = [&target, least, most](std::string_view text) {
+    const std::optional<std::uint32_t> count = parse_count(text, least, most);
+    target = count.value_or(target);
+    return count.has_value();
+  };
+  return {std::move(name), std::to_string(least) + ".." + std::to_string(most), std::move(help),
+          take};
+}
+
+}  // namespace trilace::cli

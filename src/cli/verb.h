@@ -1,0 +1,76 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "cli/progress_bar.h"
+#include "cli/report.h"
+#include "trilace/context.h"
+#include "trilace/result.h"
+
+namespace trilace::cli {
+
+/// An operand such as "IN", a flag, or an option that takes a value.
+struct Argument {
+  std::string name;
+  /// What the help calls the value. A flag has none.
+  std::string value_name;
+  std::string help;
+  /// False if the text is not such a value.
+  std::function<bool(std::string_view)> take;
+};
+
+/// What every verb is given.
+struct Environment {
+  bool overwrite = false;
+  Context context;
+  ProgressBar& progress;
+};
+
+struct Verb {
+  std::string name;
+  std::string help;
+  std::vector<Argument> arguments;
+  /// An error of kind `invalid_argument` is one of usage.
+  std::function<Result<Report>(const Environment&)> run;
+};
+
+Verb info_verb();
+Verb convert_verb();
+Verb optimize_verb();
+Verb strip_verb();
+Verb verify_verb();
+
+Argument file_operand(std::string name, std::string help, std::filesystem::path& target);
+Argument flag(std::string name, std::string help, bool& target);
+Argument count_option(std::string name, std::string help, std::uint32_t& target,
+                      std::uint32_t least, std::uint32_t most);
+
+/// A decimal number within the range, or nothing.
+std::optional<std::uint32_t> parse_count(std::string_view text, std::uint32_t least,
+                                         std::uint32_t most);
+
+template <class T>
+using Choices = std::vector<std::pair<std::string_view, T>>;
+
+template <class T, class Target>
+Argument choice_option(std::string name, std::string help, Target& target, Choices<T> choices) {
+  std::string words;
+  for (const auto& choice : choices) words.append(words.empty() ? "" : "|").append(choice.first);
+  const auto take = [&target, choices](std::string_view text) {
+    for (const auto& [word, value] : choices) {
+      if (word != text) continue;
+      target = value;
+      return true;
+    }
+    return false;
+  };
+  return {std::move(name), std::move(words), std::move(help), take};
+}
+
+}  // namespace trilace::cli

@@ -1,0 +1,89 @@
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+#include <memory>
+
+#include "cli/verb.h"
+#include "core/try.h"
+#include "trilace/compare_meshes.h"
+#include "trilace/mesh_file.h"
+
+namespace trilace::cli {
+namespace {
+
+struct VerifyArguments {
+  std::array<std::filesystem::path, 2> paths;
+  double tolerance = 0;
+  bool positions_only = false;
+};
+
+Argument tolerance_option(double& target) {
+  const auto take = [&target](std::string_view text) {
+    const char* const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, target);
+    return error == std::errc() && stop == end && std::isfinite(target) && target >= 0;
+  };
+  return {"--tolerance", "DISTANCE",
+          "How far a vertex may have moved, in the mesh's units (default 0)", take};
+}
+
+/// Leaves out what `format` has no say in, and names it.
+void excuse(const FileFormat& format, const Mesh& other, ComparedAttributes& compared,
+            std::vector<std::string>& not_compared) {
+  if (format.computes_normals && other.normals.empty() && std::exchange(compared.normals, false)) {
+    not_compared.push_back(fmt::format("normals, which {} computes", format.extension));
+  }
+  if (!format.materials && !other.materials.empty() && std::exchange(compared.materials, false)) {
+    not_compared.push_back(fmt::format("materials, which {} cannot hold", format.extension));
+  }
+}
+
+Result<Report> run_verify(const VerifyArguments& arguments, const Environment& environment) {
+  const auto& paths = arguments.paths;
+  TRILACE_TRY(const FileFormat format_a, format_of(paths[0]));
+  TRILACE_TRY(const FileFormat format_b, format_of(paths[1]));
+  TRILACE_TRY(const LoadedMesh a, read_mesh(paths[0]));
+  TRILACE_TRY(const LoadedMesh b, read_mesh(paths[1]));
+
+  CompareOptions options{.tolerance = arguments.tolerance,
+                         .names = {paths[0].string(), paths[1].string()}};
+  if (arguments.positions_only) options.attributes = {false, false, false, false, false};
+  std::vector<std::string> not_compared;
+  excuse(format_a, b.mesh, options.attributes, not_compared);
+  excuse(format_b, a.mesh, options.attributes, not_compared);
+  TRILACE_TRY(const Comparison comparison,
+              compare_meshes(a.mesh, b.mesh, options, environment.context));
+
+  const bool is_same = comparison.differences.empty();
+  Report report;
+  report.title = fmt::format("{} and {} {}", options.names[0], options.names[1],
+                             is_same ? "draw the same triangles" : "differ");
+  report.warnings = a.warnings;
+  report.warnings.insert(report.warnings.end(), b.warnings.begin(), b.warnings.end());
+  report.errors = comparison.differences;
+  report.add("same", "", is_same);
+  report.add("triangles_a", "distinct triangles in A", comparison.distinct_triangles[0]);
+  report.add("triangles_b", "distinct triangles in B", comparison.distinct_triangles[1]);
+  report.add_if_any("redundant_a", "copies and degenerates in A",
+                    comparison.redundant_triangles[0]);
+  report.add_if_any("redundant_b", "copies and degenerates in B",
+                    comparison.redundant_triangles[1]);
+  report.add("not_compared", not_compared.empty() ? "" : "not compared", not_compared);
+  return report;
+}
+
+}  // namespace
+
+Verb verify_verb() {
+  const auto arguments = std::make_shared<VerifyArguments>();
+  return {
+      "verify",
+      "Check that two meshes draw the same triangles",
+      {file_operand("A", "One mesh", arguments->paths[0]),
+       file_operand("B", "The other", arguments->paths[1]), tolerance_option(arguments->tolerance),
+       flag("--positions-only", "Compare no attributes or materials", arguments->positions_only)},
+      [arguments](const Environment& environment) { return run_verify(*arguments, environment); }};
+}
+
+}  // namespace trilace::cli

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "core/scratch.h"
+
+namespace trilace {
+
+/// Folds one more word into a hash. Regular input, such as a grid's coordinates, comes out spread
+/// over the high bits, which `FirstSeen` uses.
+constexpr std::uint64_t mix_hash(std::uint64_t hash, std::uint64_t word) {
+  const std::uint64_t product = (hash ^ word) * 0x9E3779B97F4A7C15;
+  return (product ^ (product >> 32)) * 0xD6E8FEB86659FD93;
+}
+
+/// A hash set of ids, whose keys the caller keeps.
+class FirstSeen {
+ public:
+  FirstSeen(std::size_t most_keys, const Context& context)
+      : slots_(std::bit_ceil(most_keys + (most_keys / 2) + 2), vacant, context),
+        shift_(64 - std::countr_zero(slots_.size())) {}
+
+  /// The stored id for which `has_same_key` holds. If there is none, stores and returns `id`.
+  template <class HasSameKey>
+  std::uint32_t find_or_add(std::uint64_t hash, std::uint32_t id, HasSameKey&& has_same_key) {
+    for (auto slot = static_cast<std::size_t>(hash >> shift_);;
+         slot = (slot + 1) & (slots_.size() - 1)) {
+      if (slots_[slot] == vacant) return slots_[slot] = id;
+      if (has_same_key(slots_[slot])) return slots_[slot];
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t vacant = 0xFFFFFFFF;
+
+  Scratch<std::uint32_t> slots_;
+  int shift_;
+};
+
+}  // namespace trilace

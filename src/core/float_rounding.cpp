@@ -1,0 +1,25 @@
+#include "core/float_rounding.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/bounds.h"
+
+namespace trilace {
+
+FloatRounding float_rounding(const Mesh& mesh) {
+  if (mesh.precision == Precision::float32) return {};
+  FloatRounding rounding{.diagonal = bounds_in_use(mesh).diagonal()};
+  for (const Part& part : mesh.parts) {
+    for_each_triangle(part, [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+      for (const std::uint32_t vertex : {a, b, c}) {
+        for (const double x : mesh.positions[vertex]) {
+          rounding.distance = std::max(rounding.distance, std::abs(static_cast<float>(x) - x));
+        }
+      }
+    });
+  }
+  return rounding;
+}
+
+}  // namespace trilace

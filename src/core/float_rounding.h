@@ -1,0 +1,18 @@
+#pragma once
+
+#include "trilace/mesh.h"
+
+namespace trilace {
+
+/// How far rounding to `float` would move a vertex in use, along an axis.
+struct FloatRounding {
+  double distance = 0;
+  double diagonal = 0;
+
+  bool exceeds(double share_of_diagonal) const { return distance > share_of_diagonal * diagonal; }
+};
+
+/// All zero for a float32 mesh, which by definition loses nothing.
+FloatRounding float_rounding(const Mesh& mesh);
+
+}  // namespace trilace

@@ -1,0 +1,128 @@
+#include "trilace/thread_pool.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <exception>
+#include <list>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace trilace {
+namespace {
+
+/// The tasks of one call to `run`.
+struct Batch {
+  const std::function<void(std::size_t)>& task;
+  std::size_t count;
+  /// The batch whose task made the call.
+  const Batch* parent;
+  std::size_t started = 0;
+  std::size_t finished = 0;
+  std::exception_ptr failure = {};
+
+  bool is_within(const Batch* ancestor) const {
+    const Batch* batch = this;
+    while (batch != nullptr && batch != ancestor) batch = batch->parent;
+    return batch == ancestor;
+  }
+};
+
+thread_local const Batch* running_batch = nullptr;
+
+std::exception_ptr run_task(const Batch& batch, std::size_t index) {
+#ifdef __cpp_exceptions
+  try {
+    batch.task(index);
+  } catch (...) {
+    return std::current_exception();
+  }
+#else
+  batch.task(index);
+#endif
+  return {};
+}
+
+}  // namespace
+
+class ThreadPool::Workers {
+ public:
+  explicit Workers(unsigned most_threads) : most_threads_(most_threads) {}
+
+  ~Workers() {
+    {
+      const std::scoped_lock lock(mutex_);
+      is_stopping_ = true;
+    }
+    changed_.notify_all();
+    for (std::thread& thread : threads_) thread.join();
+  }
+
+  void run(Batch& batch) {
+    std::unique_lock lock(mutex_);
+    start_threads(batch.count - 1);
+    open_.push_back(&batch);
+    changed_.notify_all();
+    // A caller helps only with its own work, so that its stack is no deeper than the nesting.
+    while (batch.finished < batch.count) {
+      if (!work_within(&batch, lock)) changed_.wait(lock);
+    }
+  }
+
+ private:
+  void start_threads(std::size_t wanted) {
+    for (; wanted > 0 && threads_.size() < most_threads_; --wanted) {
+      threads_.emplace_back([this] {
+        std::unique_lock lock(mutex_);
+        while (!is_stopping_) {
+          if (!work_within(nullptr, lock)) changed_.wait(lock);
+        }
+      });
+    }
+  }
+
+  /// Runs one task of the newest open batch within `ancestor`. False if there is none.
+  bool work_within(const Batch* ancestor, std::unique_lock<std::mutex>& lock) {
+    const auto found = std::find_if(open_.rbegin(), open_.rend(),
+                                    [&](const Batch* batch) { return batch->is_within(ancestor); });
+    if (found == open_.rend()) return false;
+    Batch& batch = **found;
+    const std::size_t index = batch.started++;
+    if (batch.started == batch.count) open_.remove(&batch);
+
+    if (!batch.failure) {
+      lock.unlock();
+      const Batch* const outer = std::exchange(running_batch, &batch);
+      const std::exception_ptr failure = run_task(batch, index);
+      running_batch = outer;
+      lock.lock();
+      if (failure) batch.failure = failure;
+    }
+    if (++batch.finished == batch.count) changed_.notify_all();
+    return true;
+  }
+
+  const std::size_t most_threads_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  /// Those with tasks that are not yet started.
+  std::list<Batch*> open_;
+  bool is_stopping_ = false;
+  std::vector<std::thread> threads_;
+};
+
+ThreadPool::ThreadPool(unsigned threads)
+    : workers_(std::make_unique<Workers>(
+          std::max(1U, threads == 0 ? std::thread::hardware_concurrency() : threads) - 1)) {}
+
+ThreadPool::~ThreadPool() = default;
+
+void ThreadPool::run(std::size_t count, const std::function<void(std::size_t)>& task) {
+  if (count == 0) return;
+  Batch batch{task, count, running_batch};
+  workers_->run(batch);
+  if (batch.failure) std::rethrow_exception(batch.failure);
+}
+
+}  // namespace trilace

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cmath>
+
+#include "trilace/mesh.h"
+
+namespace trilace {
+
+using Vector = std::array<double, 3>;
+
+inline Vector sum(const Vector& a, const Vector& b) {
+  return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
+}
+
+inline double dot(const Vector& a, const Vector& b) {
+  return (a[0] * b[0]) + (a[1] * b[1]) + (a[2] * b[2]);
+}
+
+/// Points to the triangle's front, and is twice as long as its area.
+inline Vector area_normal(const Position& a, const Position& b, const Position& c) {
+  const Vector u{b[0] - a[0], b[1] - a[1], b[2] - a[2]};
+  const Vector v{c[0] - a[0], c[1] - a[1], c[2] - a[2]};
+  return {(u[1] * v[2]) - (u[2] * v[1]), (u[2] * v[0]) - (u[0] * v[2]),
+          (u[0] * v[1]) - (u[1] * v[0])};
+}
+
+/// Of length 1, or `fallback` for a vector with no direction.
+inline Vector normalized(const Vector& v, const Vector& fallback = {}) {
+  const double length = std::sqrt(dot(v, v));
+  if (!std::isnormal(length)) return fallback;
+  return {v[0] / length, v[1] / length, v[2] / length};
+}
+
+inline bool is_finite(const Vector& v) {
+  return std::isfinite(v[0]) && std::isfinite(v[1]) && std::isfinite(v[2]);
+}
+
+inline std::array<float, 3> to_floats(const Vector& v) {
+  return {static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2])};
+}
+
+}  // namespace trilace

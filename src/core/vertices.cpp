@@ -1,0 +1,125 @@
+#include "core/vertices.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "core/first_seen.h"
+
+namespace trilace {
+namespace {
+
+// Adding zero turns -0 into 0. Bits, unlike values, let a NaN equal itself.
+std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value + 0.0); }
+std::uint64_t bits_of(float value) { return std::bit_cast<std::uint32_t>(value + 0.0F); }
+std::uint64_t bits_of(std::byte value) { return static_cast<std::uint64_t>(value); }
+
+template <class Values>
+std::uint64_t hash_values(std::uint64_t hash, const Values& values) {
+  for (const auto value : values) hash = mix_hash(hash, std::rotr(bits_of(value), 29));
+  return hash;
+}
+
+template <class Values>
+bool same_values(const Values& a, const Values& b) {
+  return std::ranges::equal(a, b, [](auto x, auto y) { return bits_of(x) == bits_of(y); });
+}
+
+std::span<const std::byte> value_of(const CustomAttribute& attribute, std::size_t vertex) {
+  return std::span(attribute.bytes).subspan(vertex * attribute.stride(), attribute.stride());
+}
+
+/// Calls `visit(value_of)` for each attribute but position, with a function from vertex to value.
+template <class Visit>
+void for_each_attribute(const Mesh& mesh, Visit&& visit) {
+  if (!mesh.normals.empty()) visit([&](std::size_t vertex) { return mesh.normals[vertex]; });
+  if (!mesh.uvs.empty()) visit([&](std::size_t vertex) { return mesh.uvs[vertex]; });
+  if (!mesh.colors.empty()) visit([&](std::size_t vertex) { return mesh.colors[vertex]; });
+  for (const CustomAttribute& attribute : mesh.custom_attributes) {
+    visit([&](std::size_t vertex) { return value_of(attribute, vertex); });
+  }
+}
+
+Scratch<std::uint32_t> find_equal(std::span<const Position> positions, const Mesh& attributes,
+                                  const Context& context) {
+  // Hashing first leaves a probing loop short enough for its cache misses to overlap.
+  Scratch<std::uint64_t> hashes(positions.size(), context);
+  for (std::size_t vertex = 0; vertex < hashes.size(); ++vertex) {
+    hashes[vertex] = hash_values(0, positions[vertex]);
+  }
+  for_each_attribute(attributes, [&](auto value) {
+    for (std::size_t vertex = 0; vertex < hashes.size(); ++vertex) {
+      hashes[vertex] = hash_values(hashes[vertex], value(vertex));
+    }
+  });
+
+  Scratch<std::uint32_t> firsts(positions.size(), context);
+  FirstSeen seen(positions.size(), context);
+  for (std::uint32_t vertex = 0; vertex < firsts.size(); ++vertex) {
+    firsts[vertex] = seen.find_or_add(hashes[vertex], vertex, [&](std::uint32_t earlier) {
+      if (hashes[earlier] != hashes[vertex]) return false;
+      bool is_same = same_values(positions[earlier], positions[vertex]);
+      for_each_attribute(attributes, [&](auto value) {
+        is_same = is_same && same_values(value(earlier), value(vertex));
+      });
+      return is_same;
+    });
+  }
+  return firsts;
+}
+
+template <class T>
+std::vector<T> gather(const std::vector<T>& values, std::span<const std::uint32_t> ids) {
+  std::vector<T> gathered;
+  if (values.empty()) return gathered;
+  gathered.reserve(ids.size());
+  for (const std::uint32_t id : ids) gathered.push_back(values[id]);
+  return gathered;
+}
+
+CustomAttribute gather(const CustomAttribute& attribute, std::span<const std::uint32_t> ids) {
+  CustomAttribute gathered{attribute.name, attribute.type, attribute.components, {}};
+  gathered.bytes.resize(ids.size() * attribute.stride());
+  auto out = gathered.bytes.begin();
+  for (const std::uint32_t id : ids) out = std::ranges::copy(value_of(attribute, id), out).out;
+  return gathered;
+}
+
+}  // namespace
+
+Scratch<std::uint32_t> find_equal_vertices(const Mesh& mesh, const Context& context) {
+  return find_equal(mesh.positions, mesh, context);
+}
+
+Scratch<std::uint32_t> find_equal_positions(std::span<const Position> positions,
+                                            const Context& context) {
+  return find_equal(positions, {}, context);
+}
+
+std::size_t weld_vertices(Mesh& mesh, const Context& context) {
+  const Scratch<std::uint32_t> firsts = find_equal_vertices(mesh, context);
+  std::size_t joined = 0;
+  for (std::size_t vertex = 0; vertex < firsts.size(); ++vertex) {
+    joined += firsts[vertex] != vertex ? 1U : 0U;
+  }
+  if (joined == 0) return 0;
+  for (Part& part : mesh.parts) {
+    unroll_strips(part);
+    for (std::uint32_t& index : part.list) index = firsts[index];
+  }
+  return joined;
+}
+
+void gather_vertices(const Mesh& source, std::span<const std::uint32_t> ids, Mesh& target) {
+  target.positions = gather(source.positions, ids);
+  target.precision = source.precision;
+  target.normals = gather(source.normals, ids);
+  target.uvs = gather(source.uvs, ids);
+  target.colors = gather(source.colors, ids);
+  target.custom_attributes.resize(source.custom_attributes.size());
+  for (std::size_t i = 0; i < source.custom_attributes.size(); ++i) {
+    target.custom_attributes[i] = gather(source.custom_attributes[i], ids);
+  }
+}
+
+}  // namespace trilace

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/scratch.h"
+#include "trilace/mesh.h"
+
+namespace trilace {
+
+/// For each vertex, the first one that equals it in every attribute. -0 equals 0.
+Scratch<std::uint32_t> find_equal_vertices(const Mesh& mesh, const Context& context);
+
+/// The same, by position alone.
+Scratch<std::uint32_t> find_equal_positions(std::span<const Position> positions,
+                                            const Context& context);
+
+/// Points every index at the first of its equal vertices, unrolling strips if there are any.
+/// Returns how many vertices that leaves unused.
+std::size_t weld_vertices(Mesh& mesh, const Context& context);
+
+/// Gives `target` these vertices of `source`, in this order. The two may be the same mesh.
+void gather_vertices(const Mesh& source, std::span<const std::uint32_t> ids, Mesh& target);
+
+}  // namespace trilace

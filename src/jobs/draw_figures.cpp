@@ -1,0 +1,90 @@
+#include "trilace/draw_figures.h"
+
+#include <algorithm>
+
+#include "core/try.h"
+#include "jobs/trusted.h"
+#include "order/arguments.h"
+#include "order/cache_simulator.h"
+
+namespace trilace {
+namespace {
+
+double ratio(std::uint64_t count, std::uint64_t per) {
+  return per == 0 ? 0 : static_cast<double>(count) / static_cast<double>(per);
+}
+
+/// A swap leaves out one triangle, and a stitch two or more in a row.
+std::uint64_t count_runs(std::span<const std::uint32_t> strip) {
+  std::uint64_t runs = 0;
+  std::size_t left_out = 2;
+  for (std::size_t i = 0; i + 2 < strip.size(); ++i) {
+    const bool draws =
+        strip[i] != strip[i + 1] && strip[i + 1] != strip[i + 2] && strip[i] != strip[i + 2];
+    runs += draws && left_out >= 2 ? 1 : 0;
+    left_out = draws ? 0 : left_out + 1;
+  }
+  return runs;
+}
+
+void add_counts(const Mesh& mesh, DrawFigures& figures, const Context& context) {
+  Scratch<std::uint8_t> is_used(mesh.positions.size(), 0, context);
+  for (const Part& part : mesh.parts) {
+    for_each_triangle(part, [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+      is_used[a] = is_used[b] = is_used[c] = 1;
+      ++figures.triangles;
+    });
+    for_each_strip(part.strips, [&](std::span<const std::uint32_t> strip) {
+      figures.strips += count_runs(strip);
+      if (mesh.join != StripJoin::restart) figures.indices += strip.size();
+    });
+    if (mesh.join == StripJoin::restart) figures.indices += part.strips.size();
+    figures.indices += part.list.size();
+    figures.list_triangles += part.list.size() / 3;
+  }
+  figures.vertices += static_cast<std::uint64_t>(std::ranges::count(is_used, 1));
+}
+
+std::uint64_t count_misses(const Mesh& mesh, const CacheModel& model, const Context& context) {
+  CacheSimulator<true> cache(model, mesh.positions.size(), context);
+  for (const Part& part : mesh.parts) {
+    cache.start_batch();
+    for_each_triangle(part, [&](auto... corners) { cache.draw(corners...); });
+  }
+  return cache.loads();
+}
+
+}  // namespace
+
+double DrawFigures::acmr(std::size_t model) const { return ratio(misses[model], triangles); }
+
+double DrawFigures::misses_per_vertex(std::size_t model) const {
+  return ratio(misses[model], vertices);
+}
+
+double DrawFigures::indices_per_triangle() const { return ratio(indices, triangles); }
+
+DrawFigures measure_checked_draws(std::span<const Mesh> meshes, std::span<const CacheModel> models,
+                                  const Context& context) {
+  DrawFigures figures;
+  figures.misses.resize(models.size());
+  context.for_each(models.size() + 1, [&](std::size_t task) {
+    for (const Mesh& mesh : meshes) {
+      if (task == models.size()) {
+        add_counts(mesh, figures, context);
+      } else {
+        figures.misses[task] += count_misses(mesh, models[task], context);
+      }
+    }
+  });
+  return figures;
+}
+
+Result<DrawFigures> measure_draws(std::span<const Mesh> meshes, std::span<const CacheModel> models,
+                                  const Context& context) {
+  for (const Mesh& mesh : meshes) TRILACE_CHECK(check_mesh(mesh));
+  for (const CacheModel& model : models) TRILACE_CHECK(check_cache_model(model));
+  return measure_checked_draws(meshes, models, context);
+}
+
+}  // namespace trilace

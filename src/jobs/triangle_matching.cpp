@@ -1,0 +1,116 @@
+// With no tolerance, triangles hash by their corners. With one, they hash by the grid cell of their
+// centre, which moves no further than the corners do.
+
+#include "jobs/triangle_matching.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include "core/first_seen.h"
+
+namespace trilace {
+namespace {
+
+constexpr double cell_in_tolerances = 4;
+
+void rotate_to_least(DrawnTriangle& triangle) {
+  const auto [a, b, c] = triangle.corners;
+  triangle.corners = std::min({std::array{a, b, c}, std::array{b, c, a}, std::array{c, a, b}});
+}
+
+/// The same for every rotation.
+std::uint64_t hash_of(const DrawnTriangle& triangle, bool with_positions) {
+  std::uint64_t sum = 0;
+  for (const CornerIdentity& corner : triangle.corners) {
+    sum += mix_hash(std::uint64_t{with_positions ? corner.position : 0} << 32, corner.attributes);
+  }
+  return mix_hash(sum, triangle.material);
+}
+
+}  // namespace
+
+TriangleSet::TriangleSet(Scratch<DrawnTriangle> triangles, std::span<const Position> positions,
+                         double tolerance, const Context& context)
+    : triangles_(std::move(triangles)),
+      positions_(positions),
+      tolerance_(tolerance),
+      firsts_(std::bit_ceil(triangles_.size() + 2), no_id, context),
+      nexts_(triangles_.size(), context) {
+  FirstSeen seen(triangles_.size(), context);
+  std::uint32_t count = 0;
+  for (DrawnTriangle triangle : triangles_) {
+    rotate_to_least(triangle);
+    const auto is_same = [&](std::uint32_t id) {
+      return triangles_[id].corners == triangle.corners &&
+             triangles_[id].material == triangle.material;
+    };
+    if (seen.find_or_add(hash_of(triangle, true), count, is_same) != count) continue;
+    triangles_[count] = triangle;
+    nexts_[count] = std::exchange(firsts_[bucket_of(triangle, cell_of(triangle, 0))], count);
+    ++count;
+  }
+  triangles_.resize(count);
+}
+
+bool TriangleSet::has(const DrawnTriangle& triangle) const {
+  const Cell own = cell_of(triangle, 0);
+  if (bucket_has(bucket_of(triangle, own), triangle)) return true;
+  // A little more than the tolerance covers the centres' rounding.
+  const Cell low = cell_of(triangle, -1.25 * tolerance_);
+  const Cell high = cell_of(triangle, 1.25 * tolerance_);
+  for (unsigned choice = 0; choice < 8 && low != high; ++choice) {
+    Cell cell;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      cell[axis] = ((choice >> axis) & 1) != 0 ? high[axis] : low[axis];
+    }
+    if (cell != own && bucket_has(bucket_of(triangle, cell), triangle)) return true;
+  }
+  return false;
+}
+
+TriangleSet::Cell TriangleSet::cell_of(const DrawnTriangle& triangle, double shift) const {
+  Cell cell = {};
+  if (tolerance_ == 0) return cell;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    std::array<double, 3> along;
+    for (std::size_t k = 0; k < 3; ++k) along[k] = positions_[triangle.corners[k].position][axis];
+    // Sorted, so that every rotation rounds alike.
+    std::ranges::sort(along);
+    const double centre = (along[0] / 3) + (along[1] / 3) + (along[2] / 3);
+    const double step = std::floor((centre + shift) / (cell_in_tolerances * tolerance_));
+    cell[axis] = std::bit_cast<std::int64_t>(step + 0.0);
+  }
+  return cell;
+}
+
+std::size_t TriangleSet::bucket_of(const DrawnTriangle& triangle, const Cell& cell) const {
+  std::uint64_t hash = hash_of(triangle, tolerance_ == 0);
+  for (const std::int64_t step : cell) hash = mix_hash(hash, static_cast<std::uint64_t>(step));
+  return static_cast<std::size_t>(hash >> (64 - std::countr_zero(firsts_.size())));
+}
+
+bool TriangleSet::bucket_has(std::size_t bucket, const DrawnTriangle& triangle) const {
+  for (std::uint32_t id = firsts_[bucket]; id != no_id; id = nexts_[id]) {
+    const DrawnTriangle& other = triangles_[id];
+    for (std::size_t turn = 0; turn < 3 && other.material == triangle.material; ++turn) {
+      if (is_near(triangle.corners[0], other.corners[turn]) &&
+          is_near(triangle.corners[1], other.corners[(turn + 1) % 3]) &&
+          is_near(triangle.corners[2], other.corners[(turn + 2) % 3])) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+bool TriangleSet::is_near(CornerIdentity a, CornerIdentity b) const {
+  if (a.attributes != b.attributes) return false;
+  if (a.position == b.position || tolerance_ == 0) return a.position == b.position;
+  const Position& p = positions_[a.position];
+  const Position& q = positions_[b.position];
+  return std::hypot(p[0] - q[0], p[1] - q[1], p[2] - q[2]) <= tolerance_;
+}
+
+}  // namespace trilace

@@ -1,0 +1,6 @@
+trilace_add_room(order
+  HEADERS strips.h triangle_order.h vertex_cache.h vertex_order.h
+  SOURCES annealing.cpp arguments.cpp beam_graph.cpp beam_scorer.cpp beam_search.cpp fan_walk.cpp
+          order_cost.cpp pieces.cpp plans.cpp redundant_triangles.cpp strip_joining.cpp
+          strip_writer.cpp strips.cpp triangle_order.cpp vertex_order.cpp weights.cpp
+  USES core)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/adjacency.h"
+
+namespace trilace {
+
+struct AnnealingPlan {
+  /// Visits to each triangle.
+  std::uint32_t sweeps = 300;
+  /// What one end of a strip costs, in quarter indices: if the strip can start there without a
+  /// swap, and if not.
+  std::uint32_t good_end = 5;
+  std::uint32_t bad_end = 7;
+  /// The odds of a state that is a quarter index worse, in 1/1024, at the first and last sweep.
+  std::uint32_t first_odds = 737;
+  std::uint32_t last_odds = 460;
+};
+
+/// Writes the triangles of one piece to `ordered`, so that `write_strips` needs few indices for
+/// them. None may repeat a vertex. Reports its progress, and writes nothing if cancelled.
+void anneal_strips(const TriangleList& piece, const AnnealingPlan& plan,
+                   std::span<std::uint32_t> ordered, const Context& context);
+
+}  // namespace trilace

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+
+#include "core/adjacency.h"
+
+namespace trilace {
+
+/// A piece of a mesh, laid out for the beam search.
+///
+/// The triangles at a vertex are the bits of one word, in order round the vertex. A vertex of more
+/// than 32 triangles is split into several, which costs the search only a little accuracy.
+class BeamGraph {
+ public:
+  struct Side {
+    std::uint32_t vertex;
+    /// This triangle's bit at that vertex.
+    std::uint32_t bit;
+    /// The half-edge that runs the other way, or `border()`.
+    Corner twin;
+    /// The twin's triangle's bit at the same vertex, or 0.
+    std::uint32_t twin_bit;
+  };
+
+  struct Fan {
+    std::uint32_t first_corner;
+    /// Bit i is set if triangle i shares an edge with the next, which for the last is triangle 0.
+    std::uint32_t links;
+    std::uint32_t size;
+  };
+
+  BeamGraph(const TriangleList& list, const Context& context);
+
+  std::uint32_t triangle_count() const { return triangle_count_; }
+  /// The last vertex has no triangles.
+  std::uint32_t vertex_count() const { return static_cast<std::uint32_t>(fans_.size()); }
+  Corner border() const { return corner_of(triangle_count_, 0); }
+
+  const Side& side(Corner corner) const { return sides_[corner]; }
+  /// A random word. The XOR over a set of triangles names the set.
+  std::uint32_t key(Corner corner) const { return sides_[corner | 3].bit; }
+  const Fan& fan(std::uint32_t vertex) const { return fans_[vertex]; }
+  Corner corner_at(const Fan& fan, int bit_number) const {
+    return fan_corners_[fan.first_corner + static_cast<std::uint32_t>(bit_number)];
+  }
+
+  /// Of the triangles `live`, those that lack a live neighbour on one side. A whole closed fan has
+  /// none, and gives its first triangle.
+  static std::uint32_t fan_ends(const Fan& fan, std::uint32_t live) {
+    const std::uint32_t top = fan.size - 1;
+    const std::uint32_t has_next = ((live >> 1) | ((live & 1) << top)) & live & fan.links;
+    const std::uint32_t has_previous = (has_next << 1) | (has_next >> top);
+    const std::uint32_t ends = live & ~(has_next & has_previous);
+    return ends == 0 ? 1 : ends;
+  }
+
+ private:
+  void add_chain(Corner start, std::span<const Corner> twins);
+
+  std::uint32_t triangle_count_;
+  /// Four a triangle, of which the last holds its key.
+  Scratch<Side> sides_;
+  Scratch<Fan> fans_;
+  Scratch<Corner> fan_corners_;
+};
+
+}  // namespace trilace

@@ -1,0 +1,341 @@
+// The slower triangle orders: a beam search, one triangle a step.
+//
+// Each state is a partial order with its own copy of every vertex's record, so that scoring a move
+// is a few table look-ups. Copies are never made whole: a state that takes over a dead one's
+// records walks both histories back to their common ancestor and mends only what differs.
+
+#include "order/beam_search.h"
+
+#include "order/beam_graph.h"
+#include "order/beam_scorer.h"
+#include "order/beam_selection.h"
+
+namespace trilace {
+namespace {
+
+/// Which side of its last triangle a strip leaves by with no swap.
+enum Heading : std::uint8_t { only_next_side, next_side_is_free, previous_side_is_free };
+
+/// A step of history: a triangle, and the state that came before it.
+class Step {
+ public:
+  Step() = default;
+  Step(std::uint32_t parent, Corner corner) : bits_((corner * largest_beam_width) + parent) {}
+
+  std::uint32_t parent() const { return bits_ % largest_beam_width; }
+  Corner corner() const { return bits_ / largest_beam_width; }
+
+ private:
+  std::uint32_t bits_;
+};
+
+template <class Scorer, bool MakesStrips>
+class Beam {
+ public:
+  Beam(const TriangleList& piece, const BeamPlan& plan, const Context& context)
+      : plan_(plan),
+        graph_(piece, context),
+        scorer_(plan),
+        selection_(plan.width, plan.margin, plan.width * most_moves(plan), context),
+        // An odd number of cache lines apart, so that the copies of a record do not collide.
+        stride_((((graph_.vertex_count() / 8) + 1) | 1) * 8),
+        vertices_(plan.width * stride_, context),
+        states_(plan.width, context),
+        history_(std::size_t{plan.width} * graph_.triangle_count(), context),
+        offered_to_(graph_.triangle_count() + 1, 0, context),
+        alive_(context),
+        unused_(context),
+        heirs_(plan.width, context) {
+    for (std::uint32_t id = 0; id < graph_.vertex_count(); ++id) {
+      const std::uint32_t size = graph_.fan(id).size;
+      vertices_[id] = {};
+      vertices_[id].live_bits = static_cast<std::uint32_t>((1ULL << size) - 1);
+      vertices_[id].live = static_cast<std::uint8_t>(size);
+      if (size > 0)
+        vertices_[id].column = Vertex::untouched + std::min(vertices_[id].live, Vertex::live_cap);
+    }
+    states_[0].cache = scorer_.empty_cache(graph_.vertex_count() - 1);
+    states_[0].last = {0, 0, graph_.border(), 0, only_next_side};
+    states_[0].level = 0;
+    alive_.reserve(plan.width);
+    alive_.push_back(0);
+    unused_.reserve(plan.width);
+    for (std::uint32_t id = plan.width; id-- > 1;) unused_.push_back(id);
+  }
+
+  void run(const TriangleList& piece, std::span<std::uint32_t> ordered, const Context& context) {
+    constexpr std::uint32_t report_interval = 1024;
+    for (; level_ < graph_.triangle_count(); ++level_) {
+      selection_.clear();
+      for (const std::uint32_t id : alive_) offer_moves(id);
+      advance(selection_.select());
+      if (level_ % report_interval == report_interval - 1 && !context.advance(report_interval)) {
+        return;
+      }
+    }
+    context.advance(level_ % report_interval);
+
+    std::uint32_t id = *std::ranges::min_element(
+        alive_, {}, [&](std::uint32_t alive) { return states_[alive].last.score; });
+    for (std::size_t level = level_; level-- > 0;) {
+      const Step step = history_[(level * plan_.width) + id];
+      std::copy_n(piece[triangle_of(step.corner())], 3, &ordered[3 * level]);
+      id = step.parent();
+    }
+  }
+
+ private:
+  using Vertex = typename Scorer::Vertex;
+
+  static constexpr std::uint32_t never_used = 0xFFFFFFFF;
+
+  struct State {
+    typename Scorer::Cache cache;
+    BeamMove last;
+    /// No vertex below this one is live.
+    std::uint32_t cursor = 0;
+    /// The triangles that its records have seen.
+    std::uint32_t level = never_used;
+  };
+
+  /// A state whose moves are being scored.
+  struct Parent {
+    std::uint32_t id;
+    const State& state;
+    const Vertex* vertices;
+    std::uint32_t set_key;
+    CacheSurvey survey;
+  };
+
+  /// Triangles that may come next. Those that follow the last one across an edge are first.
+  struct Choices {
+    std::array<Corner, 4 + (2 * (most_jump_vertices + 1))> corners;
+    std::size_t count = 0;
+  };
+
+  static std::size_t most_moves(const BeamPlan& plan) {
+    return 3 + ((MakesStrips ? 6 : 2) * (std::size_t{plan.jump_vertices} + 1));
+  }
+
+  /// Lists load a triangle as it was given; strips load it from the corner where they enter.
+  BeamTriangle triangle_at(Corner corner) const {
+    if constexpr (MakesStrips) {
+      return {&graph_.side(corner), &graph_.side(next_corner(corner)),
+              &graph_.side(previous_corner(corner))};
+    }
+    const BeamGraph::Side* const first = &graph_.side(corner & ~3U);
+    return {first, first + 1, first + 2};
+  }
+
+  static std::uint32_t has_live_twin(const Vertex* vertices, const BeamGraph::Side& side) {
+    return (vertices[side.vertex].live_bits & side.twin_bit) != 0 ? 1 : 0;
+  }
+
+  /// A strip's future also depends on where it ends and which way it is heading.
+  static std::uint32_t heading_key(Corner corner, std::uint32_t heading) {
+    return MakesStrips ? (((4 * corner) + heading) * 0x9E3779B1U) >> 8 : 0;
+  }
+
+  void add_choice(Choices& choices, Corner corner, std::uint32_t is_wanted) {
+    std::uint32_t& offered_to = offered_to_[triangle_of(corner)];
+    choices.corners[choices.count] = corner;
+    choices.count += is_wanted & (offered_to != offer_number_ ? 1U : 0U);
+    offered_to = offer_number_ * is_wanted;
+  }
+
+  void add_fan_ends(Choices& choices, const Vertex* vertices, std::uint32_t vertex) {
+    const BeamGraph::Fan& fan = graph_.fan(vertex);
+    const std::uint32_t ends = BeamGraph::fan_ends(fan, vertices[vertex].live_bits);
+    add_choice(choices, graph_.corner_at(fan, std::countr_zero(ends)), 1);
+    add_choice(choices, graph_.corner_at(fan, 31 - std::countl_zero(ends)), 1);
+  }
+
+  void offer_moves(std::uint32_t id) {
+    State& state = states_[id];
+    Parent parent{id,
+                  state,
+                  &vertices_[id * stride_],
+                  state.last.key ^ heading_key(state.last.corner, state.last.heading),
+                  {}};
+    ++offer_number_;
+    Choices choices;
+    const BeamTriangle last = triangle_at(state.last.corner);
+    for (std::size_t k = MakesStrips ? 1 : 0; k < 3; ++k) {
+      const std::uint32_t is_open = k < 2 || state.last.heading != only_next_side ? 1 : 0;
+      add_choice(choices, last[k]->twin,
+                 has_live_twin(parent.vertices, *last[k]) & (MakesStrips ? is_open : 1));
+    }
+    const std::size_t neighbours = choices.count;
+    // Putting off a triangle that loads nothing seldom pays, so it is the only move.
+    for (std::size_t i = 0; i < neighbours; ++i) {
+      if (scorer_.is_free(state.cache, parent.vertices, triangle_at(choices.corners[i]))) {
+        offer_neighbour(parent, choices.corners[i]);
+        return;
+      }
+    }
+
+    parent.survey = scorer_.survey(state.cache, parent.vertices);
+    const std::uint64_t live_slots = parent.survey.live_slots;
+    std::uint64_t slots = (live_slots & (0 - live_slots)) | parent.survey.nearly_done_slots;
+    for (std::uint32_t i = 0; i <= plan_.jump_vertices && slots != 0; ++i, slots &= slots - 1) {
+      const auto slot = static_cast<std::uint32_t>(std::countr_zero(slots));
+      add_fan_ends(choices, parent.vertices, scorer_.vertex_in_slot(state.cache, slot));
+    }
+    if (choices.count == 0) {
+      add_fan_ends(choices, parent.vertices, escape_dead_end(state, parent.vertices));
+    }
+    for (std::size_t i = 0; i < choices.count; ++i) {
+      if constexpr (!MakesStrips) {
+        offer(parent, choices.corners[i], i < neighbours ? 0 : plan_.weights.jump, only_next_side);
+      } else if (i < neighbours) {
+        offer_neighbour(parent, choices.corners[i]);
+      } else {
+        offer_jump(parent, choices.corners[i]);
+      }
+    }
+  }
+
+  /// Of the first few unfinished vertices, the one with the fewest triangles left.
+  std::uint32_t escape_dead_end(State& state, const Vertex* vertices) const {
+    while (vertices[state.cursor].live == 0) ++state.cursor;
+    std::uint32_t best = state.cursor;
+    if (!vertices[best].is_open()) return best;
+    const std::uint32_t end = std::min(best + 256, graph_.vertex_count());
+    for (std::uint32_t id = best + 1, seen = 1; id < end && seen < 16; ++id) {
+      if (!vertices[id].is_open()) continue;
+      ++seen;
+      if (vertices[id].live < vertices[best].live) best = id;
+    }
+    return best;
+  }
+
+  void offer_neighbour(const Parent& parent, Corner corner) {
+    if constexpr (MakesStrips) {
+      const BeamMove& last = parent.state.last;
+      const bool leaves_by_next = graph_.side(corner).twin == next_corner(last.corner);
+      const bool swaps = leaves_by_next == (last.heading == previous_side_is_free);
+      offer(parent, corner, swaps ? plan_.weights.swap : 0,
+            leaves_by_next ? previous_side_is_free : next_side_is_free);
+    } else {
+      offer(parent, corner, 0, only_next_side);
+    }
+  }
+
+  void offer_jump(const Parent& parent, Corner corner) {
+    if constexpr (MakesStrips) {
+      // A strip's first triangle is written so that it leaves by its second side.
+      bool goes_on = false;
+      for (std::uint32_t side = 0; side < 3; ++side) {
+        const Corner exit = corner_of(triangle_of(corner), side);
+        if (has_live_twin(parent.vertices, graph_.side(exit)) == 0) continue;
+        offer(parent, previous_corner(exit), plan_.weights.jump, only_next_side);
+        goes_on = true;
+      }
+      if (goes_on) return;
+    }
+    offer(parent, corner & ~3U, plan_.weights.jump, only_next_side);
+  }
+
+  void offer(const Parent& parent, Corner corner, int extra, Heading heading) {
+    const BeamTriangle triangle = triangle_at(corner);
+    const int cost = scorer_.cost(parent.state.cache, parent.vertices, parent.survey, triangle);
+    std::uint32_t open_sides = 0;
+    for (const BeamGraph::Side* side : triangle)
+      open_sides += has_live_twin(parent.vertices, *side);
+    selection_.add({parent.state.last.score + cost + extra + plan_.weights.open_sides[open_sides],
+                    parent.set_key ^ graph_.key(corner) ^ heading_key(corner, heading), corner,
+                    static_cast<std::uint16_t>(parent.id), heading});
+  }
+
+  /// A state's last surviving move takes it over; the others each need a copy.
+  void advance(std::span<const BeamMove> moves) {
+    for (const std::uint32_t id : alive_) heirs_[id] = never_used;
+    for (std::uint32_t i = 0; i < moves.size(); ++i) heirs_[moves[i].parent] = i;
+    for (const std::uint32_t id : alive_) {
+      if (heirs_[id] == never_used) unused_.push_back(id);
+    }
+    alive_.resize(moves.size());
+    for (std::uint32_t i = 0; i < moves.size(); ++i) {
+      const BeamMove& move = moves[i];
+      const std::uint32_t id = heirs_[move.parent] == i ? move.parent : copy_of(move.parent);
+      State& state = states_[id];
+      scorer_.emit(state.cache, &vertices_[id * stride_], triangle_at(move.corner));
+      state.last = move;
+      state.level = level_ + 1;
+      history_[(std::size_t{level_} * plan_.width) + id] = {move.parent, move.corner};
+      alive_[i] = id;
+    }
+  }
+
+  std::uint32_t copy_of(std::uint32_t source) {
+    const std::uint32_t target = unused_.back();
+    unused_.pop_back();
+    if (states_[target].level == never_used || !mend_records(source, target)) {
+      std::copy_n(&vertices_[source * stride_], stride_, &vertices_[target * stride_]);
+    }
+    states_[target] = states_[source];
+    return target;
+  }
+
+  /// False if the two parted so long ago that a plain copy is quicker.
+  bool mend_records(std::uint32_t source, std::uint32_t target) {
+    const Vertex* const from = &vertices_[source * stride_];
+    Vertex* const to = &vertices_[target * stride_];
+    const std::size_t width = plan_.width;
+    const Step* row = history_.data() + (level_ * width);
+    const auto mend_step = [&](std::uint32_t id) {
+      const Step step = row[id];
+      const BeamGraph::Side* const sides = &graph_.side(step.corner() & ~3U);
+      for (std::size_t k = 0; k < 3; ++k) to[sides[k].vertex] = from[sides[k].vertex];
+      return step.parent();
+    };
+    std::size_t steps_left = stride_ / 8;
+    const std::size_t lag = level_ - states_[target].level;
+    if (lag >= steps_left) return false;
+    for (std::size_t i = 0; i < lag; ++i) {
+      row -= width;
+      source = mend_step(source);
+    }
+    for (; source != target; --steps_left) {
+      if (steps_left == 0) return false;
+      row -= width;
+      source = mend_step(source);
+      target = mend_step(target);
+    }
+    return true;
+  }
+
+  const BeamPlan plan_;
+  const BeamGraph graph_;
+  const Scorer scorer_;
+  BeamSelection selection_;
+  const std::size_t stride_;
+  /// By state, then by vertex.
+  Scratch<Vertex> vertices_;
+  Scratch<State> states_;
+  /// By level, then by state.
+  Scratch<Step> history_;
+  /// For each triangle, the last `offer_number_` at which it was a choice.
+  Scratch<std::uint32_t> offered_to_;
+  Scratch<std::uint32_t> alive_;
+  Scratch<std::uint32_t> unused_;
+  Scratch<std::uint32_t> heirs_;
+  std::uint32_t level_ = 0;
+  std::uint32_t offer_number_ = 0;
+};
+
+}  // namespace
+
+void search_beam(const TriangleList& piece, const BeamPlan& plan, std::span<std::uint32_t> ordered,
+                 const Context& context) {
+  switch (plan.goal) {
+    case BeamGoal::fifo_list:
+      return Beam<FifoScorer, false>(piece, plan, context).run(piece, ordered, context);
+    case BeamGoal::batched_list:
+      return Beam<BatchedScorer, false>(piece, plan, context).run(piece, ordered, context);
+    case BeamGoal::fifo_strips:
+      return Beam<FifoScorer, true>(piece, plan, context).run(piece, ordered, context);
+  }
+}
+
+}  // namespace trilace

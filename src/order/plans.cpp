@@ -1,0 +1,97 @@
+#include "order/plans.h"
+
+#include <algorithm>
+
+#include "order/tuned_weights.h"
+#include "trilace/vertex_cache.h"
+
+namespace trilace {
+namespace {
+
+std::uint32_t planned_size(std::uint32_t cache_size) {
+  return cache_size == no_cache ? largest_planned_cache
+                                : std::min(cache_size, largest_planned_cache);
+}
+
+}  // namespace
+
+FanPlan list_fan_plan(const CacheTarget& target) {
+  switch (target.kind) {
+    case CacheTarget::Kind::fifo:
+      return {planned_size(target.fifo_size), false, tuned::fan_fifo};
+    case CacheTarget::Kind::nvidia:
+      return {amd_model.size, true, tuned::fan_nvidia};
+    case CacheTarget::Kind::amd:
+      return {amd_model.size, false, tuned::fan_amd};
+    case CacheTarget::Kind::gpu:
+      break;
+  }
+  return {amd_model.size, true, tuned::fan_gpu};
+}
+
+BeamPlan list_beam_plan(const OrderOptions& options) {
+  const bool is_best = options.effort == Effort::best;
+  BeamPlan plan{.goal = BeamGoal::batched_list,
+                .width = is_best ? 64U : 4U,
+                .margin = is_best ? 300 : 170,
+                .jump_vertices = is_best ? 8U : 6U,
+                .most_live_to_jump = is_best ? 7U : 4U};
+  switch (options.cache.kind) {
+    case CacheTarget::Kind::fifo:
+      return {.goal = BeamGoal::fifo_list,
+              .cache_size = planned_size(options.cache.fifo_size),
+              .width = is_best ? 256U : 4U,
+              .margin = is_best ? 400 : 200,
+              .jump_vertices = is_best ? 3U : 2U,
+              .most_live_to_jump = is_best ? 4U : 3U,
+              .weights = is_best ? tuned::beam_fifo_best : tuned::beam_fifo};
+    case CacheTarget::Kind::nvidia:
+      plan.weights = tuned::beam_nvidia;
+      break;
+    case CacheTarget::Kind::amd:
+      plan.cache_size = amd_model.size;
+      plan.weights = tuned::beam_amd;
+      break;
+    case CacheTarget::Kind::gpu:
+      plan.weights = tuned::beam_gpu;
+      break;
+  }
+  return plan;
+}
+
+OrderOptions list_options_of(const StripOptions& options) {
+  const bool has_cache = options.cache_size != no_cache;
+  return {has_cache ? CacheTarget::fifo(options.cache_size) : CacheTarget::gpu(), options.effort};
+}
+
+FanPlan strip_fan_plan(const StripOptions& options) {
+  return {planned_size(options.cache_size), false, tuned::fan_strips};
+}
+
+BeamPlan strip_beam_plan(const StripOptions& options) {
+  const bool is_best = options.effort == Effort::best;
+  return {.goal = BeamGoal::fifo_strips,
+          .cache_size = planned_size(options.cache_size),
+          .width = is_best ? 192U : 6U,
+          .margin = is_best ? 600 : 450,
+          .jump_vertices = 2,
+          .most_live_to_jump = 3,
+          .weights = is_best ? tuned::beam_strips_best : tuned::beam_strips};
+}
+
+AnnealingPlan strip_annealing_plan(const StripOptions& options) {
+  constexpr std::array<std::uint32_t, 3> sweeps_by_effort{32, 304, 4096};
+  const std::uint32_t sweeps = sweeps_by_effort[static_cast<std::size_t>(options.effort)];
+  // Beyond its triangles a strip costs 3 indices with a marker, about 4 stitched and 2 alone.
+  switch (options.join) {
+    case StripJoin::degenerate:
+      return {sweeps, 8, 8, 790, 500};
+    case StripJoin::none:
+      return {sweeps, 3, 5, 660, 400};
+    case StripJoin::restart:
+      break;
+  }
+  return {sweeps, 5, 7, 720, 480};
+}
+
+}  // namespace trilace

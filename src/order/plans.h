@@ -1,0 +1,24 @@
+#pragma once
+
+#include "order/annealing.h"
+#include "order/beam_search.h"
+#include "order/fan_walk.h"
+#include "trilace/strips.h"
+#include "trilace/triangle_order.h"
+
+// What each option means for the searches.
+
+namespace trilace {
+
+FanPlan list_fan_plan(const CacheTarget& target);
+/// For `normal` and `best`.
+BeamPlan list_beam_plan(const OrderOptions& options);
+
+/// How the triangles that stay out of the strips are ordered.
+OrderOptions list_options_of(const StripOptions& options);
+FanPlan strip_fan_plan(const StripOptions& options);
+/// For `normal` and `best`, with a cache.
+BeamPlan strip_beam_plan(const StripOptions& options);
+AnnealingPlan strip_annealing_plan(const StripOptions& options);
+
+}  // namespace trilace

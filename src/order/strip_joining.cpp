@@ -1,0 +1,45 @@
+#include "order/strip_joining.h"
+
+#include "trilace/indices.h"
+
+namespace trilace {
+
+std::vector<std::uint32_t> stitch_strips(std::span<const std::uint32_t> strips) {
+  std::vector<std::uint32_t> joined;
+  joined.reserve(strips.size() + (strips.size() / 8));
+  for_each_strip(strips, [&](std::span<const std::uint32_t> strip) {
+    if (!joined.empty()) joined.insert(joined.end(), {joined.back(), strip[0]});
+    if (joined.size() % 2 == 1) {
+      joined.push_back(strip[0]);
+      // At an odd place a strip is drawn reversed. That costs one more index, unless the strip is
+      // a lone triangle or begins with a swap, which it then no longer needs.
+      if (strip.size() == 3) {
+        joined.insert(joined.end(), {strip[2], strip[1]});
+        return;
+      }
+      if (strip[1] == strip[3]) strip = strip.subspan(2);
+    }
+    joined.insert(joined.end(), strip.begin(), strip.end());
+  });
+  return joined;
+}
+
+std::vector<std::uint32_t> take_short_strips(std::vector<std::uint32_t>& strips,
+                                             std::uint32_t min_strip) {
+  std::vector<std::uint32_t> list;
+  std::vector<std::uint32_t> long_strips;
+  for_each_strip(strips, [&](std::span<const std::uint32_t> strip) {
+    std::size_t triangles = 0;
+    for_each_strip_triangle(strip, [&](auto...) { ++triangles; });
+    if (triangles < min_strip) {
+      for_each_strip_triangle(strip, [&](auto... corners) { (list.push_back(corners), ...); });
+      return;
+    }
+    if (!long_strips.empty()) long_strips.push_back(restart_index);
+    long_strips.insert(long_strips.end(), strip.begin(), strip.end());
+  });
+  strips = std::move(long_strips);
+  return list;
+}
+
+}  // namespace trilace

@@ -1,0 +1,88 @@
+#include "trilace/strips.h"
+
+#include <algorithm>
+
+#include "core/local_list.h"
+#include "core/try.h"
+#include "order/arguments.h"
+#include "order/order_cost.h"
+#include "order/pieces.h"
+#include "order/plans.h"
+#include "order/redundant_triangles.h"
+#include "order/strip_joining.h"
+#include "order/strip_writer.h"
+
+namespace trilace {
+namespace {
+
+void order_by_search(const TriangleList& list, const StripOptions& options,
+                     std::span<std::uint32_t> ordered, const Context& context) {
+  const auto search = [&](const TriangleList& piece, std::span<std::uint32_t> out) {
+    if (options.cache_size == no_cache) {
+      anneal_strips(piece, strip_annealing_plan(options), out, context);
+    } else {
+      search_beam(piece, strip_beam_plan(options), out, context);
+    }
+  };
+  reorder_pieces(cut_into_pieces(list, ordered, context), list.vertex_count, search, context);
+}
+
+/// The better of the fan walk's strips and, where the options ask for one, a search's.
+std::vector<std::uint32_t> weave(const TriangleList& list, const StripOptions& options,
+                                 const Context& context) {
+  const bool searches =
+      (options.effort != Effort::fast || options.cache_size == no_cache) && list.size() > 1;
+  std::array<std::vector<std::uint32_t>, 2> strips;
+  std::array<std::uint64_t, 2> costs{0, no_cost_limit};
+  context.for_each(searches ? 2 : 1, [&](std::size_t method) {
+    Scratch<std::uint32_t> ordered(list.indices.size(), context);
+    if (method == 0) {
+      walk_fans(list, strip_fan_plan(options), ordered, context);
+    } else {
+      order_by_search(list, options, ordered, context);
+    }
+    strips[method] = write_strips(ordered);
+    if (searches) costs[method] = strip_cost(strips[method], list.vertex_count, options, context);
+  });
+  if (!searches) context.advance(list.size());
+  return std::move(strips[costs[1] < costs[0] ? 1 : 0]);
+}
+
+Result<Strips> strip_dense_list(const TriangleList& given, const StripOptions& options,
+                                const Context& context) {
+  Strips strips;
+  Scratch<std::uint32_t> storage(context);
+  TriangleList list = without(given, find_degenerates(given, context), storage);
+  strips.degenerates_removed = given.size() - list.size();
+  if (!options.keep_duplicates) list = without(list, find_duplicates(list, context), storage);
+  strips.duplicates_removed = given.size() - list.size() - strips.degenerates_removed;
+  context.advance(given.size() - list.size());
+
+  strips.indices = weave(list, options, context);
+  TRILACE_CHECK(check_not_cancelled(context));
+  if (options.min_strip > 1) {
+    strips.list = take_short_strips(strips.indices, options.min_strip);
+    // These triangles have been reported once already.
+    TRILACE_CHECK(order_triangles(strips.list, given.vertex_count, list_options_of(options),
+                                  {.executor = context.executor, .memory = context.memory}));
+  }
+  if (options.join == StripJoin::degenerate) strips.indices = stitch_strips(strips.indices);
+  return strips;
+}
+
+}  // namespace
+
+Result<Strips> make_strips(std::span<const std::uint32_t> indices, std::size_t vertex_count,
+                           const StripOptions& options, const Context& context) {
+  TRILACE_TRY(const TriangleList list, check_list(indices, vertex_count));
+  TRILACE_CHECK(check_options(options));
+  if (!is_sparse(list)) return strip_dense_list(list, options, context);
+
+  const LocalList local(list, context);
+  TRILACE_TRY(Strips strips, strip_dense_list(local.list(), options, context));
+  local.to_global(strips.indices, strips.indices);
+  local.to_global(strips.list, strips.list);
+  return strips;
+}
+
+}  // namespace trilace

@@ -1,0 +1,37 @@
+#include "order/weights.h"
+
+#include <algorithm>
+
+namespace trilace {
+namespace {
+
+constexpr int place_unit = 64;
+
+/// The like place in a FIFO of 16.
+int place_among_knots(int slack, int cache_size) {
+  constexpr int old_end = 4;
+  constexpr int new_end = 3;
+  const int top = slack_knots.back();
+  const int age = cache_size - 1 - slack;
+  const int middle = cache_size - 1 - old_end - new_end;
+  if (middle < 2) return slack * top * place_unit / (cache_size - 1);
+  if (slack <= old_end) return slack * place_unit;
+  if (age <= new_end) return (top - age) * place_unit;
+  return (old_end * place_unit) +
+         ((slack - old_end) * (top - old_end - new_end) * place_unit / middle);
+}
+
+}  // namespace
+
+int weight_in_cache(const BySlack& table, std::size_t live, std::size_t slack,
+                    std::size_t cache_size) {
+  const int place = place_among_knots(static_cast<int>(slack), static_cast<int>(cache_size));
+  std::size_t right = 1;
+  while (slack_knots[right] * place_unit < place) ++right;
+  const int from = table[right - 1][std::min(live, live_classes) - 1];
+  const int to = table[right][std::min(live, live_classes) - 1];
+  return from + ((to - from) * (place - (slack_knots[right - 1] * place_unit)) /
+                 ((slack_knots[right] - slack_knots[right - 1]) * place_unit));
+}
+
+}  // namespace trilace
