@@ -1,0 +1,20 @@
+set(TRILACE_PEERS ${PROJECT_SOURCE_DIR}/build/peers CACHE PATH "Where scripts/bench put the peers")
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tinyobjloader REQUIRED)
+find_library(PEER_MESHOPTIMIZER meshoptimizer PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
+find_library(PEER_ASSIMP assimp PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
+# The peers were built against a newer C++ runtime than the system's.
+find_library(PEER_RUNTIME stdc++ PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
+
+add_library(bench_support STATIC samples.cpp suite.cpp)
+trilace_configure_target(bench_support)
+target_include_directories(bench_support SYSTEM PUBLIC ${TRILACE_PEERS}/include)
+target_link_libraries(bench_support PUBLIC trilace::io trilace::order fmt::fmt
+                                           ${PEER_MESHOPTIMIZER} ${PEER_RUNTIME})
+
+add_executable(trilace_bench heap_meter.cpp main.cpp order_suite.cpp read_suite.cpp)
+trilace_configure_target(trilace_bench)
+target_link_libraries(trilace_bench PRIVATE bench_support nlohmann_json::nlohmann_json
+                                            tinyobjloader::tinyobjloader ${PEER_ASSIMP})

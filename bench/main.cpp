@@ -1,0 +1,70 @@
+// trilace_bench [--json] [order|read] MESH...
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "suite.h"
+
+namespace trilace::bench {
+namespace {
+
+bool reaches(const Row& row, double level) {
+  return row.lower_is_better ? row.value <= level : row.value >= level;
+}
+
+void print_rows(std::span<const Row> rows) {
+  fmt::print("\n{:58} {:>9} {:>9} {:>9}\n", "", "value", "must", "aim");
+  for (const Row& row : rows) {
+    const char* const verdict = !reaches(row, row.must) ? "SHORT"
+                                : reaches(row, row.aim) ? "aim"
+                                                        : "must";
+    fmt::print("{:58} {:9.4g} {:9.4g} {:9.4g}  {}\n", row.name, row.value, row.must, row.aim,
+               verdict);
+  }
+}
+
+void print_json(std::span<const Row> rows) {
+  auto list = nlohmann::ordered_json::array();
+  for (const Row& row : rows) {
+    list.push_back({{"name", row.name},
+                    {"value", row.value},
+                    {"must", row.must},
+                    {"aim", row.aim},
+                    {"lower_is_better", row.lower_is_better}});
+  }
+  fmt::print("{}\n", nlohmann::ordered_json{{"rows", list}}.dump(2));
+}
+
+int run(std::span<char*> arguments) {
+  Session session;
+  std::string suite;
+  bool json = false;
+  for (const std::string_view argument : arguments) {
+    if (argument == "--json") {
+      json = true;
+    } else if (argument == "order" || argument == "read") {
+      suite = argument;
+    } else {
+      session.meshes.emplace_back(argument);
+    }
+  }
+  if (session.meshes.empty()) throw std::runtime_error("name at least one mesh");
+  session.log = json ? stderr : stdout;
+  if (suite.empty() || suite == "order") run_order_suite(session);
+  if (suite.empty() || suite == "read") run_read_suite(session);
+  json ? print_json(session.rows) : print_rows(session.rows);
+  return 0;
+}
+
+}  // namespace
+}  // namespace trilace::bench
+
+int main(int argc, char** argv) {
+  try {
+    return trilace::bench::run({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "bench: %s\n", error.what());
+    return 1;
+  }
+}

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <filesystem>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "trilace/result.h"
+
+namespace trilace::bench {
+
+/// One headline figure, with the level that it must reach and the one that we aim for.
+struct Row {
+  std::string name;
+  double value;
+  double must;
+  double aim;
+  bool lower_is_better;
+};
+
+struct Session {
+  std::vector<std::filesystem::path> meshes;
+  /// For tables of per-mesh figures.
+  std::FILE* log = stdout;
+  std::vector<Row> rows;
+};
+
+void run_order_suite(Session& session);
+void run_read_suite(Session& session);
+
+double geometric_mean(std::span<const double> values);
+
+/// The value, or an exception with the error's message.
+template <class T>
+T must(Result<T> result) {
+  if (!result) throw std::runtime_error(result.error().message);
+  if constexpr (!std::is_void_v<T>) return *std::move(result);
+}
+
+/// The shortest wall-clock time of `work`, over as many runs as fit in `budget` seconds, and at
+/// least one. `prepare` runs before each, untimed.
+template <class Work, class Prepare = void (*)()>
+double best_seconds(Work&& work, double budget = 0.1, Prepare&& prepare = [] {}) {
+  double best = 1e30;
+  for (double spent = 0; spent < budget;) {
+    prepare();
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+    best = std::min(best, took.count());
+    spent += std::max(took.count(), budget / 1000);
+  }
+  return best;
+}
+
+}  // namespace trilace::bench
