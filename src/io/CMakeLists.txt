@@ -9,12 +9,12 @@ trilace_add_room(io
           corner_tree.cpp decimal.cpp mesh_builder.cpp names.cpp output_set.cpp polygon.cpp
           sink.cpp source.cpp system_posix.cpp text_cursor.cpp writing.cpp
           # The formats
-          m_reader.cpp m_writer.cpp
-          mtl_file.cpp obj_reader.cpp obj_writer.cpp
+          m_attributes.cpp m_reader.cpp m_writer.cpp
+          mtl_file.cpp obj_corners.cpp obj_reader.cpp obj_writer.cpp
           off_file.cpp
           ply_attributes.cpp ply_face_layout.cpp ply_header.cpp ply_reader.cpp ply_vertices.cpp
           ply_writer.cpp
-          stl_reader.cpp stl_writer.cpp
+          stl_reader.cpp stl_text_reader.cpp stl_writer.cpp
           strip_file.cpp
   USES core)
 target_link_libraries(trilace_io PRIVATE FastFloat::fast_float fmt::fmt Iconv::Iconv)

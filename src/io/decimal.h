@@ -27,35 +27,42 @@ struct Digits {
   unsigned count = 0;
 };
 
-/// The digits at `text`, eight at most.
-inline Digits leading_digits(const char* text) {
-  std::uint64_t word = load<std::uint64_t>(text) ^ 0x3030303030303030;
-  const std::uint64_t not_digits = ((word + 0x7676767676767676) | word) & 0x8080808080808080;
-  const unsigned count = static_cast<unsigned>(std::countr_zero(not_digits)) / 8;
-  if (count == 0) return {};
-  word <<= 64 - (8 * count);
+/// The value of the `count` digits at `text`, 1 to 8 of them.
+inline std::uint32_t digits_value(const char* text, std::size_t count) {
+  std::uint64_t word = (load<std::uint64_t>(text) & 0x0F0F0F0F0F0F0F0F) << (64 - (8 * count));
   word = (word * 2561) >> 8;
   word = ((word & 0x00FF00FF00FF00FF) * 6553601) >> 16;
-  return {((word & 0x0000FFFF0000FFFF) * 42949672960001) >> 32, count};
+  return static_cast<std::uint32_t>(((word & 0x0000FFFF0000FFFF) * 42949672960001) >> 32);
 }
+
+/// The top bit of each of eight bytes is set if it is no digit.
+inline std::uint64_t flag_non_digits(const char* text) {
+  const std::uint64_t word = load<std::uint64_t>(text) ^ 0x3030303030303030;
+  return (((word & 0x7F7F7F7F7F7F7F7F) + 0x7676767676767676) | word) & 0x8080808080808080;
+}
+
+/// The digits at `text`, eight at most.
+[[gnu::always_inline]] inline Digits leading_digits(const char* text) {
+  const unsigned count = static_cast<unsigned>(std::countr_zero(flag_non_digits(text))) / 8;
+  return {count == 0 ? 0 : digits_value(text, count), count};
+}
+
+inline constexpr std::array<double, 23> powers_of_ten{
+    1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+inline constexpr auto decimal_steps = [] {
+  std::array<double, powers_of_ten.size()> steps{};
+  for (std::size_t i = 0; i < steps.size(); ++i) steps[i] = 1 / powers_of_ten[i];
+  return steps;
+}();
 
 /// Any number, with an exponent, a plus sign, "nan" or "inf". Returns its end, or null.
 const char* parse_any_decimal(const char* text, const char* end, Decimal& number);
 
 /// As `parse_any_decimal`, but quicker.
-[[gnu::always_inline]] inline const char* parse_decimal(const char* text, const char* end,
-                                                        Decimal& number) {
+inline const char* parse_decimal(const char* text, const char* end, Decimal& number) {
   static constexpr std::array<std::uint64_t, 9> shifts{1,      10,      100,      1000,     10000,
                                                        100000, 1000000, 10000000, 100000000};
-  static constexpr std::array<double, 20> powers{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
-                                                 1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
-                                                 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
-  static constexpr auto steps = [] {
-    std::array<double, powers.size()> inverses{};
-    for (std::size_t i = 0; i < powers.size(); ++i) inverses[i] = 1 / powers[i];
-    return inverses;
-  }();
-
   const auto negative = static_cast<std::uint64_t>(*text == '-');
   const char* at = text + negative;
   const char* const first_digit = at;
@@ -75,14 +82,27 @@ const char* parse_any_decimal(const char* text, const char* end, Decimal& number
     at += decimals;
     digits += decimals;
   }
-  // A digit, an exponent or the '#' of "1.#INF" may still follow.
-  const bool is_whole_number = *at <= ' ' || *at == ')';
-  if (digits - 1 >= 19 || mantissa >> 53 != 0 || !is_whole_number) [[unlikely]] {
-    return parse_any_decimal(text, end, number);
+  std::int64_t exponent = -static_cast<std::int64_t>(decimals);
+  if ((*at | 0x20) == 'e' && (at[1] == '-' || at[1] == '+') && is_digit(at[2])) {
+    const Digits written = leading_digits(at + 2);
+    exponent += static_cast<std::int64_t>(written.value) * (at[1] == '-' ? -1 : 1);
+    at += 2 + written.count;
   }
-  const double size = static_cast<double>(static_cast<std::int64_t>(mantissa)) / powers[decimals];
+  const auto scale = static_cast<std::size_t>(-exponent);
+  // More digits, or the '#' of "1.#INF", may still follow.
+  const bool has_ended = static_cast<unsigned char>(*at) <= ' ' || *at == ')';
+  if (digits - 1 >= 19 || mantissa >> 53 != 0 || scale >= powers_of_ten.size() || !has_ended)
+      [[unlikely]] {
+    // Through a copy, so that `number` can stay in registers.
+    Decimal unusual;
+    at = parse_any_decimal(text, end, unusual);
+    number = unusual;
+    return at;
+  }
+  const double size =
+      static_cast<double>(static_cast<std::int64_t>(mantissa)) / powers_of_ten[scale];
   number = {std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | (negative << 63)),
-            steps[decimals]};
+            decimal_steps[scale]};
   return at;
 }
 
@@ -93,28 +113,13 @@ const char* parse_any_integer(const char* text, std::int64_t& number);
 inline const char* parse_integer(const char* text, std::int64_t& number) {
   const Digits digits = leading_digits(text);
   if (digits.count - 1 >= 7) [[unlikely]] {
-    return parse_any_integer(text, number);
+    std::int64_t unusual = 0;
+    text = parse_any_integer(text, unusual);
+    number = unusual;
+    return text;
   }
   number = static_cast<std::int64_t>(digits.value);
   return text + digits.count;
-}
-
-/// Three indices from `base` with a space between, and the end of the line: most of a text mesh.
-/// Returns the start of the next line, or null for anything else or an index out of range.
-inline const char* parse_plain_triangle(const char* text, std::uint64_t base,
-                                        std::size_t vertex_count,
-                                        std::array<std::uint32_t, 3>& corners) {
-  for (std::size_t i = 0; i < 3; ++i) {
-    const Digits digits = leading_digits(text);
-    if (digits.count == 0 || digits.value - base >= vertex_count) return nullptr;
-    corners[i] = static_cast<std::uint32_t>(digits.value - base);
-    text += digits.count;
-    if (i < 2 && *text++ != ' ') return nullptr;
-  }
-  if (*text == '\n') return text + 1;
-  if (*text == ' ') ++text;
-  if (*text == '\r') ++text;
-  return *text == '\n' ? text + 1 : nullptr;
 }
 
 }  // namespace trilace::io

@@ -8,7 +8,7 @@
 
 #include "core/try.h"
 #include "io/formats.h"
-#include "io/m_file.h"
+#include "io/m_attributes.h"
 #include "io/mesh_builder.h"
 #include "io/names.h"
 
@@ -45,28 +45,6 @@ class IdMap {
   std::map<std::int64_t, std::uint32_t> others_;
 };
 
-struct Values {
-  std::optional<Normal> normal;
-  std::optional<Uv> uv;
-  std::optional<Rgb> rgb;
-
-  bool any() const { return normal || uv || rgb; }
-
-  void override(CornerValues& values) const {
-    if (normal) values.normal = *normal;
-    if (uv) values.uv = *uv;
-    if (rgb) std::ranges::copy(*rgb, values.color.begin());
-  }
-};
-
-// What stands in the braces.
-struct Attributes {
-  Values values;
-  std::string_view material;
-  std::string_view material_number;
-  std::string_view groups;
-};
-
 struct Face {
   std::size_t end_of_corners;
   std::uint32_t material;
@@ -76,28 +54,8 @@ struct Face {
 
 struct Corner {
   std::pair<std::uint32_t, std::uint32_t> face_and_vertex;
-  Values values;
+  MValues values;
 };
-
-template <class Array>
-bool read_tuple(TextCursor& text, std::optional<Array>& tuple) {
-  if (text.peek() != '(') return false;
-  text.move_to(text.place() + 1);
-  if (!text.read_all(tuple.emplace()) || text.peek() != ')') return false;
-  text.move_to(text.place() + 1);
-  return true;
-}
-
-// Passes a word, a quoted text or a list in parentheses, and returns what it holds.
-std::optional<std::string_view> read_value(TextCursor& text, Place line_end) {
-  const std::string_view rest(text.place(), line_end);
-  const bool is_word = text.peek() != '"' && text.peek() != '(';
-  const std::size_t end =
-      is_word ? rest.find_first_of(" \t}") : rest.find(text.peek() == '"' ? '"' : ')', 1);
-  if (end == std::string_view::npos) return std::nullopt;
-  text.move_to(text.place() + end + (is_word ? 0 : 1));
-  return is_word ? rest.substr(0, end) : rest.substr(1, end - 1);
-}
 
 class MReader {
  public:
@@ -123,6 +81,7 @@ class MReader {
                               "there is no Vertex line, so this is not a mesh; MATLAB and "
                               "Objective-C source also use .m");
     }
+    source_.pass_over("unknown attributes", unknown_attributes_);
     build_faces();
     return builder_.finish();
   }
@@ -145,40 +104,9 @@ class MReader {
     return {};
   }
 
-  Result<void> read_item(Attributes& attributes, Place line_end) {
-    const std::string_view rest(text_.place(), line_end);
-    const std::string_view key = rest.substr(0, rest.find_first_of("= \t}"));
-    const bool has_value = rest.substr(key.size()).starts_with('=');
-    text_.move_to(text_.place() + key.size() + (has_value ? 1 : 0));
-    if (!has_value) return {};
-
-    Values& values = attributes.values;
-    if (key == "normal" || key == "rgb" || key == "uv") {
-      const bool found = key == "uv" ? read_tuple(text_, values.uv)
-                                     : read_tuple(text_, key == "rgb" ? values.rgb : values.normal);
-      if (found) return {};
-      return text_.expected(fmt::format("{} numbers in parentheses", key == "uv" ? 2 : 3));
-    }
-    const std::optional<std::string_view> value = read_value(text_, line_end);
-    if (!value) return text_.error(fmt::format("the value of {} is not closed", excerpt(key)));
-    if (key == "mat") attributes.material = *value;
-    if (key == "matid") attributes.material_number = *value;
-    if (key == "groups") attributes.groups = *value;
-    return {};
-  }
-
-  // Reads to the end of the line.
-  Result<Attributes> read_attributes() {
-    Attributes attributes;
-    if (text_.peek() == '{') {
-      const Place line_end = text_.line_end();
-      for (text_.move_to(text_.place() + 1); text_.peek() != '}';) {
-        if (text_.place() >= line_end) return text_.expected("'}'");
-        TRILACE_CHECK(read_item(attributes, line_end));
-      }
-      text_.move_to(text_.place() + 1);
-    }
-    if (!text_.at_line_end()) return text_.expected("'{' or the end of the line");
+  Result<MAttributes> read_attributes() {
+    TRILACE_TRY(MAttributes attributes, read_m_attributes(text_));
+    unknown_attributes_ += attributes.unknown;
     has_normals_ = has_normals_ || attributes.values.normal;
     has_uvs_ = has_uvs_ || attributes.values.uv;
     has_colors_ = has_colors_ || attributes.values.rgb;
@@ -193,7 +121,7 @@ class MReader {
       return text_.error(fmt::format("vertex {} is defined twice", id));
     }
     if (!builder_.read_position(text_)) return text_.expected("a coordinate");
-    TRILACE_TRY(const Attributes attributes, read_attributes());
+    TRILACE_TRY(const MAttributes attributes, read_attributes());
     if (attributes.values.any()) {
       vertex_values_.resize(builder_.vertex_count());
       vertex_values_.back() = attributes.values;
@@ -213,7 +141,7 @@ class MReader {
       face_corners_.push_back(*vertex);
     }
     if (face_corners_.size() - first < 3) return text_.expected("a vertex id");
-    TRILACE_TRY(const Attributes attributes, read_attributes());
+    TRILACE_TRY(const MAttributes attributes, read_attributes());
 
     if (attributes.groups != last_groups_) {
       last_groups_ = attributes.groups;
@@ -232,7 +160,7 @@ class MReader {
     std::int64_t face_id = 0;
     if (!text_.read(vertex_id) || !text_.read(face_id)) return text_.expected("an id");
     if (repeats_face_id_) return text_.error("face ids repeat, so a Corner line is ambiguous");
-    TRILACE_TRY(const Attributes attributes, read_attributes());
+    TRILACE_TRY(const MAttributes attributes, read_attributes());
     const std::optional<std::uint32_t> vertex = vertex_ids_.find(vertex_id);
     const std::optional<std::uint32_t> face = face_ids_.find(face_id);
     if (!vertex || !face) {
@@ -246,7 +174,7 @@ class MReader {
   void fill_vertex_arrays() {
     Mesh& mesh = builder_.mesh();
     vertex_values_.resize(builder_.vertex_count());
-    for (const Values& own : vertex_values_) {
+    for (const MValues& own : vertex_values_) {
       CornerValues values;
       own.override(values);
       if (has_normals_) mesh.normals.push_back(values.normal);
@@ -260,7 +188,7 @@ class MReader {
                      std::span<const Corner> corners) {
     for (std::uint32_t& vertex : vertices) {
       CornerValues values;
-      Values{{}, {}, faces_[face].rgb}.override(values);
+      MValues{{}, {}, faces_[face].rgb}.override(values);
       vertex_values_[vertex].override(values);
       for (const Corner& corner : std::ranges::equal_range(corners, std::pair(face, vertex), {},
                                                            &Corner::face_and_vertex)) {
@@ -295,13 +223,14 @@ class MReader {
   MeshBuilder builder_;
   IdMap vertex_ids_;
   IdMap face_ids_;
-  std::vector<Values> vertex_values_;
+  std::vector<MValues> vertex_values_;
   std::vector<Face> faces_;
   std::vector<std::uint32_t> face_corners_;
   std::vector<Corner> corners_;
   std::string_view last_groups_;
   std::uint32_t last_group_ = no_id;
   Place first_unknown_ = nullptr;
+  std::size_t unknown_attributes_ = 0;
   bool repeats_face_id_ = false;
   bool has_normals_ = false;
   bool has_uvs_ = false;

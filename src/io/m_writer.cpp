@@ -3,7 +3,7 @@
 #include "core/try.h"
 #include "io/colors.h"
 #include "io/formats.h"
-#include "io/m_file.h"
+#include "io/m_attributes.h"
 #include "io/names.h"
 #include "io/writing.h"
 

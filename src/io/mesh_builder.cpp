@@ -17,6 +17,7 @@ void append_copies(std::vector<T>& values, std::span<const std::uint32_t> origin
                    std::size_t stride = 1) {
   if (values.empty()) return;
   std::size_t end = values.size();
+  values.reserve(end + (originals.size() * stride));
   values.resize(end + (originals.size() * stride));
   for (const std::uint32_t original : originals) {
     std::copy_n(&values[original * stride], stride, &values[end]);
@@ -43,41 +44,45 @@ void MeshBuilder::note_no_float(Place place) {
   if (is_finite(mesh_.positions.back())) {
     mesh_.precision = Precision::float64;
   } else {
-    not_finite_.emplace_hint(not_finite_.end(), vertex_count() - 1, place);
+    not_finite_.emplace(vertex_count() - 1, place);
   }
 }
 
-void MeshBuilder::add_float_positions(Place first, std::size_t count, std::size_t stride,
-                                      std::size_t per_record) {
-  std::vector<Position>& positions = mesh_.positions;
-  reserve_to_fill(positions, positions.size() + count);
-  // Staged in a block that stays in the cache, since a vector cannot grow without writing.
-  std::array<Position, 384> block;
-  const std::size_t records_per_block = block.size() / per_record;
-  for (std::size_t records = count / per_record; records != 0;) {
-    const std::size_t taken = std::min(records, records_per_block);
-    const auto place_of = [&](std::size_t record, std::size_t i) {
-      return first + (record * stride) + (i * 3 * sizeof(float));
-    };
-    double probe = 0;
-    Position* out = block.data();
-    for (std::size_t record = 0; record < taken; ++record) {
-      for (std::size_t i = 0; i < per_record; ++i) {
-        const Place at = place_of(record, i);
-        const Position position{load<float>(at), load<float>(at + 4), load<float>(at + 8)};
-        probe += position[0] + position[1] + position[2];
-        *out++ = position;
-      }
+template <std::size_t per_record>
+void MeshBuilder::add_float_positions(Place first, std::size_t records, std::size_t stride) {
+  // The floats are packed into a block in the cache, where plain loops over them vectorise.
+  constexpr std::size_t vertex_size = 3 * sizeof(float);
+  constexpr std::size_t block_records = 192 / per_record;
+  std::array<char, block_records * per_record * vertex_size> block;
+  for (std::size_t done = 0; done < records; done += block_records) {
+    const std::size_t count = std::min(block_records, records - done) * per_record;
+    const Place start = first + (done * stride);
+    for (std::size_t i = 0; i < count / per_record; ++i) {
+      prefetch_ahead(start + (i * stride));
+      std::memcpy(&block[i * per_record * vertex_size], start + (i * stride),
+                  per_record * vertex_size);
     }
-    for (std::size_t i = 0; !std::isfinite(probe) && i < taken * per_record; ++i) {
-      if (is_finite(block[i])) continue;
-      not_finite_.emplace(positions.size() + i, place_of(i / per_record, i % per_record));
+    append_computed(mesh_.positions, count, [&block](std::size_t i) {
+      const char* at = &block[i * vertex_size];
+      return Position{load<float>(at), load<float>(at + 4), load<float>(at + 8)};
+    });
+    // An exponent of all ones carries into the top bit.
+    std::uint32_t carries = 0;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < 3 * count; ++i) {
+      carries |= (load<std::uint32_t>(&block[4 * i]) & 0x7F800000) + 0x00800000;
     }
-    positions.insert(positions.end(), block.data(), out);
-    first += taken * stride;
-    records -= taken;
+    for (std::size_t i = 0; carries >> 31 != 0 && i < count; ++i) {
+      const std::size_t vertex = vertex_count() - count + i;
+      if (is_finite(mesh_.positions[vertex])) continue;
+      not_finite_.emplace(vertex,
+                          start + (i / per_record * stride) + (i % per_record * vertex_size));
+    }
   }
 }
+
+template void MeshBuilder::add_float_positions<1>(Place, std::size_t, std::size_t);
+template void MeshBuilder::add_float_positions<3>(Place, std::size_t, std::size_t);
 
 std::uint32_t MeshBuilder::material_id(std::string_view name) {
   if (name.empty()) return no_id;
@@ -110,7 +115,10 @@ void MeshBuilder::add_polygon(std::span<const std::uint32_t> corners) {
     source_.pass_over("faces of fewer than three corners");
     return;
   }
-  polygons_.push_back({indices_.size(), 3 * (corners.size() - 2)});
+  if (polygons_.empty()) polygons_.reserve(indices_.capacity() / 12);
+  Polygon& polygon = polygons_.emplace_back();
+  polygon.first_index = indices_.size();
+  polygon.index_count = 3 * (corners.size() - 2);
   for (std::size_t i = 2; i < corners.size(); ++i) {
     add_triangle(corners[0], corners[i - 1], corners[i]);
   }

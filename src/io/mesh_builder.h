@@ -9,10 +9,12 @@
 #include <tuple>
 #include <vector>
 
+#include "io/bulk_fill.h"
 #include "io/colors.h"
 #include "io/seams.h"
 #include "io/source.h"
 #include "io/text_cursor.h"
+
 #include "trilace/mesh.h"
 
 namespace trilace::io {
@@ -39,33 +41,40 @@ class MeshBuilder {
   [[gnu::always_inline]] bool read_position(TextCursor& text) {
     const Place place = text.place();
     std::array<Decimal, 3> xyz;
-    if (!text.read(xyz[0]) || !text.read(xyz[1]) || !text.read(xyz[2])) return false;
+    if (!text.read_all(xyz)) return false;
     add_position(xyz, place);
     return true;
   }
 
   /// Binary numbers have a `last_digit` of 0.
   [[gnu::always_inline]] void add_position(const std::array<Decimal, 3>& xyz, Place place) {
-    double largest = 0;
-    bool ordinary = true;
-    for (const Decimal& number : xyz) {
-      const double move = std::abs(static_cast<float>(number.value) - number.value);
-      largest = std::max(largest, move);
-      // A little over half, for a float that lay midway between two decimals.
-      ordinary &= move <= number.last_digit * 0.500001;
-    }
-    mesh_.positions.push_back({xyz[0].value, xyz[1].value, xyz[2].value});
-    if (ordinary) {
-      largest_rounding_ = std::max(largest_rounding_, largest);
+    const auto& [x, y, z] = xyz;
+    const auto rounding = [](const Decimal& number) {
+      return std::abs(static_cast<float>(number.value) - number.value);
+    };
+    // A little over half a digit, for a float that lay midway between two decimals.
+    const auto is_float = [&](const Decimal& number) {
+      return rounding(number) <= number.last_digit * 0.501;
+    };
+    Position& position = mesh_.positions.emplace_back();
+    position[0] = x.value;
+    position[1] = y.value;
+    position[2] = z.value;
+    if (is_float(x) && is_float(y) && is_float(z)) {
+      largest_rounding_ =
+          std::max(largest_rounding_, std::max(std::max(rounding(x), rounding(y)), rounding(z)));
     } else {
       note_no_float(place);
     }
   }
 
-  /// Adds `count` vertices from three floats every `stride` bytes. With `per_record` above 1, each
-  /// record holds that many in a row.
-  void add_float_positions(Place first, std::size_t count, std::size_t stride,
-                           std::size_t per_record = 1);
+  /// Adds a vertex at the position of an earlier one, which is finite.
+  void repeat_position(std::uint32_t vertex) { mesh_.positions.push_back(mesh_.positions[vertex]); }
+
+  /// Adds the vertices of records `stride` bytes apart. Each starts with `per_record` of them, 1 or
+  /// 3, as little-endian floats.
+  template <std::size_t per_record>
+  void add_float_positions(Place first, std::size_t records, std::size_t stride);
 
   /// The id of the material or group, which is added if it is new. Empty ones are `no_id`.
   std::uint32_t material_id(std::string_view name);
@@ -122,6 +131,7 @@ class MeshBuilder {
   };
 
   void note_no_float(Place place);
+
   void start_part(std::uint32_t material, std::uint32_t group);
   void add_polygon(std::span<const std::uint32_t> corners);
   void apply_corner_values();

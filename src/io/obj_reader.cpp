@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "core/try.h"
@@ -8,22 +6,10 @@
 #include "io/mtl_file.h"
 #include "io/names.h"
 #include "io/obj.h"
+#include "io/obj_corners.h"
 
 namespace trilace::io {
 namespace {
-
-// Which `vt` and `vn` a corner names.
-struct CornerKey {
-  std::uint32_t uv = no_id;
-  std::uint32_t normal = no_id;
-};
-
-// Faces may name what comes later in the file, so the highest such index is checked at the end.
-struct IndexKind {
-  std::string_view plural;
-  std::int64_t highest_ahead = 0;
-  Place place = nullptr;
-};
 
 bool is_identifier(std::string_view word) {
   const auto is_letter = [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; };
@@ -49,14 +35,14 @@ class ObjReader {
       : source_(source), text_(source, text, /*joins_lines=*/true), builder_(source) {
     // Guesses that are a little high for ordinary files. Untouched memory costs nothing.
     builder_.mesh().positions.reserve(text.size() / 56);
-    builder_.indices().reserve(text.size() / 8);
+    builder_.indices().reserve(text.size() / 7);
   }
 
   Result<Mesh> read() {
     text_.skip_empty_lines();
     const TextCursor first_line = text_;
     for (; !text_.at_end(); text_.next_line()) {
-      // Nearly every line is one of these two.
+      // Nearly every line is one of these four.
       const Place start = text_.place();
       if (start[0] == 'v' && start[1] == ' ') {
         text_.move_to(start + 2);
@@ -65,6 +51,9 @@ class ObjReader {
         if (read_plain_triangles()) continue;
         text_.move_to(start + 2);
         TRILACE_CHECK(read_face());
+      } else if (start[0] == 'v' && (start[1] == 't' || start[1] == 'n') && start[2] == ' ') {
+        text_.move_to(start + 3);
+        TRILACE_CHECK(start[1] == 't' ? read_uv() : read_normal());
       } else {
         TRILACE_CHECK(read_statement());
       }
@@ -79,17 +68,11 @@ class ObjReader {
   Result<void> read_statement() {
     const TextCursor line = text_;
     const std::string_view keyword = text_.read_word();
-    if (is_keyword(keyword, "vt")) {
-      if (text_.read_some(uvs_.emplace_back()) == 0) return text_.expected("a number");
-      // There may be a third, which nothing uses.
-      if (float w = 0; !text_.at_line_end() && !text_.read(w)) return text_.expected("a number");
-    } else if (is_keyword(keyword, "vn")) {
-      if (!text_.read_all(normals_.emplace_back())) return text_.expected("a number");
-    } else if (is_keyword(keyword, "v")) {
-      return read_vertex();
-    } else if (is_keyword(keyword, "f") || keyword == "fo") {
-      return read_face();
-    } else if (read_state(keyword)) {
+    if (is_keyword(keyword, "v")) return read_vertex();
+    if (is_keyword(keyword, "vt")) return read_uv();
+    if (is_keyword(keyword, "vn")) return read_normal();
+    if (is_keyword(keyword, "f") || keyword == "fo") return read_face();
+    if (read_state(keyword)) {
       state_changed_ = true;
     } else if (is_keyword(keyword, "mtllib")) {
       libraries_.push_back(text_.read_rest());
@@ -144,6 +127,28 @@ class ObjReader {
     return {};
   }
 
+  // The second number may be missing, and there may be a third, which nothing uses.
+  Result<void> read_uv() {
+    const Place start = text_.place();
+    const bool has_both = text_.read_all(append(uvs_));
+    if (has_both && text_.at_line_end()) return {};
+    if (text_.place() == start || (!has_both && !text_.at_line_end()))
+      return text_.expected("a number");
+    if (float w = 0; !text_.at_line_end() && !text_.read(w)) return text_.expected("a number");
+    return {};
+  }
+
+  Result<void> read_normal() {
+    if (!text_.read_all(append(normals_))) return text_.expected("a number");
+    return {};
+  }
+
+  template <class Value>
+  Value& append(std::vector<Value>& values) {
+    if (values.empty()) values.reserve(builder_.vertex_count() * 5 / 4);
+    return values.emplace_back();
+  }
+
   // The quick way through lines like "f 1 2 3", in a file with no UVs or normals so far.
   bool read_plain_triangles() {
     if (state_changed_ || has_keys_) return false;
@@ -162,63 +167,32 @@ class ObjReader {
     return true;
   }
 
-  // Returns where the index ends, or null.
-  Place read_index(Place at, std::size_t count, IndexKind& kind, std::uint32_t& index) {
-    std::int64_t number = 0;
-    at = parse_integer(at, number);
-    index = static_cast<std::uint32_t>(number - 1);
-    if (static_cast<std::uint64_t>(number - 1) < count || at == nullptr) return at;
-    return resolve_unusual(number, count, kind, index) ? at : nullptr;
-  }
+  ObjCounts counts() const { return {builder_.vertex_count(), uvs_.size(), normals_.size()}; }
 
-  bool resolve_unusual(std::int64_t number, std::size_t count, IndexKind& kind,
-                       std::uint32_t& index) {
-    if (number < 0 && static_cast<std::size_t>(-number) <= count) {
-      index = static_cast<std::uint32_t>(static_cast<std::int64_t>(count) + number);
-      return true;
-    }
-    if (number <= 0 || number > std::int64_t{max_vertices}) {
-      bad_index_ = out_of_range(number, count, kind.plural);
-      if (number == 0) bad_index_ += ": OBJ counts from 1";
-      return false;
-    }
-    if (number > kind.highest_ahead) kind = {kind.plural, number, text_.place()};
-    return true;
-  }
-
-  bool read_corner(std::uint32_t& vertex, CornerKey& key) {
-    Place at = read_index(text_.place(), builder_.vertex_count(), vertex_kind_, vertex);
-    const auto slash_then_number = [&] {
-      return at != nullptr && *at == '/' && (is_digit(*++at) || *at == '-' || *at == '+');
-    };
-    if (slash_then_number()) at = read_index(at, uvs_.size(), uv_kind_, key.uv);
-    if (slash_then_number()) at = read_index(at, normals_.size(), normal_kind_, key.normal);
-    return text_.accept(at);
-  }
-
-  Result<void> read_face() {
+  [[gnu::flatten]] Result<void> read_face() {
+    const ObjCounts counts = this->counts();
     corners_.clear();
-    CornerKey key;
+    std::uint32_t normal = no_id;
     while (!text_.at_line_end()) {
       std::uint32_t vertex = 0;
-      key = {};
-      if (!read_corner(vertex, key)) {
-        return bad_index_.empty() ? text_.expected("an index") : text_.error(bad_index_);
+      CornerKey key;
+      if (!text_.accept(parse_plain_corner(text_.place(), counts, vertex, key))) {
+        TRILACE_TRY(const ObjCorner corner, indices_.read_corner(text_, counts));
+        vertex = corner.vertex;
+        key = corner.key;
       }
-      if (!has_keys_ && (key.uv != no_id || key.normal != no_id)) start_keys();
-      corners_.push_back(has_keys_ ? seams_.index_of(vertex, key, builder_.vertex_count())
-                                   : vertex);
+      normal = key.normal;
+      if (!has_keys_ && (key.uv & key.normal) != no_id) start_keys();
+      corners_.push_back(has_keys_ ? seams_.index_of(vertex, key, counts.vertices) : vertex);
     }
     if (corners_.size() < 3 && text_.at_end()) return text_.expected("an index");
-    if (state_changed_ || (smoothing_waits_ && key.normal == no_id)) {
-      select_part(key.normal != no_id);
-    }
+    if (state_changed_ || (smoothing_waits_ && normal == no_id)) select_part(normal != no_id);
     builder_.add_face(corners_);
     return {};
   }
 
   // The corners so far had no UV or normal, and their vertices must stay so.
-  void start_keys() {
+  [[gnu::noinline]] void start_keys() {
     has_keys_ = true;
     for (std::vector<std::uint32_t>* indices : {&builder_.indices(), &corners_}) {
       for (std::uint32_t& index : *indices) {
@@ -227,7 +201,7 @@ class ObjReader {
     }
   }
 
-  void select_part(bool has_normals) {
+  [[gnu::noinline]] void select_part(bool has_normals) {
     state_changed_ = false;
     // Normals already say what is smooth, and some exporters switch `s` every few faces.
     smoothing_waits_ = has_normals && !builder_.indices().empty() &&
@@ -239,41 +213,31 @@ class ObjReader {
     builder_.select(material_, builder_.group_id(group_));
   }
 
-  Result<void> check_ahead(const IndexKind& kind, std::size_t count) const {
-    if (static_cast<std::size_t>(kind.highest_ahead) <= count) return {};
-    return source_.error_at(kind.place, out_of_range(kind.highest_ahead, count, kind.plural));
-  }
-
-  // A file with no `vt` or no `vn` at all leaves nothing to guess.
   template <class Value>
-  Result<void> look_up(const std::vector<Value>& values, std::uint32_t CornerKey::* field,
-                       const IndexKind& kind, std::size_t first_copy, std::vector<Value>& out) {
-    if (values.empty() && kind.highest_ahead != 0) {
-      source_.warn(fmt::format("faces name {}, but the file has none", kind.plural));
-    }
-    if (values.empty()) return {};
-    TRILACE_CHECK(check_ahead(kind, values.size()));
+  std::vector<Value> look_up(const std::vector<Value>& values, std::uint32_t CornerKey::* field,
+                             std::size_t first_copy, std::string_view if_unused) {
+    std::vector<Value> per_vertex;
+    if (values.empty()) return per_vertex;
     seams_.for_each(first_copy, [&](std::size_t vertex, const CornerKey& key) {
       if (key.*field == no_id) return;
-      if (out.empty()) out.resize(builder_.vertex_count());
-      out[vertex] = values[key.*field];
+      if (per_vertex.empty()) per_vertex.resize(builder_.vertex_count());
+      per_vertex[vertex] = values[key.*field];
     });
-    if (out.empty())
-      source_.pass_over(fmt::format("{} that no face uses", kind.plural), values.size());
-    return {};
+    if (per_vertex.empty()) source_.pass_over(if_unused, values.size());
+    return per_vertex;
   }
 
   Result<Mesh> finish() {
     Mesh& mesh = builder_.mesh();
     const std::size_t first_copy = builder_.vertex_count();
-    TRILACE_CHECK(check_ahead(vertex_kind_, first_copy));
+    TRILACE_CHECK(indices_.check(counts(), source_));
     if (!mesh.colors.empty()) {
       mesh.colors.resize(first_copy, absent_color);
       settle_colors(mesh.colors, run_to_255(mesh.colors));
     }
     builder_.add_copies(seams_.originals());
-    TRILACE_CHECK(look_up(uvs_, &CornerKey::uv, uv_kind_, first_copy, mesh.uvs));
-    TRILACE_CHECK(look_up(normals_, &CornerKey::normal, normal_kind_, first_copy, mesh.normals));
+    mesh.uvs = look_up(uvs_, &CornerKey::uv, first_copy, "UVs that no face uses");
+    mesh.normals = look_up(normals_, &CornerKey::normal, first_copy, "normals that no face uses");
     read_material_libraries(libraries_, source_, builder_);
     return builder_.finish();
   }
@@ -283,10 +247,7 @@ class ObjReader {
   MeshBuilder builder_;
   std::vector<Uv> uvs_;
   std::vector<Normal> normals_;
-  IndexKind vertex_kind_{"vertices"};
-  IndexKind uv_kind_{"UVs"};
-  IndexKind normal_kind_{"normals"};
-  std::string bad_index_;
+  ObjIndices indices_;
   Seams<CornerKey> seams_;
   bool has_keys_ = false;
   std::vector<std::uint32_t> corners_;

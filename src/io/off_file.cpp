@@ -115,7 +115,7 @@ class OffReader {
       if (count == 1) source_.pass_over("colour map indices");
       mesh.colors.push_back(to_color(std::span(numbers).first(is_color ? count : 0), start));
     } else if (count != 0) {
-      return text_.error("the vertex has more numbers than the keyword declares");
+      source_.pass_over("numbers on vertices that the keyword does not declare", count);
     }
     return {};
   }

@@ -20,17 +20,17 @@ namespace fs = std::filesystem;
 struct PendingSlot {
   std::atomic<const std::string*> name;
   PendingSlot* next;
+  /// A handler cannot free what it took.
+  std::atomic<const std::string*> discarded = nullptr;
 };
 std::atomic<PendingSlot*> pending_slots = nullptr;
 
 PendingSlot* add_pending(const std::string* name) {
-  // Only a few slots are tried, so that a set of many files does not take quadratic time.
-  PendingSlot* slot = pending_slots;
-  for (int tries = 0; slot != nullptr && tries < 1024; slot = slot->next, ++tries) {
+  for (PendingSlot* slot = pending_slots; slot != nullptr; slot = slot->next) {
     const std::string* vacant = nullptr;
-    if (slot->name.compare_exchange_strong(vacant, name)) return slot;
+    if (slot->name == nullptr && slot->name.compare_exchange_strong(vacant, name)) return slot;
   }
-  slot = new PendingSlot{name, pending_slots};
+  auto* slot = new PendingSlot{name, pending_slots};
   while (!pending_slots.compare_exchange_weak(slot->next, slot)) {
   }
   return slot;
@@ -81,6 +81,7 @@ void discard_pending_files() noexcept {
   for (PendingSlot* slot = pending_slots; slot != nullptr; slot = slot->next) {
     if (const std::string* name = slot->name.exchange(nullptr)) {
       io::remove_file_in_handler(name->c_str());
+      slot->discarded = name;
     }
   }
 }

@@ -188,6 +188,7 @@ class PlyReader {
     const std::size_t vertex_count = builder_.vertex_count();
     corners_.resize(length);
     for (std::uint32_t& corner : corners_) {
+      if (are_strips) values.allow_line_break();
       const Place place = values.place();
       std::int64_t index = 0;
       if (!values.read(type, index)) return values.failure();

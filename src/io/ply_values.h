@@ -51,6 +51,7 @@ class PlyBinaryValues {
     return true;
   }
 
+  static void allow_line_break() {}
   static bool end_row() { return true; }
   Error failure() const { return source_.error_at(at_, "the file ends before the declared data"); }
 
@@ -100,6 +101,9 @@ class PlyTextValues {
       return true;
     });
   }
+
+  /// For the one place where rows are wrapped: inside a strip.
+  void allow_line_break() { text_.skip_empty_lines(); }
 
   bool end_row() {
     if (!text_.at_line_end()) {

@@ -42,18 +42,19 @@ bool starts_with_xyz(std::span<const Column> columns) {
 }
 
 // Rows of one size that start with three floats are read a column at a time.
-bool read_at_once(PlyBinaryValues& values, const PlyElement& element, std::span<Column> columns,
-                  MeshBuilder& builder) {
+void read_plain_rows(PlyBinaryValues& values, const PlyElement& element, std::span<Column> columns,
+                     MeshBuilder& builder) {
   const auto is_float = [](const Column& c) { return c.property->type == ScalarType::float32; };
   const auto is_list = [](const Column& c) { return c.property->count_type.has_value(); };
   const std::size_t stride = element.least_row_size();
   if (!values.is_little_endian() || !starts_with_xyz(columns) ||
       !std::ranges::all_of(columns.first(3), is_float) || std::ranges::any_of(columns, is_list) ||
       element.count > values.remaining() / stride) {
-    return false;
+    return;
   }
-  builder.add_float_positions(values.place(), element.count, stride);
-  Place first = values.place() + (3 * sizeof(float));
+  Place first = values.place();
+  builder.add_float_positions<1>(first, element.count, stride);
+  first += 3 * sizeof(float);
   for (Column& column : columns.subspan(3)) {
     with_scalar_type(column.property->type, [&]<class T>(T) {
       column.attribute.bytes.resize(element.count * sizeof(T));
@@ -65,7 +66,22 @@ bool read_at_once(PlyBinaryValues& values, const PlyElement& element, std::span<
     });
   }
   values.skip(element.count * stride);
-  return true;
+}
+
+// Rows of "x y z" alone, up to the first that is not.
+void read_plain_rows(PlyTextValues& values, const PlyElement& element, std::span<Column> columns,
+                     MeshBuilder& builder) {
+  if (columns.size() != 3 || !starts_with_xyz(columns)) return;
+  TextCursor& text = values.text();
+  for (std::size_t row = 0; row < element.count; ++row, text.next_line()) {
+    const Place place = text.place();
+    std::array<Decimal, 3> xyz;
+    if (!text.read_all(xyz) || !text.at_line_end()) {
+      text.move_to(place);
+      return;
+    }
+    builder.add_position(xyz, place);
+  }
 }
 
 template <class Values>
@@ -88,8 +104,7 @@ Result<void> read_attribute(Values& values, Column& column, std::size_t row, con
 template <class Values>
 Result<void> read_rows(Values& values, std::size_t count, std::span<Column> columns,
                        const Source& source, MeshBuilder& builder) {
-  reserve_to_fill(builder.mesh().positions, count);
-  for (std::size_t row = 0; row < count; ++row) {
+  for (std::size_t row = builder.vertex_count(); row < count; ++row) {
     const Place place = values.place();
     std::array<Decimal, 3> xyz;
     for (Column& column : columns) {
@@ -111,11 +126,9 @@ template <class Values>
 Result<void> read_ply_vertices(Values& values, const PlyElement& element, Source& source,
                                MeshBuilder& builder) {
   TRILACE_TRY(std::vector<Column> columns, find_columns(element, source, values.place()));
-  bool done = false;
-  if constexpr (std::is_same_v<Values, PlyBinaryValues>) {
-    done = read_at_once(values, element, columns, builder);
-  }
-  if (!done) TRILACE_CHECK(read_rows(values, element.count, columns, source, builder));
+  reserve_to_fill(builder.mesh().positions, element.count);
+  read_plain_rows(values, element, columns, builder);
+  TRILACE_CHECK(read_rows(values, element.count, columns, source, builder));
 
   for (Column& column : columns) {
     if (!column.is_regular) {

@@ -163,6 +163,17 @@ bool fit_fan_to_polygon(std::span<std::uint32_t> triangles, std::span<const Posi
     folds = dot(normal, normal_at(i)) < 0;
   }
   if (!folds) return true;
+  // A quad has one other choice. If that folds too, it is twisted, and neither is better.
+  if (triangles.size() == 6) {
+    const std::array other{triangles[1], triangles[2], triangles[5],
+                           triangles[1], triangles[5], triangles[0]};
+    const auto other_normal = [&](std::size_t i) {
+      return area_normal(positions[other[i]], positions[other[i + 1]], positions[other[i + 2]]);
+    };
+    if (dot(normal, other_normal(0)) >= 0 && dot(normal, other_normal(3)) >= 0)
+      std::ranges::copy(other, triangles.begin());
+    return true;
+  }
 
   std::vector<std::uint32_t> corners{triangles[0], triangles[1]};
   for (std::size_t i = 2; i < triangles.size(); i += 3) corners.push_back(triangles[i]);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 #include <vector>
 
 #include "core/byte_reader.h"
@@ -20,15 +21,16 @@ template <class Key>
 class Seams {
  public:
   /// The index for this corner. `vertex_count` is how many have been read so far.
-  std::uint32_t index_of(std::uint32_t vertex, const Key& key, std::size_t vertex_count) {
+  std::uint32_t index_of(std::uint32_t vertex, Key key, std::size_t vertex_count) {
     if (vertex >= owners_.size()) [[unlikely]] {
       if (vertex >= vertex_count) return copy_flag | find_copy({vertex, key});
       owners_.resize(vertex_count);
     }
     Owner& owner = owners_[vertex];
     if (!owner.taken) {
-      owner = {key, true};
-    } else if (!same_bytes(owner.key, key)) {
+      owner.key = key;
+      owner.taken = true;
+    } else if (!same(owner.key, key)) {
       return copy_flag | find_copy({vertex, key});
     }
     return vertex;
@@ -62,9 +64,14 @@ class Seams {
   };
   static_assert(sizeof(Copy) == sizeof(std::uint32_t) + sizeof(Key), "padding would be compared");
 
-  template <class T>
-  static bool same_bytes(const T& a, const T& b) {
-    return std::memcmp(static_cast<const void*>(&a), static_cast<const void*>(&b), sizeof(T)) == 0;
+  // Floats go by their bytes, so that a NaN equals itself and -0 stays -0.
+  static bool same(const Key& a, const Key& b) {
+    if constexpr (std::has_unique_object_representations_v<Key>) {
+      return a == b;
+    } else {
+      return std::memcmp(static_cast<const void*>(&a), static_cast<const void*>(&b), sizeof(Key)) ==
+             0;
+    }
   }
 
   // Every word is mixed through all bits, so that grids and strides spread like anything else.
@@ -81,7 +88,9 @@ class Seams {
   std::uint32_t& slot_of(const Copy& copy) {
     for (std::size_t at = hash(copy);; ++at) {
       std::uint32_t& slot = slots_[at & (slots_.size() - 1)];
-      if (slot == no_id || same_bytes(copies_[slot], copy)) return slot;
+      if (slot == no_id ||
+          (copies_[slot].vertex == copy.vertex && same(copies_[slot].key, copy.key)))
+        return slot;
     }
   }
 

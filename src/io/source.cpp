@@ -26,7 +26,7 @@ Result<std::string_view> Source::text() {
   if (is_utf16()) {
     std::optional<std::string> converted = utf16_to_utf8(text);
     if (!converted) return error_at(text.data(), "the text is marked as UTF-16 but is not");
-    converted_ = padded_contents(*std::move(converted));
+    converted_ = padded_contents(*converted);
     text = converted_.bytes;
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);

@@ -24,7 +24,7 @@ class Source {
   /// The absolute folder that holds the file.
   std::filesystem::path folder() const;
 
-  /// Followed by `file_padding` zeros.
+  /// With `file_padding` zeros on both sides.
   std::string_view bytes() const { return file_.bytes; }
   ByteReader byte_reader() const { return {name_, std::as_bytes(std::span(file_.bytes))}; }
 

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include <numeric>
+#include <algorithm>
 
 #include "core/try.h"
 #include "io/formats.h"
 #include "io/mesh_builder.h"
-#include "io/names.h"
 #include "io/stl.h"
+#include "io/stl_text_reader.h"
 
 namespace trilace::io {
 namespace {
@@ -21,36 +21,40 @@ bool is_binary(const Source& source) {
     const std::uint64_t count = load<std::uint32_t>(&bytes[title_size]);
     if (bytes.size() == header_size + (count * facet_size)) return true;
   }
-  const std::string_view start = bytes.substr(0, header_size + (4 * facet_size));
+  const std::size_t unpadded_size = bytes.find_last_not_of('\0') + 1;
+  const std::string_view start =
+      bytes.substr(0, std::min(unpadded_size, header_size + (4 * facet_size)));
   return !source.is_utf16() &&
          std::ranges::any_of(start, [](char c) { return static_cast<unsigned char>(c) < '\t'; });
 }
 
+unsigned color_word(Place facets, std::size_t facet) {
+  return load<std::uint16_t>(facets + (facet * facet_size) + color_offset);
+}
+
 // Materialise marks its files with "COLOR=" and a default, has red in the low bits, and clears the
 // flag on a facet with a colour of its own. VisCAM and SolidView have blue there, and set the flag.
-void read_facet_colors(std::string_view title, Place facets, std::size_t count, Mesh& mesh) {
+std::vector<Color> facet_colors(std::string_view title, Place facets, std::size_t count,
+                                unsigned bits_in_use) {
   const std::size_t mark = title.substr(0, title_size - 4).find("COLOR=");
   const bool is_materialise = mark != std::string_view::npos;
-  const auto word_of = [&](std::size_t facet) -> unsigned {
-    return load<std::uint16_t>(facets + (facet * facet_size) + color_offset);
-  };
-  unsigned bits_in_use = 0;
-  for (std::size_t facet = 0; facet < count; ++facet) bits_in_use |= word_of(facet);
-  if ((is_materialise ? bits_in_use : bits_in_use & color_flag) == 0) return;
+  if ((is_materialise ? bits_in_use : bits_in_use & color_flag) == 0) return {};
 
   Color usual = white;
   for (std::size_t i = 0; is_materialise && i < 3; ++i) {
     usual[i] = static_cast<float>(load<std::uint8_t>(&title[mark + 6 + i])) / 255;
   }
-  mesh.colors.reserve(3 * count);
+  std::vector<Color> colors;
+  colors.reserve(3 * count);
   for (std::size_t facet = 0; facet < count; ++facet) {
-    const unsigned word = word_of(facet);
+    const unsigned word = color_word(facets, facet);
     Color color = usual;
     for (std::size_t i = 0; ((word & color_flag) == 0) == is_materialise && i < 3; ++i) {
       color[is_materialise ? i : 2 - i] = static_cast<float>((word >> (5 * i)) & 31) / color_top;
     }
-    mesh.colors.insert(mesh.colors.end(), 3, color);
+    colors.insert(colors.end(), 3, color);
   }
+  return colors;
 }
 
 Result<Mesh> read_binary(Source& source) {
@@ -71,87 +75,29 @@ Result<Mesh> read_binary(Source& source) {
 
   MeshBuilder builder(source);
   const Place facets = source.bytes().data() + header_size;
-  builder.add_float_positions(facets + corners_offset, 3 * count, facet_size, 3);
+  reserve_to_fill(builder.mesh().positions, 3 * count);
+  unsigned color_bits = 0;
+  // In batches, so that the colours are looked at while their facets are in the cache.
+  constexpr std::size_t batch_size = 256;
+  for (std::size_t done = 0; done < count; done += batch_size) {
+    const Place batch = facets + (done * facet_size);
+    const std::size_t size = std::min(batch_size, count - done);
+    builder.add_float_positions<3>(batch + corners_offset, size, facet_size);
+    for (std::size_t facet = 0; facet < size; ++facet) color_bits |= color_word(batch, facet);
+  }
   reserve_to_fill(builder.indices(), 3 * count);
-  builder.indices().resize(3 * count);
-  std::iota(builder.indices().begin(), builder.indices().end(), 0U);
-  read_facet_colors(source.bytes().substr(0, title_size), facets, count, builder.mesh());
+  append_computed(builder.indices(), 3 * count,
+                  [](std::size_t i) { return static_cast<std::uint32_t>(i); });
+  builder.mesh().colors =
+      facet_colors(source.bytes().substr(0, title_size), facets, count, color_bits);
   return builder.finish();
 }
-
-// Line breaks count as blanks, but for ending a solid's name.
-class TextReader {
- public:
-  TextReader(Source& source, std::string_view text) : text_(source, text), builder_(source) {
-    builder_.mesh().positions.reserve(text.size() / 48);
-    builder_.indices().reserve(text.size() / 48);
-  }
-
-  Result<Mesh> read() {
-    if (!take("solid")) return text_.expected("'solid'");
-    do {
-      TRILACE_CHECK(read_solid());
-    } while (take("solid"));
-    if (!text_.at_end()) return text_.expected("'solid' or the end of the file");
-    return builder_.finish();
-  }
-
- private:
-  bool take(std::string_view keyword) {
-    text_.skip_empty_lines();
-    return text_.read_keyword(keyword);
-  }
-
-  // Also as two words.
-  bool take_end(std::string_view joined) {
-    if (take(joined)) return true;
-    TextCursor ahead = text_;
-    if (!ahead.read_keyword("end") || !ahead.read_keyword(joined.substr(3))) return false;
-    text_ = ahead;
-    return true;
-  }
-
-  Result<void> read_solid() {
-    const std::string name = unescape_name(text_.read_rest());
-    for (bool is_first = true; take("facet"); is_first = false) {
-      if (is_first) builder_.select(no_id, builder_.group_id({"", name}));
-      TRILACE_CHECK(read_facet());
-    }
-    // Without it the file may have been cut between two facets.
-    if (!take_end("endsolid")) return text_.expected("'facet' or 'endsolid'");
-    text_.read_rest();
-    return {};
-  }
-
-  Result<void> read_facet() {
-    // The normal is not even parsed: it is often zero, NaN or not a number at all.
-    if (take("normal")) {
-      for (int i = 0; i < 3; ++i) text_.read_word();
-    }
-    if (!take("outer") || !take("loop")) return text_.expected("'outer loop'");
-    corners_.clear();
-    while (take("vertex")) {
-      corners_.push_back(static_cast<std::uint32_t>(builder_.vertex_count()));
-      if (!builder_.read_position(text_)) return text_.expected("a coordinate");
-    }
-    if (corners_.size() < 3) return text_.expected("'vertex'");
-    if (!take_end("endloop")) return text_.expected("'endloop'");
-    if (!take_end("endfacet")) return text_.expected("'endfacet'");
-    builder_.add_face(corners_);
-    return {};
-  }
-
-  TextCursor text_;
-  MeshBuilder builder_;
-  std::vector<std::uint32_t> corners_;
-};
 
 }  // namespace
 
 Result<Mesh> read_stl(Source& source) {
   if (is_binary(source)) return read_binary(source);
-  TRILACE_TRY(const std::string_view text, source.text());
-  return TextReader(source, text).read();
+  return read_text_stl(source);
 }
 
 }  // namespace trilace::io

@@ -8,13 +8,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "trilace/result.h"
 
 namespace trilace::io {
 
-/// So many zero bytes follow a file's contents, so that parsers may look ahead unchecked.
+/// So many zero bytes lie before and after a file's contents, so that parsers may look past its
+/// ends unchecked.
 inline constexpr std::size_t file_padding = 64;
 
 struct FileContents {
@@ -25,7 +25,7 @@ struct FileContents {
 Result<FileContents> load_file(const std::filesystem::path& path);
 
 /// Adds the padding to bytes that are already in memory.
-FileContents padded_contents(std::string bytes);
+FileContents padded_contents(std::string_view bytes);
 
 /// `text` starts with a byte-order mark. Gives nothing if it is not valid UTF-16.
 std::optional<std::string> utf16_to_utf8(std::string_view text);
@@ -38,12 +38,5 @@ bool can_create_files_in(const std::filesystem::path& folder);
 
 /// A hint that all of this memory is about to be written: one call is cheaper than a fault a page.
 void prefault(void* memory, std::size_t size);
-
-/// Reserves room for `count` values that will all be written.
-template <class T>
-void reserve_to_fill(std::vector<T>& values, std::size_t count) {
-  values.reserve(count);
-  prefault(values.data(), count * sizeof(T));
-}
 
 }  // namespace trilace::io

@@ -35,22 +35,28 @@ std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE))
 
 // The file is laid over a longer run of zero pages, which supplies the padding.
 std::optional<FileContents> map_file(int file, std::size_t size) {
-  const std::size_t length = size + file_padding;
+  const std::size_t length = page_size() + size + file_padding;
   void* start = mmap(nullptr, length, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) return std::nullopt;
   std::shared_ptr<void> owner(start, [length](void* memory) { munmap(memory, length); });
-  int flags = MAP_PRIVATE | MAP_FIXED;
-#ifdef MAP_POPULATE
-  flags |= MAP_POPULATE;
-#endif
-  if (mmap(start, size, PROT_READ, flags, file, 0) == MAP_FAILED) return std::nullopt;
-  return FileContents{{static_cast<const char*>(start), size}, std::move(owner)};
+  char* contents = static_cast<char*>(start) + page_size();
+  if (mmap(contents, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0) == MAP_FAILED)
+    return std::nullopt;
+  return FileContents{{contents, size}, std::move(owner)};
+}
+
+// `bytes` holds the front padding already.
+FileContents own_padded(std::string bytes) {
+  const std::size_t size = bytes.size() - file_padding;
+  bytes.append(file_padding, '\0');
+  const auto owner = std::make_shared<const std::string>(std::move(bytes));
+  return {{owner->data() + file_padding, size}, owner};
 }
 
 // Reads to the end, since a pipe has no size.
 std::optional<FileContents> copy_file(int file, std::size_t expected_size) {
-  std::string bytes(expected_size + file_padding, '\0');
-  std::size_t size = 0;
+  std::string bytes(expected_size + (2 * file_padding), '\0');
+  std::size_t size = file_padding;
   while (true) {
     if (size == bytes.size()) bytes.resize(2 * size);
     const ssize_t count = read(file, bytes.data() + size, bytes.size() - size);
@@ -59,7 +65,7 @@ std::optional<FileContents> copy_file(int file, std::size_t expected_size) {
     if (count < 0 && errno != EINTR) return std::nullopt;
   }
   bytes.resize(size);
-  return padded_contents(std::move(bytes));
+  return own_padded(std::move(bytes));
 }
 
 }  // namespace
@@ -83,11 +89,8 @@ Result<FileContents> load_file(const std::filesystem::path& path) {
   return *std::move(contents);
 }
 
-FileContents padded_contents(std::string bytes) {
-  const std::size_t size = bytes.size();
-  bytes.append(file_padding, '\0');
-  const auto owner = std::make_shared<const std::string>(std::move(bytes));
-  return {{owner->data(), size}, owner};
+FileContents padded_contents(std::string_view bytes) {
+  return own_padded(std::string(file_padding, '\0').append(bytes));
 }
 
 std::optional<std::string> utf16_to_utf8(std::string_view text) {

@@ -39,6 +39,10 @@ std::string_view TextCursor::read_rest() {
   return trimmed({start, static_cast<std::size_t>(at_ - start)});
 }
 
+bool TextCursor::read_each(std::span<Decimal> numbers) {
+  return std::ranges::all_of(numbers, [&](Decimal& number) { return read(number); });
+}
+
 std::size_t TextCursor::read_some(std::span<float> numbers) {
   std::size_t count = 0;
   for (float number = 0; count < numbers.size() && !at_line_end() && read(number); ++count) {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "io/decimal.h"
+#include "io/plain_rows.h"
 #include "io/source.h"
 
 namespace trilace::io {
@@ -34,6 +35,7 @@ class TextCursor {
   }
 
   Place place() const { return at_; }
+  Place end() const { return end_; }
   char peek() const { return *at_; }
   std::size_t remaining() const { return static_cast<std::size_t>(end_ - at_); }
   bool at_end() const { return at_ >= end_; }
@@ -48,7 +50,11 @@ class TextCursor {
   /// Passes what is left of this line, and any empty and comment lines after it.
   void next_line() {
     if (*at_ != '\n') at_ = line_end();
-    skip_empty_lines();
+    if (*at_ == '\n' && at_[1] > '#' && at_[1] != '\\') {
+      ++at_;
+    } else {
+      skip_empty_lines();
+    }
   }
 
   /// Moves on only if nothing is left on this line.
@@ -80,9 +86,7 @@ class TextCursor {
   /// alone starts a comment.
   std::string_view read_rest();
 
-  [[gnu::always_inline]] bool read(Decimal& number) {
-    return accept(parse_decimal(at_, end_, number));
-  }
+  bool read(Decimal& number) { return accept(parse_decimal(at_, end_, number)); }
   bool read(std::int64_t& number) { return accept(parse_integer(at_, number)); }
   bool read(float& number) {
     Decimal decimal;
@@ -92,7 +96,23 @@ class TextCursor {
   }
   /// Reads as many numbers as there are and as fit, and returns how many.
   std::size_t read_some(std::span<float> numbers);
-  bool read_all(std::span<float> numbers) { return read_some(numbers) == numbers.size(); }
+  /// Unlike the others, these stop at the number that is wrong.
+  bool read_each(std::span<Decimal> numbers);
+  template <std::size_t count>
+  [[gnu::always_inline]] bool read_all(std::array<Decimal, count>& numbers) {
+    if (accept(parse_plain_decimals(at_, end_, numbers))) return true;
+    std::array<Decimal, count> spaced;
+    const bool found = read_each(spaced);
+    numbers = spaced;
+    return found;
+  }
+  template <std::size_t count>
+  bool read_all(std::array<float, count>& numbers) {
+    std::array<Decimal, count> decimals;
+    const bool found = read_all(decimals);
+    for (std::size_t i = 0; i < count; ++i) numbers[i] = static_cast<float>(decimals[i].value);
+    return found;
+  }
 
   /// Moves to `stop`, which may be null, if a word can end there.
   bool accept(Place stop) {
