@@ -21,9 +21,9 @@ void reserve_to_fill(std::vector<T>& values, std::size_t count) {
 /// Asks for the input a page further on, where the processor's own prefetching stops. It cannot
 /// fault, so the address need not be valid.
 inline void prefetch_ahead(const char* input, std::size_t offset = 0) {
+  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(input) + offset + 4096;
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave the file.
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(input) + offset + 4096));
+  __builtin_prefetch(reinterpret_cast<const void*>(address));
 }
 
 /// Just enough of an iterator for `vector::insert` to see the length of a range.

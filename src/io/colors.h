@@ -14,7 +14,7 @@ inline constexpr Color white{1, 1, 1, 1};
 
 /// The whole number from 0 to `top` that gives exactly this channel when divided by `top`.
 inline std::optional<std::uint8_t> exact_level(float channel, float top = 255) {
-  if (!(channel >= 0 && channel <= 1)) return std::nullopt;
+  if (channel < 0 || channel > 1 || std::isnan(channel)) return std::nullopt;
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): a wrong level fails the test below.
   const auto level = static_cast<std::uint8_t>((channel * top) + 0.5F);
   return static_cast<float>(level) / top == channel ? std::optional(level) : std::nullopt;

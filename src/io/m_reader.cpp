@@ -54,6 +54,8 @@ struct Face {
 
 struct Corner {
   std::pair<std::uint32_t, std::uint32_t> face_and_vertex;
+  /// Of two lines for one corner, the later holds.
+  Place place;
   MValues values;
 };
 
@@ -166,7 +168,7 @@ class MReader {
     if (!vertex || !face) {
       source_.pass_over("Corner lines of an unknown vertex or face");
     } else if (attributes.values.any()) {
-      corners_.push_back({{*face, *vertex}, attributes.values});
+      corners_.push_back({{*face, *vertex}, text_.place(), attributes.values});
     }
     return {};
   }
@@ -201,7 +203,8 @@ class MReader {
   void build_faces() {
     const bool has_values = has_normals_ || has_uvs_ || has_colors_;
     if (has_values) fill_vertex_arrays();
-    std::ranges::stable_sort(corners_, {}, &Corner::face_and_vertex);
+    std::ranges::sort(corners_, {},
+                      [](const Corner& c) { return std::pair(c.face_and_vertex, c.place); });
     auto own_corners = corners_.begin();
     std::size_t first = 0;
     for (std::uint32_t i = 0; i < faces_.size(); ++i) {

@@ -6,8 +6,8 @@
 
 #include "core/bounds.h"
 #include "core/try.h"
+#include "core/vector_math.h"
 #include "io/polygon.h"
-#include "io/vector_math.h"
 
 namespace trilace::io {
 namespace {

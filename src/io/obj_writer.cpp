@@ -64,7 +64,7 @@ void write_faces(const Mesh& mesh, const Part& part, Sink& out) {
 
 Result<void> write_obj(const Mesh& mesh, const std::filesystem::path& path, OutputSet& output) {
   if (has_alpha(mesh.colors)) output.lose("alpha");
-  const std::vector<std::string> names = distinct_material_names(mesh, output);
+  const std::vector<std::string> names = distinct_material_names(mesh, output, obj_no_material);
   const auto library = std::filesystem::path(path).replace_extension(".mtl");
   if (!names.empty()) {
     TRILACE_TRY(Sink* const mtl, output.add(library));

@@ -20,6 +20,7 @@ struct Column {
 Result<std::vector<Column>> find_columns(const PlyElement& element, const Source& source,
                                          Place place) {
   std::vector<Column> columns;
+  columns.reserve(element.properties.size());
   for (const PlyProperty& property : element.properties) {
     columns.push_back({&property, no_axis, {property.name, property.type, 1, {}}});
   }

@@ -12,8 +12,8 @@
 #include <numeric>
 #include <vector>
 
+#include "core/vector_math.h"
 #include "io/corner_tree.h"
-#include "io/vector_math.h"
 
 namespace trilace::io {
 namespace {

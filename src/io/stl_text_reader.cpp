@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "core/try.h"
+#include "core/vector_math.h"
 #include "io/mesh_builder.h"
 #include "io/names.h"
 #include "io/seen_lines.h"
-#include "io/vector_math.h"
 
 namespace trilace::io {
 namespace {

@@ -1,9 +1,9 @@
 #include "core/try.h"
+#include "core/vector_math.h"
 #include "io/colors.h"
 #include "io/formats.h"
 #include "io/names.h"
 #include "io/stl.h"
-#include "io/vector_math.h"
 #include "io/writing.h"
 
 namespace trilace::io {

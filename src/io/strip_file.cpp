@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "core/normals.h"
 #include "core/try.h"
+#include "core/vector_math.h"
 #include "io/formats.h"
 #include "io/mesh_builder.h"
-#include "io/vector_math.h"
 #include "io/writing.h"
 
 namespace trilace::io {
@@ -43,26 +44,6 @@ Result<void> read_index_run(ByteReader& in, std::size_t vertex_count,
     }
   }
   return {};
-}
-
-// As NvTriStrip has them: the sum of the faces' unit normals, with no weights.
-std::vector<Normal> completed_normals(const Mesh& mesh) {
-  std::vector<Normal> normals = mesh.normals;
-  normals.resize(mesh.positions.size());
-  if (std::ranges::find(normals, Normal{}) == normals.end()) return normals;
-
-  std::vector<Vector> sums(mesh.positions.size());
-  for (const Part& part : mesh.parts) {
-    for_each_triangle(part, [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-      const Vector face =
-          normalized(area_normal(mesh.positions[a], mesh.positions[b], mesh.positions[c]));
-      for (const std::uint32_t vertex : {a, b, c}) sums[vertex] = sum(sums[vertex], face);
-    });
-  }
-  for (std::size_t i = 0; i < normals.size(); ++i) {
-    if (normals[i] == Normal{}) normals[i] = to_floats(normalized(sums[i], {0, 0, 1}));
-  }
-  return normals;
 }
 
 void write_indices(std::span<const std::uint32_t> indices, Sink& out) {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "core/bounds.h"
@@ -28,37 +27,23 @@ void PositionPrinter::print(Sink& out, const Position& position) const {
   }
 }
 
-FloatRounding float_rounding(const Mesh& mesh) {
-  if (mesh.precision == Precision::float32) return {};
-  FloatRounding rounding{.diagonal = bounds_in_use(mesh).diagonal()};
-  for (const Part& part : mesh.parts) {
-    for_each_triangle(part, [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-      for (const std::uint32_t vertex : {a, b, c}) {
-        for (const double x : mesh.positions[vertex]) {
-          rounding.distance = std::max(rounding.distance, std::abs(static_cast<float>(x) - x));
-        }
-      }
-    });
-  }
-  return rounding;
-}
-
 void note_rounding(const FloatRounding& rounding, OutputSet& output) {
   if (rounding.distance == 0) return;
   output.lose(fmt::format("double precision (positions move by up to {:.2g})", rounding.distance));
 }
 
-std::vector<std::string> distinct_material_names(const Mesh& mesh, OutputSet& output) {
+std::vector<std::string> distinct_material_names(const Mesh& mesh, OutputSet& output,
+                                                 std::string_view reserved) {
   std::set<std::string_view> given;
   for (const Material& material : mesh.materials) given.insert(material.name);
-  std::set<std::string> taken{""};
+  std::set<std::string> taken{"", std::string(reserved)};
   std::vector<std::string> names;
   std::size_t number = 0;
   for (const Material& material : mesh.materials) {
     std::string name = material.name;
     while (taken.contains(name) || (name != material.name && given.contains(name))) {
       name = fmt::format("{}_{}", material.name.empty() ? "material" : material.name, ++number);
-      output.lose("empty or repeated material names");
+      output.lose("empty, reserved or repeated material names");
     }
     taken.insert(name);
     names.push_back(std::move(name));

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/float_rounding.h"
 #include "io/output_set.h"
 #include "trilace/mesh.h"
 
@@ -22,20 +23,12 @@ class PositionPrinter {
   bool float_digits_suffice_;
 };
 
-/// How far `float` would move a vertex in use, along an axis.
-struct FloatRounding {
-  double distance = 0;
-  double diagonal = 0;
-
-  bool exceeds(double share_of_diagonal) const { return distance > share_of_diagonal * diagonal; }
-};
-
-/// All zero for a float32 mesh, which by definition loses nothing.
-FloatRounding float_rounding(const Mesh& mesh);
 void note_rounding(const FloatRounding& rounding, OutputSet& output);
 
-/// For formats that know a material by its name: empty and repeated names get a number.
-std::vector<std::string> distinct_material_names(const Mesh& mesh, OutputSet& output);
+/// For formats that know a material by its name: empty and repeated names get a number, as does
+/// one that the format has `reserved`.
+std::vector<std::string> distinct_material_names(const Mesh& mesh, OutputSet& output,
+                                                 std::string_view reserved = "");
 
 /// Notes what is lost when only the materials' names are written, and `kept_textures` of each.
 void note_material_properties(const Mesh& mesh, OutputSet& output, std::size_t kept_textures = 0);
