@@ -18,3 +18,7 @@ add_executable(trilace_bench heap_meter.cpp main.cpp order_suite.cpp read_suite.
 trilace_configure_target(trilace_bench)
 target_link_libraries(trilace_bench PRIVATE bench_support nlohmann_json::nlohmann_json
                                             tinyobjloader::tinyobjloader ${PEER_ASSIMP})
+
+add_executable(trilace_tune tune.cpp)
+trilace_configure_target(trilace_tune)
+target_link_libraries(trilace_tune PRIVATE bench_support)

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "cli/rewrite.h"
+#include "core/float_rounding.h"
 #include "core/try.h"
 #include "trilace/inspect_mesh.h"
 
@@ -13,7 +14,7 @@ namespace {
 std::vector<double> coordinates(const Position& position, Precision precision) {
   std::vector<double> values;
   for (const double x : position) {
-    const bool is_float = precision == Precision::float32 && static_cast<float>(x) == x;
+    const bool is_float = precision == Precision::float32 && round_to_float(x) == x;
     values.push_back(is_float ? std::stod(fmt::format("{}", static_cast<float>(x))) : x);
   }
   return values;

@@ -3,7 +3,7 @@ trilace_add_room(core
   SOURCES adjacency.cpp bounds.cpp float_rounding.cpp local_list.cpp mesh.cpp normals.cpp vertices.cpp)
 
 # WebAssembly has no threads.
-if(NOT CMAKE_SYSTEM_NAME STREQUAL WASI)
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
   find_package(Threads REQUIRED)
   target_sources(trilace_core PRIVATE thread_pool.cpp)
   target_link_libraries(trilace_core PRIVATE Threads::Threads)

@@ -14,7 +14,7 @@ FloatRounding float_rounding(const Mesh& mesh) {
     for_each_triangle(part, [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
       for (const std::uint32_t vertex : {a, b, c}) {
         for (const double x : mesh.positions[vertex]) {
-          rounding.distance = std::max(rounding.distance, std::abs(static_cast<float>(x) - x));
+          rounding.distance = std::max(rounding.distance, std::abs(round_to_float(x) - x));
         }
       }
     });

@@ -4,6 +4,12 @@
 
 namespace trilace {
 
+/// Use this, not two casts: GCC 12 drops a vectorised round trip through `float`.
+inline double round_to_float(double value) {
+  const volatile auto rounded = static_cast<float>(value);
+  return rounded;
+}
+
 /// How far rounding to `float` would move a vertex in use, along an axis.
 struct FloatRounding {
   double distance = 0;

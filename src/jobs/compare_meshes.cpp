@@ -92,7 +92,7 @@ class Comparer {
         positions_(concatenate(meshes[0]->positions, meshes[1]->positions)),
         position_ids_(context) {
     for (Position& position : positions_) {
-      for (double& x : position) x = as_float_ ? static_cast<float>(x) : x;
+      for (double& x : position) x = as_float_ ? round_to_float(x) : x;
     }
     position_ids_ = find_equal_positions(positions_, context);
   }

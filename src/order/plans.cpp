@@ -53,7 +53,7 @@ BeamPlan list_beam_plan(const OrderOptions& options) {
       plan.weights = tuned::beam_amd;
       break;
     case CacheTarget::Kind::gpu:
-      plan.weights = tuned::beam_gpu;
+      plan.weights = is_best ? tuned::beam_gpu_best : tuned::beam_gpu;
       break;
   }
   return plan;

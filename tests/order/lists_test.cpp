@@ -1,0 +1,152 @@
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include <memory_resource>
+#include <set>
+
+#include "support/contexts.h"
+#include "support/triangles.h"
+#include "trilace/thread_pool.h"
+#include "trilace/triangle_order.h"
+#include "trilace/vertex_cache.h"
+#include "trilace/vertex_order.h"
+
+namespace trilace::test {
+namespace {
+
+using ::testing::HasSubstr;
+
+OrderOptions any_options() {
+  const std::array targets{CacheTarget::gpu(), CacheTarget::nvidia(), CacheTarget::amd(),
+                           CacheTarget::fifo(any_between(3, 20)),
+                           CacheTarget::fifo(any_between(3, 100))};
+  return {targets[any_between(0, 4)], static_cast<Effort>(any_between(0, 2))};
+}
+
+std::uint64_t cost_of(const Indices& indices, const CacheTarget& target) {
+  const auto triangles = triangles_of(indices);
+  const std::uint64_t fifo = misses_of(triangles, target.fifo_size);
+  if (target.kind == CacheTarget::Kind::fifo) return fifo;
+  const std::uint64_t nvidia = misses_of(triangles, 32, 32, 32);
+  const std::uint64_t amd = misses_of(triangles, 14, 64, 128);
+  if (target.kind == CacheTarget::Kind::gpu) return fifo + nvidia + amd;
+  return target.kind == CacheTarget::Kind::nvidia ? nvidia : amd;
+}
+
+Indices ordered(IndexedMesh mesh, const OrderOptions& options, const Context& context = {}) {
+  EXPECT_TRUE(order_triangles(mesh.indices, mesh.vertex_count, options, context));
+  return mesh.indices;
+}
+
+double acmr_of(const Indices& indices, const CacheTarget& target) {
+  return 3 * static_cast<double>(cost_of(indices, target)) / static_cast<double>(indices.size());
+}
+
+RC_GTEST_PROP(CacheMisses, EqualThoseOfARealQueue, ()) {
+  const IndexedMesh mesh = any_mesh();
+  const CacheModel model{any_between(3, 40), any_between(0, 1) * any_between(3, 70),
+                         any_between(0, 1) * any_between(1, 50)};
+  RC_ASSERT(*count_cache_misses(mesh.indices, mesh.vertex_count, model) ==
+            misses_of(triangles_of(mesh.indices), model.size, model.batch_vertices,
+                      model.batch_triangles));
+}
+
+RC_GTEST_PROP(OrderTriangles, KeepsEveryTriangleWithItsCornersInOrder, ()) {
+  const IndexedMesh mesh = any_mesh();
+  RC_ASSERT(sorted(triangles_of(ordered(mesh, any_options()))) ==
+            sorted(triangles_of(mesh.indices)));
+}
+
+RC_GTEST_PROP(OrderTriangles, IsNeverWorseThanTheGivenOrderOrThanFast, ()) {
+  IndexedMesh mesh = any_mesh();
+  const OrderOptions options = any_options();
+  // Half of the time, the given order is one that is hard to beat.
+  if (any_between(0, 1) == 1) mesh.indices = ordered(mesh, {options.cache, Effort::best});
+  const std::uint64_t cost = cost_of(ordered(mesh, options), options.cache);
+  RC_ASSERT(cost <= cost_of(mesh.indices, options.cache));
+  RC_ASSERT(cost <= cost_of(ordered(mesh, {options.cache, Effort::fast}), options.cache));
+}
+
+RC_GTEST_PROP(OrderTriangles, ReportsEachTriangleOnce, ()) {
+  const IndexedMesh mesh = any_mesh();
+  CountingProgress progress;
+  ordered(mesh, any_options(), {.progress = &progress});
+  RC_ASSERT(progress.done() == mesh.indices.size() / 3);
+}
+
+// meshoptimizer reaches 0.627 on this grid, and no order can go below 0.533.
+TEST(OrderTriangles, ComesNearTheBoundOnAGridForEachCacheSize) {
+  const IndexedMesh mesh = grid(150, 150);
+  for (const auto& [size, limit] : {std::pair{8U, 0.72}, {16U, 0.57}, {32U, 0.55}}) {
+    const CacheTarget target = CacheTarget::fifo(size);
+    EXPECT_LT(acmr_of(ordered(mesh, {target, Effort::fast}), target), limit) << size;
+  }
+}
+
+TEST(OrderTriangles, GivesALargeMeshOneOrderOnAnyExecutor) {
+  const IndexedMesh mesh = grid(260, 260);
+  const Indices serial = ordered(mesh, {});
+  BackwardsExecutor backwards;
+  ThreadPool pool(3);
+  EXPECT_TRUE(serial == ordered(mesh, {}, {.executor = &backwards}));
+  EXPECT_TRUE(serial == ordered(mesh, {}, {.executor = &pool}));
+  EXPECT_TRUE(sorted(triangles_of(serial)) == sorted(triangles_of(mesh.indices)));
+  // A piece that began in the middle of a batch would take this past 0.8.
+  EXPECT_LT(acmr_of(serial, CacheTarget::nvidia()), 0.785);
+}
+
+TEST(OrderTriangles, NeedsNoMemoryForUnusedVertices) {
+  IndexedMesh mesh = grid(4, 4);
+  for (std::uint32_t& index : mesh.indices) index *= 70'000'000;
+  std::vector<std::byte> buffer(100'000);
+  std::pmr::monotonic_buffer_resource memory(buffer.data(), buffer.size(),
+                                             std::pmr::null_memory_resource());
+  EXPECT_TRUE(order_triangles(mesh.indices, 2'000'000'000, {}, {.memory = &memory}));
+}
+
+TEST(OrderTriangles, LeavesTheListAloneWhenCancelled) {
+  const IndexedMesh mesh = grid(200, 200);
+  Indices indices = mesh.indices;
+  CountingProgress progress(2000);
+  const auto result = order_triangles(indices, mesh.vertex_count, {}, {.progress = &progress});
+  ASSERT_FALSE(result);
+  EXPECT_EQ(result.error().kind, ErrorKind::cancelled);
+  EXPECT_LT(progress.done(), 5000);
+  EXPECT_TRUE(indices == mesh.indices);
+}
+
+TEST(OrderTriangles, RefusesBadArguments) {
+  const auto refusal = [](Indices indices, std::size_t vertex_count, OrderOptions options = {}) {
+    const auto result = order_triangles(indices, vertex_count, options);
+    return result ? "accepted" : result.error().message;
+  };
+  EXPECT_THAT(refusal({0, 1}, 3), HasSubstr("multiple of 3"));
+  EXPECT_THAT(refusal({0, 1, 3}, 3), HasSubstr("index 3 at position 2"));
+  EXPECT_THAT(refusal({0, 1, marker}, 3), HasSubstr("out of range"));
+  EXPECT_THAT(refusal({0, 1, 2}, 0), HasSubstr("out of range"));
+  EXPECT_THAT(refusal({0, 1, 2}, 3'000'000'000), HasSubstr("more than"));
+  EXPECT_THAT(refusal({0, 1, 2}, 3, {CacheTarget::fifo(2)}), HasSubstr("cache size of 2"));
+  EXPECT_EQ(refusal({}, 0), "accepted");
+}
+
+RC_GTEST_PROP(OrderVertices, NumbersByFirstUseAcrossDraws, ()) {
+  const IndexedMesh mesh = any_mesh();
+  Indices given = mesh.indices;
+  given.insert(given.begin() + any_between(0, static_cast<std::uint32_t>(given.size())), marker);
+  Indices indices = given;
+  const std::size_t cut = indices.size() / 2;
+  const std::array draws{std::span(indices).first(cut), std::span(indices).subspan(cut)};
+  const Indices old_ids = *order_vertices(draws, mesh.vertex_count);
+
+  std::uint32_t next = 0;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    RC_ASSERT(given[i] == (indices[i] == marker ? marker : old_ids.at(indices[i])));
+    if (indices[i] == next) ++next;
+    RC_ASSERT(indices[i] < next || indices[i] == marker);
+  }
+  RC_ASSERT(old_ids.size() == next);
+  RC_ASSERT(std::set(old_ids.begin(), old_ids.end()).size() == next);
+}
+
+}  // namespace
+}  // namespace trilace::test
