@@ -69,6 +69,8 @@ struct Part {
   std::vector<std::uint32_t> strips = {};
   /// Three indices a triangle, counter-clockwise from the front.
   std::vector<std::uint32_t> list = {};
+  /// The order of its triangles shows or is relied on, so no job changes the part.
+  bool keeps_order = false;
 };
 
 /// Indexed triangles. Each attribute array is empty or as long as `positions`.
@@ -85,6 +87,10 @@ struct Mesh {
   StripJoin join = StripJoin::restart;
   std::vector<Material> materials;
   std::vector<Group> groups;
+  /// Something else refers to the vertices by number, so no job joins, drops or moves any.
+  bool keeps_vertices = false;
+  /// Each part is a batch for some hardware, and shares no vertex with another.
+  bool has_batches = false;
 };
 
 /// Fails if an array has the wrong length, an index or id is out of range, a position in use is

@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "trilace/header_options.h"
 #include "trilace/mesh.h"
 #include "trilace/result.h"
 
@@ -16,6 +18,8 @@ namespace trilace {
 struct FileFormat {
   /// Lower case, with its dot.
   std::string_view extension;
+  /// False for a format that is only written.
+  bool is_readable = true;
   bool normals = false;
   /// The format demands normals, so they are computed for a mesh without.
   bool computes_normals = false;
@@ -28,11 +32,15 @@ struct FileFormat {
   bool restart_markers = false;
   /// Strips are what the format is for, so a conversion leaves them as they are.
   bool prefers_strips = false;
-  std::size_t vertex_limit = max_vertices;
 };
 
 /// The format that the extension names, in any letter case. The error lists the known ones.
 Result<FileFormat> format_of(const std::filesystem::path& path);
+
+struct ReadOptions {
+  /// Lets a file bring in data from outside its own folder.
+  bool outside_files = false;
+};
 
 struct LoadedMesh {
   /// It passes `check_mesh`.
@@ -46,7 +54,7 @@ struct LoadedMesh {
 /// attribute has a seam. Nothing is merged or reordered.
 ///
 /// Fails with "file: place: cause" if a triangle would be lost or guessed.
-Result<LoadedMesh> read_mesh(const std::filesystem::path& path);
+Result<LoadedMesh> read_mesh(const std::filesystem::path& path, const ReadOptions& options = {});
 
 enum class Encoding : std::uint8_t {
   usual,  ///< Binary little-endian for PLY and STL; the other formats have one encoding.
@@ -57,6 +65,9 @@ enum class Encoding : std::uint8_t {
 struct WriteOptions {
   bool overwrite = false;
   Encoding encoding = Encoding::usual;
+  /// Lets a texture from outside its asset's folder be copied into the output.
+  bool outside_files = false;
+  HeaderOptions header = {};
 };
 
 struct WrittenFiles {
@@ -75,11 +86,28 @@ Result<void> check_output(const std::filesystem::path& path, const WriteOptions&
 Result<WrittenFiles> write_mesh(const Mesh& mesh, const std::filesystem::path& path,
                                 const WriteOptions& options = {});
 
-/// Writes the meshes as one set of numbered files: `out.strip` gives `out_0.strip`, `out_1.strip`
-/// and so on. A single mesh takes `path` itself.
-Result<WrittenFiles> write_numbered_meshes(std::span<const Mesh> meshes,
-                                           const std::filesystem::path& path,
-                                           const WriteOptions& options = {});
+class GltfDocument;
+
+/// A file's meshes on their way to another file.
+struct Scene {
+  /// Jobs may reorder them, and cut meshes and parts into several.
+  std::vector<Mesh> meshes;
+  /// From glTF to glTF: everything in the file that is not in `meshes`.
+  std::shared_ptr<const GltfDocument> document = {};
+  std::uintmax_t bytes = 0;
+  std::vector<std::string> warnings = {};
+  /// What must keep its order, and why.
+  std::vector<std::string> kept_in_order = {};
+};
+
+/// As `read_mesh`, but keeps all that a file of the `destination` format could hold.
+Result<Scene> read_scene(const std::filesystem::path& path, const FileFormat& destination,
+                         const ReadOptions& options = {});
+
+/// As `write_mesh`. In a format that holds one mesh, several become a set of numbered files:
+/// `out.strip` gives `out_0.strip`, `out_1.strip` and so on.
+Result<WrittenFiles> write_scene(const Scene& scene, const std::filesystem::path& path,
+                                 const WriteOptions& options = {});
 
 /// Removes the temporary files of every write in progress, which then fails. It is
 /// async-signal-safe: call it from a handler that ends the process.

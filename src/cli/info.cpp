@@ -63,7 +63,7 @@ void add_cache_figures(const DrawFigures& figures, Report& report) {
 }
 
 Result<Report> run_info(const std::filesystem::path& path, const Environment& environment) {
-  TRILACE_TRY(const LoadedMesh loaded, read_mesh(path));
+  TRILACE_TRY(const LoadedMesh loaded, read_mesh(path, {environment.outside_files}));
   const Mesh& mesh = loaded.mesh;
   TRILACE_TRY(const MeshSummary summary, inspect_mesh(mesh, environment.context));
 

@@ -14,6 +14,7 @@ namespace {
 
 struct CommonFlags {
   bool overwrite = false;
+  bool outside_files = false;
   bool quiet = false;
   bool json = false;
   std::uint32_t threads = 0;
@@ -32,7 +33,8 @@ void print_problem(const char* prefix, const std::string& message) {
 Result<Report> run_verb(const Verb& verb, const CommonFlags& flags) {
   ProgressBar progress(!flags.quiet && isatty(STDERR_FILENO) != 0);
   ThreadPool pool(flags.threads);
-  return verb.run({flags.overwrite, {.executor = &pool, .progress = &progress}, progress});
+  return verb.run(
+      {flags.overwrite, flags.outside_files, {.executor = &pool, .progress = &progress}, progress});
 }
 
 int run_command(int argc, const char* const* argv) {
@@ -43,6 +45,8 @@ int run_command(int argc, const char* const* argv) {
       count_option("-j,--threads", "Threads to use (default 0: one a core)", flags.threads, 0,
                    1024),
       flag("--json", "Print the report as one JSON object", flags.json),
+      flag("--outside-files", "Let a mesh bring in files from outside its own folder",
+           flags.outside_files),
   };
   const std::array verbs{info_verb(), convert_verb(), optimize_verb(), strip_verb(), verify_verb()};
   const auto parsed = parse_command_line(argc, argv, verbs, common);

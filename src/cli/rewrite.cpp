@@ -60,29 +60,32 @@ Argument effort_option(Effort& target) {
 
 Result<Report> run_rewrite(const RewriteArguments& arguments, const Rewrite& rewrite,
                            const Environment& environment) {
-  const WriteOptions write_options{environment.overwrite, arguments.encoding};
+  const WriteOptions write_options{environment.overwrite, arguments.encoding,
+                                   environment.outside_files};
   TRILACE_TRY(const FileFormat format, format_of(arguments.output));
   // Checked first, so that a refusal to overwrite comes before the slow part.
   TRILACE_CHECK(check_output(arguments.output, write_options));
 
   Stopwatch stopwatch;
-  TRILACE_TRY(LoadedMesh loaded, read_mesh(arguments.input));
+  TRILACE_TRY(Scene loaded, read_scene(arguments.input, format, {environment.outside_files}));
   const double read_seconds = stopwatch.lap();
   Report report;
   report.title = fmt::format("{} -> {}", arguments.input.string(), arguments.output.string());
   report.warnings = std::move(loaded.warnings);
 
-  environment.progress.start(rewrite.activity, count_triangles(loaded.mesh));
-  std::vector<Mesh> meshes;
-  meshes.push_back(std::move(loaded.mesh));
+  std::vector<Mesh>& meshes = loaded.meshes;
+  std::uint64_t triangles = 0;
+  for (const Mesh& mesh : meshes) triangles += count_triangles(mesh);
+  environment.progress.start(rewrite.activity, triangles);
   const MeshLimits limits{arguments.split ? most_16_bit_vertices : max_vertices,
                           format.computes_normals};
   TRILACE_CHECK(rewrite.change(meshes, format, limits, report));
   const double work_seconds = stopwatch.lap();
 
-  TRILACE_TRY(const WrittenFiles written,
-              write_numbered_meshes(meshes, arguments.output, write_options));
+  TRILACE_TRY(const WrittenFiles written, write_scene(loaded, arguments.output, write_options));
   const double write_seconds = stopwatch.lap();
+  report.add("kept_in_order", loaded.kept_in_order.empty() ? "" : "kept in order",
+             loaded.kept_in_order);
   add_output(written, loaded.bytes, report);
   report.add("read_seconds", "", Figure{read_seconds});
   report.add("work_seconds", "", Figure{work_seconds});

@@ -28,6 +28,7 @@ struct Argument {
 /// What every verb is given.
 struct Environment {
   bool overwrite = false;
+  bool outside_files = false;
   Context context;
   ProgressBar& progress;
 };

@@ -43,8 +43,8 @@ Result<Report> run_verify(const VerifyArguments& arguments, const Environment& e
   const auto& paths = arguments.paths;
   TRILACE_TRY(const FileFormat format_a, format_of(paths[0]));
   TRILACE_TRY(const FileFormat format_b, format_of(paths[1]));
-  TRILACE_TRY(const LoadedMesh a, read_mesh(paths[0]));
-  TRILACE_TRY(const LoadedMesh b, read_mesh(paths[1]));
+  TRILACE_TRY(const LoadedMesh a, read_mesh(paths[0], {environment.outside_files}));
+  TRILACE_TRY(const LoadedMesh b, read_mesh(paths[1], {environment.outside_files}));
 
   CompareOptions options{.tolerance = arguments.tolerance,
                          .names = {paths[0].string(), paths[1].string()}};

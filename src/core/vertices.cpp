@@ -104,7 +104,7 @@ std::size_t weld_vertices(Mesh& mesh, const Context& context) {
   }
   if (joined == 0) return 0;
   for (Part& part : mesh.parts) {
-    unroll_strips(part);
+    for (std::uint32_t& index : part.strips) index = index == restart_index ? index : firsts[index];
     for (std::uint32_t& index : part.list) index = firsts[index];
   }
   return joined;

@@ -12,8 +12,7 @@ Scratch<std::uint32_t> find_equal_vertices(const Mesh& mesh, const Context& cont
 Scratch<std::uint32_t> find_equal_positions(std::span<const Position> positions,
                                             const Context& context);
 
-/// Points every index at the first of its equal vertices, unrolling strips if there are any.
-/// Returns how many vertices that leaves unused.
+/// Points every index at the first of its equal vertices. Returns how many that leaves unused.
 std::size_t weld_vertices(Mesh& mesh, const Context& context);
 
 /// Gives `target` these vertices of `source`, in this order. The two may be the same mesh.

@@ -3,12 +3,13 @@ find_package(fmt REQUIRED)
 find_package(Iconv REQUIRED)
 
 trilace_add_room(io
-  HEADERS mesh_file.h
+  HEADERS header_options.h mesh_file.h
   SOURCES mesh_file.cpp
           # Shared by the formats
           corner_tree.cpp decimal.cpp mesh_builder.cpp names.cpp output_set.cpp polygon.cpp
           sink.cpp source.cpp system_posix.cpp text_cursor.cpp writing.cpp
           # The formats
+          c_header.cpp c_numbers.cpp c_text.cpp
           m_attributes.cpp m_reader.cpp m_writer.cpp
           mtl_file.cpp obj_corners.cpp obj_reader.cpp obj_writer.cpp
           off_file.cpp

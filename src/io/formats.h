@@ -13,8 +13,12 @@ namespace trilace::io {
 
 using Reader = Result<Mesh>(Source& source);
 using Writer = Result<void>(const Mesh& mesh, const std::filesystem::path& path, OutputSet& output);
+/// For a format that holds several meshes in one file.
+using ManyWriter = Result<void>(std::span<const Mesh> meshes, const std::filesystem::path& path,
+                                OutputSet& output);
 
 Reader read_m, read_obj, read_off, read_ply, read_stl, read_strip;
 Writer write_m, write_obj, write_off, write_ply, write_stl, write_strip;
+ManyWriter write_c_header;
 
 }  // namespace trilace::io

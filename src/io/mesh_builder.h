@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "core/float_rounding.h"
 #include "io/bulk_fill.h"
 #include "io/colors.h"
 #include "io/seams.h"
@@ -50,7 +51,7 @@ class MeshBuilder {
   [[gnu::always_inline]] void add_position(const std::array<Decimal, 3>& xyz, Place place) {
     const auto& [x, y, z] = xyz;
     const auto rounding = [](const Decimal& number) {
-      return std::abs(static_cast<float>(number.value) - number.value);
+      return std::abs(round_to_float(number.value) - number.value);
     };
     // A little over half a digit, for a float that lay midway between two decimals.
     const auto is_float = [&](const Decimal& number) {

@@ -16,14 +16,19 @@ namespace fs = std::filesystem;
 
 struct FormatRow {
   FileFormat holds;
-  io::Reader* read;
-  io::Writer* write;
+  io::Reader* read = nullptr;
+  io::Writer* write = nullptr;
+  io::ManyWriter* write_many = nullptr;
   bool has_ascii = true;
   bool has_big_endian = false;
 };
 
 // clang-format off
 constexpr std::array formats{
+    FormatRow{.holds = {.extension = ".h", .is_readable = false, .normals = true, .uvs = true,
+                        .colors = true, .materials = true, .groups = true, .strips = true,
+                        .prefers_strips = true},
+              .write_many = io::write_c_header},
     FormatRow{{.extension = ".m", .normals = true, .uvs = true, .colors = true, .materials = true,
                .groups = true},
               io::read_m, io::write_m},
@@ -39,7 +44,7 @@ constexpr std::array formats{
     FormatRow{{.extension = ".stl", .colors = true, .groups = true},
               io::read_stl, io::write_stl},
     FormatRow{.holds = {.extension = ".strip", .normals = true, .computes_normals = true,
-                        .strips = true, .prefers_strips = true, .vertex_limit = 65536},
+                        .strips = true, .prefers_strips = true},
               .read = io::read_strip, .write = io::write_strip, .has_ascii = false},
 };
 // clang-format on
@@ -114,6 +119,28 @@ fs::path numbered(const fs::path& path, std::size_t number) {
          fmt::format("{}_{}{}", path.stem().string(), number, path.extension().string());
 }
 
+Result<WrittenFiles> write_meshes(std::span<const Mesh> meshes, const fs::path& path,
+                                  const WriteOptions& options) {
+  TRILACE_TRY(const FormatRow* row, row_to_write(path, options));
+  if (meshes.empty()) return Error{ErrorKind::invalid_argument, path.string() + ": no mesh given"};
+  const auto path_of = [&](std::size_t i) {
+    return meshes.size() == 1 || row->write_many != nullptr ? path : numbered(path, i);
+  };
+  for (std::size_t i = 0; i < meshes.size(); ++i) {
+    TRILACE_CHECK(io::check_destination(path_of(i), options.overwrite));
+    if (const Result<void> valid = check_mesh(meshes[i]); !valid) {
+      return Error{valid.error().kind, path_of(i).string() + ": " + valid.error().message};
+    }
+  }
+  io::OutputSet output(options);
+  for (std::size_t i = 0; i < meshes.size(); ++i) {
+    note_losses(meshes[i], row->holds, output);
+    if (row->write != nullptr) TRILACE_CHECK(row->write(meshes[i], path_of(i), output));
+  }
+  if (row->write_many != nullptr) TRILACE_CHECK(row->write_many(meshes, path, output));
+  return output.commit();
+}
+
 }  // namespace
 
 Result<FileFormat> format_of(const fs::path& path) {
@@ -121,8 +148,12 @@ Result<FileFormat> format_of(const fs::path& path) {
   return row->holds;
 }
 
-Result<LoadedMesh> read_mesh(const fs::path& path) {
+Result<LoadedMesh> read_mesh(const fs::path& path, const ReadOptions&) {
   TRILACE_TRY(const FormatRow* row, row_of(path));
+  if (!row->holds.is_readable) {
+    return Error{ErrorKind::invalid_argument, fmt::format("{}: {} is only written, not read",
+                                                          path.string(), row->holds.extension)};
+  }
   TRILACE_TRY(io::Source source, io::Source::open(path));
   const std::string_view bytes = source.bytes();
   if (bytes.empty()) return source.error_at(bytes.data(), "the file is empty");
@@ -144,26 +175,19 @@ Result<void> check_output(const fs::path& path, const WriteOptions& options) {
 
 Result<WrittenFiles> write_mesh(const Mesh& mesh, const fs::path& path,
                                 const WriteOptions& options) {
-  return write_numbered_meshes({&mesh, 1}, path, options);
+  return write_meshes({&mesh, 1}, path, options);
 }
 
-Result<WrittenFiles> write_numbered_meshes(std::span<const Mesh> meshes, const fs::path& path,
-                                           const WriteOptions& options) {
-  TRILACE_TRY(const FormatRow* row, row_to_write(path, options));
-  if (meshes.empty()) return Error{ErrorKind::invalid_argument, path.string() + ": no mesh given"};
-  const auto path_of = [&](std::size_t i) { return meshes.size() == 1 ? path : numbered(path, i); };
-  for (std::size_t i = 0; i < meshes.size(); ++i) {
-    TRILACE_CHECK(io::check_destination(path_of(i), options.overwrite));
-    if (const Result<void> valid = check_mesh(meshes[i]); !valid) {
-      return Error{valid.error().kind, path_of(i).string() + ": " + valid.error().message};
-    }
-  }
-  io::OutputSet output(options);
-  for (std::size_t i = 0; i < meshes.size(); ++i) {
-    note_losses(meshes[i], row->holds, output);
-    TRILACE_CHECK(row->write(meshes[i], path_of(i), output));
-  }
-  return output.commit();
+Result<Scene> read_scene(const fs::path& path, const FileFormat&, const ReadOptions& options) {
+  TRILACE_TRY(LoadedMesh loaded, read_mesh(path, options));
+  Scene scene{.meshes = {}, .bytes = loaded.bytes, .warnings = std::move(loaded.warnings)};
+  scene.meshes.push_back(std::move(loaded.mesh));
+  return scene;
+}
+
+Result<WrittenFiles> write_scene(const Scene& scene, const fs::path& path,
+                                 const WriteOptions& options) {
+  return write_meshes(scene.meshes, path, options);
 }
 
 }  // namespace trilace

@@ -18,9 +18,8 @@ PositionPrinter::PositionPrinter(const Mesh& mesh)
 void PositionPrinter::print(Sink& out, const Position& position) const {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (axis != 0) out.print(' ');
-    const auto rounded = static_cast<float>(position[axis]);
-    if (float_digits_suffice_ && rounded == position[axis]) {
-      out.print(rounded);
+    if (float_digits_suffice_ && round_to_float(position[axis]) == position[axis]) {
+      out.print(static_cast<float>(position[axis]));
     } else {
       out.print(position[axis]);
     }

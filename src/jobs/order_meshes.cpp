@@ -36,7 +36,7 @@ void split_checked_meshes(std::vector<Mesh>& meshes, const MeshLimits& limits,
                           const Context& context) {
   std::vector<Mesh> within_limit;
   for (Mesh& mesh : meshes) {
-    if (mesh.positions.size() <= limits.vertices) {
+    if (mesh.positions.size() <= limits.vertices || mesh.keeps_vertices) {
       within_limit.push_back(std::move(mesh));
       continue;
     }
@@ -49,6 +49,7 @@ void split_checked_meshes(std::vector<Mesh>& meshes, const MeshLimits& limits,
 }
 
 Result<void> order_vertices_of(Mesh& mesh, const Context& context) {
+  if (mesh.keeps_vertices) return {};
   std::vector<std::span<std::uint32_t>> draws;
   for (Part& part : mesh.parts) {
     draws.emplace_back(part.strips);
@@ -68,14 +69,20 @@ Result<OrderReport> order_meshes(std::vector<Mesh>& meshes, std::vector<CacheMod
   report.before = measure_checked_draws(meshes, report.models, context);
   for (Mesh& mesh : meshes) {
     merge_like_parts(mesh);
-    report.vertices_joined += weld_vertices(mesh, context);
+    if (!mesh.keeps_vertices) report.vertices_joined += weld_vertices(mesh, context);
     mesh.join = join;
   }
   split_checked_meshes(meshes, limits, context);
 
   std::vector<Draw> draws;
   for (Mesh& mesh : meshes) {
-    for (Part& part : mesh.parts) draws.push_back({&part, mesh.positions.size()});
+    for (Part& part : mesh.parts) {
+      if (part.keeps_order) {
+        context.advance(count_triangles(part));
+      } else {
+        draws.push_back({&part, mesh.positions.size()});
+      }
+    }
   }
   std::vector<Result<Removed>> results(draws.size(), Removed{});
   context.for_each(draws.size(), [&](std::size_t i) { results[i] = order_draw(draws[i]); });

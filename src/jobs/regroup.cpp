@@ -29,7 +29,10 @@ class MeshFiller {
     const std::span corners(triangle, 3);
     make_room(static_cast<std::size_t>(
         std::ranges::count(corners, no_id, [&](std::uint32_t id) { return new_ids_[id]; })));
-    if (std::exchange(last_part_, &part) != &part) parts_.push_back({part.material, part.group});
+    if (std::exchange(last_part_, &part) != &part) {
+      parts_.push_back(
+          {.material = part.material, .group = part.group, .keeps_order = part.keeps_order});
+    }
     for (const std::uint32_t id : corners) {
       if (new_ids_[id] == no_id) {
         new_ids_[id] = static_cast<std::uint32_t>(old_ids_.size());
@@ -72,6 +75,10 @@ void merge_like_parts(Mesh& mesh) {
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> places;
   std::vector<Part> merged;
   for (Part& part : mesh.parts) {
+    if (part.keeps_order) {
+      merged.push_back(std::move(part));
+      continue;
+    }
     unroll_strips(part);
     const auto [place, is_new] = places.try_emplace({part.material, part.group}, merged.size());
     if (is_new) {
@@ -87,9 +94,10 @@ void merge_like_parts(Mesh& mesh) {
 std::vector<Mesh> split_checked_mesh(Mesh mesh, std::size_t vertex_limit, const Context& context) {
   MeshFiller filler(mesh, vertex_limit, context);
   for (Part& part : mesh.parts) {
+    unroll_strips(part);
     const LocalList local({part.list, mesh.positions.size()}, context);
     const std::size_t vertices = local.list().vertex_count;
-    if (vertices > vertex_limit) {
+    if (vertices > vertex_limit && !part.keeps_order) {
       // A mesh holds about two triangles a vertex, so one such piece roughly fills it.
       cut_into_pieces(local.list(), part.list, context, 2 * vertex_limit);
       local.to_global(part.list, part.list);

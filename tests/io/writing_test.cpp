@@ -161,7 +161,7 @@ TEST(OutputSets, NothingIsOverwrittenUnasked) {
   EXPECT_THAT(failure_of(painted_square(), folder / "a.obj"),
               HasSubstr("a.mtl: cannot write: it already exists"));
   folder.put("b_1.ply", "theirs");
-  EXPECT_FALSE(write_numbered_meshes(std::vector{square(), square()}, folder / "b.ply"));
+  EXPECT_FALSE(write_scene({{square(), square()}}, folder / "b.ply"));
   EXPECT_FALSE(check_output(folder / "b_1.ply"));
   EXPECT_THAT(folder.names(), ElementsAre("a.mtl", "b_1.ply"));
   EXPECT_EQ(contents_of(folder / "a.mtl"), "theirs");
@@ -181,9 +181,9 @@ TEST(OutputSets, AFileCanReplaceItsOwnSource) {
 TEST(OutputSets, NumberedFilesAppearTogetherOrNotAtAll) {
   std::vector meshes{square(), square()};
   const Folder folder;
-  ASSERT_TRUE(write_numbered_meshes(meshes, folder / "a.strip"));
+  ASSERT_TRUE(write_scene({meshes}, folder / "a.strip"));
   meshes[1].positions.resize(65537);
-  EXPECT_FALSE(write_numbered_meshes(meshes, folder / "b.strip"));
+  EXPECT_FALSE(write_scene({meshes}, folder / "b.strip"));
   EXPECT_THAT(folder.names(), ElementsAre("a_0.strip", "a_1.strip"));
 }
 
