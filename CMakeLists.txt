@@ -3,6 +3,7 @@ project(trilace VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Triangle meshes that are cheap to draw, store and query")
 
 option(TRILACE_FILES "Build the file formats and the command" ${PROJECT_IS_TOP_LEVEL})
+option(TRILACE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TRILACE_TESTS "Build the tests" OFF)
 option(TRILACE_BENCH "Build the benchmarks, which need the peers" OFF)
 option(TRILACE_WERROR "Treat compiler warnings as errors" OFF)
@@ -15,15 +16,28 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
 endif()
 
+include(GNUInstallDirs)
 include(cmake/rooms.cmake)
+
+# WebAssembly has no threads.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32)
+  find_package(Threads REQUIRED)
+  set(TRILACE_HAS_THREADS ON)
+endif()
 
 add_subdirectory(src/core)
 add_subdirectory(src/order)
 add_subdirectory(src/jobs)
+add_subdirectory(src/nvtristrip)
+if(TRILACE_HAS_THREADS)
+  add_subdirectory(src/c)
+endif()
 if(TRILACE_FILES)
   add_subdirectory(src/io)
   add_subdirectory(src/cli)
 endif()
+include(cmake/package.cmake)
+
 if(TRILACE_TESTS)
   enable_testing()
   add_subdirectory(tests)

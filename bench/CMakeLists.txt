@@ -14,7 +14,8 @@ target_include_directories(bench_support SYSTEM PUBLIC ${TRILACE_PEERS}/include)
 target_link_libraries(bench_support PUBLIC trilace::io trilace::order fmt::fmt
                                            ${PEER_MESHOPTIMIZER} ${PEER_RUNTIME})
 
-add_executable(trilace_bench heap_meter.cpp main.cpp order_suite.cpp read_suite.cpp)
+add_executable(trilace_bench batches_suite.cpp heap_meter.cpp main.cpp order_suite.cpp
+                             overdraw_suite.cpp read_suite.cpp)
 trilace_configure_target(trilace_bench)
 target_link_libraries(trilace_bench PRIVATE bench_support nlohmann_json::nlohmann_json
                                             tinyobjloader::tinyobjloader ${PEER_ASSIMP})

@@ -1,4 +1,4 @@
-// trilace_bench [--json] [order|read] MESH...
+// trilace_bench [--json] [SUITE] MESH...
 
 #include <fmt/core.h>
 
@@ -8,6 +8,14 @@
 
 namespace trilace::bench {
 namespace {
+
+struct Suite {
+  std::string_view name;
+  void (*run)(Session&);
+};
+
+constexpr std::array suites{Suite{"order", run_order_suite}, Suite{"overdraw", run_overdraw_suite},
+                            Suite{"batches", run_batches_suite}, Suite{"read", run_read_suite}};
 
 bool reaches(const Row& row, double level) {
   return row.lower_is_better ? row.value <= level : row.value >= level;
@@ -43,7 +51,7 @@ int run(std::span<char*> arguments) {
   for (const std::string_view argument : arguments) {
     if (argument == "--json") {
       json = true;
-    } else if (argument == "order" || argument == "read") {
+    } else if (std::ranges::count(suites, argument, &Suite::name) > 0) {
       suite = argument;
     } else {
       session.meshes.emplace_back(argument);
@@ -51,8 +59,9 @@ int run(std::span<char*> arguments) {
   }
   if (session.meshes.empty()) throw std::runtime_error("name at least one mesh");
   session.log = json ? stderr : stdout;
-  if (suite.empty() || suite == "order") run_order_suite(session);
-  if (suite.empty() || suite == "read") run_read_suite(session);
+  for (const auto& [name, run_suite] : suites) {
+    if (suite.empty() || suite == name) run_suite(session);
+  }
   json ? print_json(session.rows) : print_rows(session.rows);
   return 0;
 }

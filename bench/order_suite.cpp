@@ -16,8 +16,6 @@
 namespace trilace::bench {
 namespace {
 
-using Indices = std::vector<std::uint32_t>;
-
 constexpr std::array models{fifo16_model, nvidia_model, amd_model};
 constexpr std::array effort_names{"fast", "normal", "best"};
 
@@ -63,15 +61,10 @@ constexpr std::array<StripCase, 5> strip_cases{{
 
 /// ACMR on each model, indices per triangle, and time.
 using Figures = std::array<double, 5>;
+using Means = std::vector<double>;
+constexpr std::array<std::string_view, 5> headings{"FIFO 16", "NVIDIA", "AMD", "indices", "time"};
 constexpr std::size_t index_column = 3;
 constexpr std::size_t time_column = 4;
-
-Indices peer_order(const Sample& sample) {
-  Indices ordered(sample.indices.size());
-  meshopt_optimizeVertexCache(ordered.data(), sample.indices.data(), ordered.size(),
-                              sample.positions.size());
-  return ordered;
-}
 
 Indices peer_strips(const Sample& sample, const Indices& ordered) {
   Indices strips(meshopt_stripifyBound(ordered.size()));
@@ -85,12 +78,11 @@ using Method = std::function<void(const Sample&, Indices&)>;
 
 class OrderSuite {
  public:
-  explicit OrderSuite(Session& session) : session_(session) {
-    for (const auto& path : session.meshes) samples_.push_back(load_sample(path));
-  }
+  explicit OrderSuite(Session& session)
+      : session_(session), samples_(load_samples(session.meshes)) {}
 
   void run() {
-    const Figures peer =
+    const Means peer =
         tabulate("meshoptimizer, list", false,
                  [](const Sample& sample, Indices& out) { out = peer_order(sample); });
     for (const ListCase& list_case : list_cases) run_list_case(list_case, peer);
@@ -112,12 +104,6 @@ class OrderSuite {
       session_.rows.push_back({name, value, levels.must, levels.aim, lower_is_better});
   }
 
-  void log_row(std::string_view name, const Figures& f) const {
-    fmt::print(session_.log, "  {:16} {:8.4f} {:8.4f} {:8.4f} {:8.4f} {:8.2f}x\n", name, f[0], f[1],
-               f[2], f[3], f[4]);
-    std::fflush(session_.log);
-  }
-
   static Figures measure(const Sample& sample, bool makes_strips, const Method& method) {
     // The peer runs on both sides of us, in case the machine's speed drifts.
     const auto time_peer = [&] { return best_seconds([&] { peer_order(sample); }, 0.02); };
@@ -135,25 +121,17 @@ class OrderSuite {
   }
 
   /// Logs the figures of each mesh, and returns their geometric means.
-  Figures tabulate(const std::string& title, bool makes_strips, const Method& method) const {
-    fmt::print(session_.log, "\n{}\n  {:16} {:>8} {:>8} {:>8} {:>8} {:>9}\n", title, "", "FIFO 16",
-               "NVIDIA", "AMD", "indices", "time");
-    std::array<std::vector<double>, std::tuple_size_v<Figures>> columns;
-    for (const Sample& sample : samples_) {
-      const Figures figures = measure(sample, makes_strips, method);
-      log_row(sample.name, figures);
-      for (std::size_t i = 0; i < figures.size(); ++i) columns[i].push_back(figures[i]);
-    }
-    Figures means;
-    std::ranges::transform(columns, means.begin(), geometric_mean);
-    log_row("geometric mean", means);
-    return means;
+  Means tabulate(const std::string& title, bool makes_strips, const Method& method) const {
+    Table table(session_, title, headings);
+    for (const Sample& sample : samples_)
+      table.add(sample.name, measure(sample, makes_strips, method));
+    return table.finish();
   }
 
-  void run_list_case(const ListCase& list_case, const Figures& peer) {
+  void run_list_case(const ListCase& list_case, const Means& peer) {
     const std::string name =
         fmt::format("list, cache {}, {}", list_case.cache_name, name_of(list_case.options.effort));
-    const Figures ours = tabulate(name, false, [&](const Sample& sample, Indices& indices) {
+    const Means ours = tabulate(name, false, [&](const Sample& sample, Indices& indices) {
       must(order_triangles(indices, sample.positions.size(), list_case.options));
     });
     const auto gain = [&](std::size_t model) { return 100 * (1 - (ours[model] / peer[model])); };
@@ -174,7 +152,7 @@ class OrderSuite {
     const std::string name = fmt::format("strips, cache {}, {}",
                                          strip_case.options.cache_size == no_cache ? "none" : "16",
                                          name_of(strip_case.options.effort));
-    const Figures ours = tabulate(name, true, [&](const Sample& sample, Indices& out) {
+    const Means ours = tabulate(name, true, [&](const Sample& sample, Indices& out) {
       out = must(make_strips(sample.indices, sample.positions.size(), strip_case.options)).indices;
     });
     add_row(name + ": indices per triangle", ours[index_column], strip_case.indices);

@@ -12,6 +12,8 @@
 
 namespace trilace::bench {
 
+namespace {
+
 Sample load_sample(const std::filesystem::path& path) {
   const Mesh mesh = must(read_mesh(path)).mesh;
   Sample sample{path.stem().string(), {}, {}};
@@ -30,6 +32,14 @@ Sample load_sample(const std::filesystem::path& path) {
   return sample;
 }
 
+}  // namespace
+
+std::vector<Sample> load_samples(std::span<const std::filesystem::path> paths) {
+  std::vector<Sample> samples(paths.size());
+  std::ranges::transform(paths, samples.begin(), load_sample);
+  return samples;
+}
+
 Sample make_terrain(std::size_t triangles) {
   const auto side = static_cast<std::uint32_t>(std::sqrt(static_cast<double>(triangles) / 2)) + 2;
   Sample sample{"terrain", {}, {}};
@@ -45,6 +55,13 @@ Sample make_terrain(std::size_t triangles) {
     sample.indices.insert(sample.indices.end(), cell.begin(), cell.end());
   }
   return sample;
+}
+
+Indices peer_order(const Sample& sample) {
+  Indices ordered(sample.indices.size());
+  meshopt_optimizeVertexCache(ordered.data(), sample.indices.data(), ordered.size(),
+                              sample.positions.size());
+  return ordered;
 }
 
 double acmr(std::span<const std::uint32_t> indices, std::size_t vertex_count,

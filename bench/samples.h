@@ -10,6 +10,8 @@
 
 namespace trilace::bench {
 
+using Indices = std::vector<std::uint32_t>;
+
 /// A mesh as one draw, with the vertices at one position joined.
 struct Sample {
   std::string name;
@@ -19,10 +21,13 @@ struct Sample {
   double triangles() const { return static_cast<double>(indices.size()) / 3; }
 };
 
-Sample load_sample(const std::filesystem::path& path);
+std::vector<Sample> load_samples(std::span<const std::filesystem::path> paths);
 
 /// A square of about so many triangles, in rows, with its diagonals turned at random.
 Sample make_terrain(std::size_t triangles);
+
+/// From meshoptimizer's `optimizeVertexCache`.
+Indices peer_order(const Sample& sample);
 
 /// As meshoptimizer measures it.
 double acmr(std::span<const std::uint32_t> indices, std::size_t vertex_count,

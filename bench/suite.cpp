@@ -1,5 +1,7 @@
 #include "suite.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 namespace trilace::bench {
@@ -8,6 +10,29 @@ double geometric_mean(std::span<const double> values) {
   double sum = 0;
   for (const double value : values) sum += std::log(value);
   return std::exp(sum / static_cast<double>(values.size()));
+}
+
+Table::Table(const Session& session, std::string_view title,
+             std::span<const std::string_view> headings)
+    : log_(session.log), columns_(headings.size()) {
+  fmt::print(log_, "\n{}\n  {:16} {:>10}\n", title, "", fmt::join(headings, " "));
+}
+
+void Table::add(std::string_view mesh, std::span<const double> figures) {
+  for (std::size_t i = 0; i < figures.size(); ++i) columns_[i].push_back(figures[i]);
+  log_row(mesh, figures);
+}
+
+std::vector<double> Table::finish() const {
+  std::vector<double> means(columns_.size());
+  std::ranges::transform(columns_, means.begin(), geometric_mean);
+  log_row("geometric mean", means);
+  return means;
+}
+
+void Table::log_row(std::string_view name, std::span<const double> figures) const {
+  fmt::print(log_, "  {:16} {:10.4f}\n", name, fmt::join(figures, " "));
+  std::fflush(log_);
 }
 
 }  // namespace trilace::bench

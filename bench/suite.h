@@ -30,9 +30,27 @@ struct Session {
 };
 
 void run_order_suite(Session& session);
+void run_overdraw_suite(Session& session);
+void run_batches_suite(Session& session);
 void run_read_suite(Session& session);
 
 double geometric_mean(std::span<const double> values);
+
+/// Logs a row of figures for each mesh.
+class Table {
+ public:
+  Table(const Session& session, std::string_view title, std::span<const std::string_view> headings);
+
+  void add(std::string_view mesh, std::span<const double> figures);
+  /// Logs and returns each column's geometric mean.
+  std::vector<double> finish() const;
+
+ private:
+  void log_row(std::string_view name, std::span<const double> figures) const;
+
+  std::FILE* log_;
+  std::vector<std::vector<double>> columns_;
+};
 
 /// The value, or an exception with the error's message.
 template <class T>

@@ -30,6 +30,8 @@ struct Objective {
   double nvidia = 0;
   double amd = 0;
   double index_share = 0;
+  /// Else the vertices that batches of this size load.
+  std::uint32_t batch_vertices = 0;
 
   double log_cost(const std::vector<std::uint32_t>& ordered, std::size_t vertex_count) const {
     if (index_share > 0) {
@@ -38,6 +40,8 @@ struct Objective {
           3 * static_cast<double>(strips.size()) / static_cast<double>(ordered.size());
       return std::log(acmr(unstrip(strips), vertex_count, fifo16_model) + (index_share * indices));
     }
+    if (batch_vertices > 0)
+      return std::log(acmr(ordered, vertex_count, {batch_vertices, batch_vertices, 0}));
     const auto term = [&](double power, const CacheModel& model) {
       return power == 0 ? 0 : power * std::log(acmr(ordered, vertex_count, model));
     };
@@ -100,8 +104,11 @@ Directions directions_of(BeamPlan& plan) {
   add_each(directions, weights.open_sides, 7);
   if (makes_strips) directions.push_back({{&weights.swap}, 7});
   if (plan.goal == BeamGoal::batched_list) {
-    directions.insert(directions.end(), {{{&weights.nvidia_miss}, 7}, {{&weights.amd_miss}, 7}});
-    add_each(directions, weights.nvidia_open, 4);
+    directions.push_back({{&weights.batch_miss}, 7});
+    add_each(directions, weights.batch_open, 4);
+  }
+  if (plan.goal == BeamGoal::batched_list && plan.batch == nvidia_model) {
+    directions.push_back({{&weights.amd_miss}, 7});
     add_each(directions, weights.amd_fill, 4);
   }
   return directions;
@@ -128,10 +135,10 @@ void print(std::string_view name, const FanWeights& w) {
 void print(std::string_view name, const BeamWeights& w) {
   fmt::print(
       "inline constexpr BeamWeights {}{{.evicted = {}, .cached = {}, .miss = {}, .reload = {}, "
-      ".open_sides = {}, .jump = {}, .swap = {}, .nvidia_miss = {}, .amd_miss = {}, "
-      ".nvidia_open = {}, .amd_fill = {},}};\n",
+      ".open_sides = {}, .jump = {}, .swap = {}, .batch_miss = {}, .amd_miss = {}, "
+      ".batch_open = {}, .amd_fill = {},}};\n",
       name, braces(w.evicted), braces(w.cached), w.miss, w.reload, braces(w.open_sides), w.jump,
-      w.swap, w.nvidia_miss, w.amd_miss, braces(w.nvidia_open), braces(w.amd_fill));
+      w.swap, w.batch_miss, w.amd_miss, braces(w.batch_open), braces(w.amd_fill));
 }
 
 void search(const TriangleList& list, const FanPlan& plan, std::span<std::uint32_t> ordered) {
@@ -221,6 +228,7 @@ void tune_table(const Run& run) {
       {"beam_gpu_best", {list_beam_plan({CacheTarget::gpu(), Effort::best}), on_all}},
       {"beam_nvidia", {list_beam_plan({CacheTarget::nvidia()}), {.nvidia = 1}}},
       {"beam_amd", {list_beam_plan({CacheTarget::amd()}), {.amd = 1}}},
+      {"beam_batches", {batch_beam_plan({.vertices = 48}), {.batch_vertices = 48}}},
       {"beam_strips", {strip_beam_plan({}), {.index_share = 0.4}}},
       {"beam_strips_best", {strip_beam_plan({.effort = Effort::best}), {.index_share = 0.6}}}};
   if (const auto fan = fans.find(run.table); fan != fans.end())
@@ -251,7 +259,8 @@ int main(int argc, char** argv) {
   try {
     if (argc < 4) throw std::runtime_error("usage: trilace_tune TABLE SECONDS MESH...");
     Run run{argv[1], std::stod(argv[2]), {}};
-    for (int i = 3; i < argc; ++i) run.pieces.push_back(pieces_of(load_sample(argv[i])));
+    const std::vector<std::filesystem::path> paths(argv + 3, argv + argc);
+    for (const Sample& sample : load_samples(paths)) run.pieces.push_back(pieces_of(sample));
     tune_table(run);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "tune: %s\n", error.what());

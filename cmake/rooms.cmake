@@ -8,7 +8,7 @@ function(trilace_configure_target target)
                                            $<$<BOOL:${TRILACE_WERROR}>:-Werror>)
 endfunction()
 
-# A room is one library, trilace::<name>. HEADERS are its public ones, under include/trilace.
+# A room is one library, trilace::<name>. HEADERS are its public ones, from include/trilace.
 function(trilace_add_room name)
   cmake_parse_arguments(PARSE_ARGV 1 room "" "" "HEADERS;SOURCES;USES")
   list(TRANSFORM room_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/include/trilace/)
@@ -19,4 +19,10 @@ function(trilace_add_room name)
                                         FILES ${room_HEADERS})
   target_link_libraries(trilace_${name} PUBLIC ${room_USES})
   trilace_configure_target(trilace_${name})
+  # Position-independent, so that a static room can go into a plug-in.
+  set_target_properties(trilace_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    INSTALL_RPATH $ORIGIN)
+  target_compile_options(trilace_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+  set_property(GLOBAL APPEND PROPERTY TRILACE_ROOMS ${name})
 endfunction()

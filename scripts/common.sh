@@ -3,7 +3,11 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build_packages=(g++ cmake ninja-build libcli11-dev libfast-float-dev libfmt-dev nlohmann-json3-dev)
+# shellcheck disable=SC2034
+build_packages=(g++ cmake ninja-build libcli11-dev libfast-float-dev libfmt-dev nlohmann-json3-dev
+  libdraco-dev libmeshoptimizer-dev)
+# shellcheck disable=SC2034
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libtinyobjloader-dev pkg-config python3)
 
 # need_packages NAME...: installs the Debian packages that are missing.
 need_packages() {
@@ -41,6 +45,18 @@ need_conda() {
 need_peers() {
   need_packages "${build_packages[@]}" libtinyobjloader-dev
   need_conda peers meshoptimizer=1.0.1 assimp=6.0.5
+}
+
+need_node() {
+  command -v node >/dev/null || need_packages nodejs
+  command -v npm >/dev/null || need_packages npm
+}
+
+# need_npm FOLDER: installs what the folder's package-lock.json names.
+need_npm() {
+  need_node
+  [[ $root/$1/node_modules/.package-lock.json -nt $root/$1/package-lock.json ]] ||
+    npm ci --prefix "$root/$1" --no-audit --no-fund --loglevel=error >&2
 }
 
 # configure PRESET [CMAKE_ARGUMENT...]

@@ -21,6 +21,7 @@ struct DrawFigures {
   /// Runs of triangles, however they are joined.
   std::uint64_t strips = 0;
   std::uint64_t list_triangles = 0;
+  std::uint64_t parts = 0;
   /// For each cache model that was asked for.
   std::vector<std::uint64_t> misses;
 

@@ -32,6 +32,11 @@ struct MeshSummary {
   Defects defects;
   /// For `inspected_models`.
   DrawFigures figures;
+  /// As `measure_overdraw` has it, for all the parts in their order.
+  double overdraw = 0;
+  /// Bytes fetched per byte of the vertices in use, if they are interleaved with 8-bit colours and
+  /// otherwise floats.
+  double overfetch = 0;
 };
 
 /// Fails if the mesh fails `check_mesh`.

@@ -1,26 +1,42 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "trilace/draw_figures.h"
 #include "trilace/mesh.h"
+#include "trilace/overdraw.h"
 #include "trilace/strips.h"
 #include "trilace/triangle_order.h"
 
 // Both jobs join the vertices that are equal in every attribute, make one draw of each material
 // and group, order its triangles, and number the vertices by first use, dropping unused ones.
 //
+// Parts that keep their order, and vertices that a mesh keeps, are left alone.
+//
 // They fail if a mesh fails `check_mesh`, an option is out of range, or they are cancelled. The
 // meshes then still draw what they did.
 
 namespace trilace {
+
+/// For hardware that takes few vertices at a time. Each batch becomes a part.
+struct BatchLimits {
+  /// The most vertices in a batch, 3 or more; 0 makes no batches.
+  std::uint32_t vertices = 0;
+  /// If false, the distinct vertices count, and each batch gets copies of its own. If true, every
+  /// index counts, as on hardware that is sent vertices and no indices.
+  bool counts_repeats = false;
+  /// With `counts_repeats`, the most strips in a batch; 0 is no limit.
+  std::uint32_t strips = 0;
+};
 
 struct MeshLimits {
   /// A mesh that needs more vertices is replaced by several compact ones.
   std::size_t vertices = max_vertices;
   /// Computes missing normals before such a cut, so that it does not show as a crease.
   bool completes_normals = false;
+  BatchLimits batch = {};
 };
 
 struct OrderReport {
@@ -31,10 +47,19 @@ struct OrderReport {
   std::uint64_t vertices_joined = 0;
   std::uint64_t degenerates_removed = 0;
   std::uint64_t duplicates_removed = 0;
+  /// These two are measured only if the job was to cut overdraw.
+  Overdraw overdraw_before;
+  Overdraw overdraw_after;
+};
+
+struct OptimizeOptions {
+  OrderOptions order = {};
+  /// Cuts overdraw, at the cost of at most this factor on the cache misses. Not with batches.
+  std::optional<double> overdraw = {};
 };
 
 /// Leaves cache-ordered lists of all the triangles.
-Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OrderOptions& options = {},
+Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OptimizeOptions& options = {},
                                     const MeshLimits& limits = {}, const Context& context = {});
 
 /// Leaves strips, and lists of what `options.min_strip` keeps out of them.

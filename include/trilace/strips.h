@@ -24,6 +24,11 @@ struct StripOptions {
   StripJoin join = StripJoin::restart;
   /// Keeps later copies of a triangle with the same winding.
   bool keep_duplicates = false;
+  /// The most indices in one strip, 3 or more; 0 is no limit. Stitched strips are held to it too,
+  /// with `restart_index` between the draws that this takes.
+  std::uint32_t max_strip = 0;
+  /// If false, no triangle within a strip repeats an index. That takes more strips.
+  bool allows_swaps = true;
 };
 
 struct Strips {

@@ -21,4 +21,11 @@ Result<std::vector<std::uint32_t>> order_vertices(std::span<const std::span<std:
                                                   std::size_t vertex_count,
                                                   const Context& context = {});
 
+/// The bytes that a list or strips read from a buffer of vertices of `vertex_size` bytes, through a
+/// direct-mapped cache of 128 KiB in lines of 64. At best that is each vertex in use, once.
+///
+/// Fails if an index is not below `vertex_count`, or the size is 0 or over 65,536.
+Result<std::uint64_t> count_fetched_bytes(std::span<const std::uint32_t> indices,
+                                          std::size_t vertex_count, std::size_t vertex_size);
+
 }  // namespace trilace

@@ -3,11 +3,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(trilace
-  command_line.cpp convert.cpp info.cpp main.cpp optimize.cpp progress_bar.cpp report_json.cpp
-  report_text.cpp rewrite.cpp strip.cpp verb.cpp verify.cpp)
+  command_line.cpp consoles.cpp convert.cpp folder.cpp info.cpp main.cpp optimize.cpp
+  order_report.cpp progress_bar.cpp report_json.cpp report_text.cpp rewrite.cpp
+  rewrite_arguments.cpp strip.cpp verb.cpp verify.cpp)
 trilace_configure_target(trilace)
 target_compile_definitions(trilace PRIVATE TRILACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(trilace PRIVATE trilace::io trilace::jobs CLI11::CLI11 fmt::fmt
                                       nlohmann_json::nlohmann_json)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(trilace PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 # Nothing here is hot, and full optimisation of the header-only libraries is slow.
 target_compile_options(trilace PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -9,8 +9,9 @@ namespace {
 
 Result<Report> run_convert(const RewriteArguments& arguments, const Environment& environment) {
   const auto convert = [&](std::vector<Mesh>& meshes, const FileFormat& format,
-                           const MeshLimits& limits, Report& report) -> Result<void> {
-    TRILACE_CHECK(split_meshes(meshes, limits, environment.context));
+                           const MeshLimits& limits, const Context& context,
+                           Report& report) -> Result<void> {
+    TRILACE_CHECK(split_meshes(meshes, limits, context));
     std::uint64_t triangles = 0;
     std::uint64_t vertices = 0;
     for (Mesh& mesh : meshes) {

@@ -2,10 +2,12 @@
 
 #include <memory>
 
-#include "cli/rewrite.h"
+#include "cli/order_report.h"
+#include "cli/verb.h"
 #include "core/float_rounding.h"
 #include "core/try.h"
 #include "trilace/inspect_mesh.h"
+#include "trilace/mesh_file.h"
 
 namespace trilace::cli {
 namespace {
@@ -82,6 +84,8 @@ Result<Report> run_info(const std::filesystem::path& path, const Environment& en
   add_contents(mesh, report);
   add_defects(summary.defects, report);
   add_cache_figures(summary.figures, report);
+  report.add("overdraw", "overdraw", Figure{summary.overdraw});
+  report.add("overfetch", "overfetch", Figure{summary.overfetch});
   return report;
 }
 

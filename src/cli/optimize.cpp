@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "cli/order_report.h"
 #include "cli/rewrite.h"
 #include "core/try.h"
 
@@ -8,7 +9,7 @@ namespace {
 
 struct OptimizeArguments {
   RewriteArguments files;
-  OrderOptions order;
+  OptimizeOptions options;
 };
 
 Argument cache_option(CacheTarget& target) {
@@ -27,12 +28,20 @@ Argument cache_option(CacheTarget& target) {
   return option;
 }
 
+Argument overdraw_option(std::optional<double>& target) {
+  const auto take = [&target](std::string_view text) { return (target = parse_number(text)) >= 1; };
+  return {"--overdraw", "FACTOR>=1",
+          "Also cut overdraw, for at most this factor on the ACMR, such as 1.05", take};
+}
+
 Result<Report> run_optimize(const OptimizeArguments& arguments, const Environment& environment) {
-  const auto optimize = [&](std::vector<Mesh>& meshes, const FileFormat&, const MeshLimits& limits,
+  const auto optimize = [&](std::vector<Mesh>& meshes, const FileFormat& format,
+                            const MeshLimits& limits, const Context& context,
                             Report& report) -> Result<void> {
+    forget_what_is_not_held(meshes, format, true);
     TRILACE_TRY(const OrderReport order,
-                optimize_meshes(meshes, arguments.order, limits, environment.context));
-    add_order_report(order, report);
+                optimize_meshes(meshes, arguments.options, limits, context));
+    add_order_report(order, limits, report);
     return {};
   };
   return run_rewrite(arguments.files, {"ordering", optimize}, environment);
@@ -43,8 +52,10 @@ Result<Report> run_optimize(const OptimizeArguments& arguments, const Environmen
 Verb optimize_verb() {
   const auto arguments = std::make_shared<OptimizeArguments>();
   return {"optimize", "Order a mesh's triangles for the vertex cache",
-          rewrite_arguments(arguments->files, {cache_option(arguments->order.cache),
-                                               effort_option(arguments->order.effort)}),
+          rewrite_arguments(arguments->files, {cache_option(arguments->options.order.cache),
+                                               effort_option(arguments->options.order.effort),
+                                               overdraw_option(arguments->options.overdraw),
+                                               batch_option(arguments->files)}),
           [arguments](const Environment& environment) {
             return run_optimize(*arguments, environment);
           }};

@@ -35,6 +35,8 @@ struct Report {
   std::string title;
   std::vector<Change> changes;
   std::vector<Fact> facts;
+  /// A report for each file of a folder; in JSON, `results`.
+  std::vector<Report> items;
   /// These two go to stderr. Any error makes the exit code 1.
   std::vector<std::string> warnings;
   std::vector<std::string> errors;

@@ -12,9 +12,7 @@ struct ToJson {
   Json operator()(const auto& value) const { return value; }
 };
 
-}  // namespace
-
-std::string to_json(const Report& report) {
+Json object_of(const Report& report) {
   Json object = Json::object();
   for (const auto& fact : report.facts) {
     if (!fact.key.empty()) object[fact.key] = std::visit(ToJson{}, fact.value);
@@ -25,8 +23,15 @@ std::string to_json(const Report& report) {
   }
   object["warnings"] = report.warnings;
   object["errors"] = report.errors;
+  for (const Report& item : report.items) object["results"].push_back(object_of(item));
+  return object;
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
   // Names in old files are often not UTF-8.
-  return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return object_of(report).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace trilace::cli

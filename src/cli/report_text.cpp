@@ -49,7 +49,9 @@ std::string to_text(const Report& report) {
   for (const auto& change : report.changes) width = std::max(width, change.label.size());
   for (const auto& fact : report.facts) width = std::max(width, fact.label.size());
 
-  std::string text = report.title.empty() ? "" : printable(report.title) + "\n";
+  std::string text;
+  for (const Report& item : report.items) text += to_text(item);
+  if (!report.title.empty()) text += printable(report.title) + "\n";
   const auto add_row = [&](std::string_view label, std::string_view before,
                            std::string_view after) {
     text += fmt::format("  {:{}}  {:>13}  {:>13}\n", label, width, before, after);

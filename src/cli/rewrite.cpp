@@ -2,14 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <chrono>
-#include <iterator>
 
+#include "cli/folder.h"
 #include "core/try.h"
 
 namespace trilace::cli {
 namespace {
+
+namespace fs = std::filesystem;
 
 /// Index 65,535 is left free, since it restarts strips on many devices.
 constexpr std::size_t most_16_bit_vertices = 65535;
@@ -35,54 +36,40 @@ void add_output(const WrittenFiles& written, std::uint64_t bytes_read, Report& r
   report.add("not_kept", written.not_kept.empty() ? "" : "not kept", written.not_kept);
 }
 
-}  // namespace
-
-std::vector<Argument> rewrite_arguments(RewriteArguments& target, std::vector<Argument> own) {
-  std::vector arguments{
-      file_operand("IN", "Mesh to read", target.input),
-      file_operand("OUT", "Mesh to write; its extension sets the format", target.output)};
-  std::ranges::move(own, std::back_inserter(arguments));
-  arguments.push_back(
-      flag("--split", "Cut a mesh of over 65,535 vertices into numbered files", target.split));
-  arguments.push_back(choice_option<Encoding>("--encoding", "For PLY and STL (default binary)",
-                                              target.encoding,
-                                              {{"binary", Encoding::usual},
-                                               {"ascii", Encoding::ascii},
-                                               {"big-endian", Encoding::big_endian}}));
-  return arguments;
-}
-
-Argument effort_option(Effort& target) {
-  return choice_option<Effort>(
-      "--effort", "Time for quality (default normal)", target,
-      {{"fast", Effort::fast}, {"normal", Effort::normal}, {"best", Effort::best}});
-}
-
-Result<Report> run_rewrite(const RewriteArguments& arguments, const Rewrite& rewrite,
-                           const Environment& environment) {
+/// The bar shows the triangles of this file, unless it is null.
+Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
+                            const RewriteArguments& arguments, const Rewrite& rewrite,
+                            const Environment& environment, ProgressBar* bar) {
   const WriteOptions write_options{environment.overwrite, arguments.encoding,
-                                   environment.outside_files};
-  TRILACE_TRY(const FileFormat format, format_of(arguments.output));
+                                   environment.outside_files, arguments.header};
+  TRILACE_TRY(const FileFormat format, format_of(output));
+  if (format.extension != ".h" && !arguments.header_only_option.empty()) {
+    return Error{ErrorKind::invalid_argument, fmt::format("{}: {} is only for .h", output.string(),
+                                                          arguments.header_only_option)};
+  }
   // Checked first, so that a refusal to overwrite comes before the slow part.
-  TRILACE_CHECK(check_output(arguments.output, write_options));
+  TRILACE_CHECK(check_output(output, write_options));
 
   Stopwatch stopwatch;
-  TRILACE_TRY(Scene loaded, read_scene(arguments.input, format, {environment.outside_files}));
+  TRILACE_TRY(Scene loaded, read_scene(input, format, {environment.outside_files}));
   const double read_seconds = stopwatch.lap();
   Report report;
-  report.title = fmt::format("{} -> {}", arguments.input.string(), arguments.output.string());
+  report.title = fmt::format("{} -> {}", input.string(), output.string());
+  report.add("input", "", input.string());
   report.warnings = std::move(loaded.warnings);
 
   std::vector<Mesh>& meshes = loaded.meshes;
   std::uint64_t triangles = 0;
   for (const Mesh& mesh : meshes) triangles += count_triangles(mesh);
-  environment.progress.start(rewrite.activity, triangles);
-  const MeshLimits limits{arguments.split ? most_16_bit_vertices : max_vertices,
-                          format.computes_normals};
-  TRILACE_CHECK(rewrite.change(meshes, format, limits, report));
+  if (bar != nullptr) bar->start(rewrite.activity, triangles);
+  MeshLimits limits{arguments.split ? most_16_bit_vertices : max_vertices, format.computes_normals,
+                    arguments.batch};
+  limits.batch.counts_repeats = !arguments.header.indexed;
+  const Context context{environment.context.executor, environment.context.memory, bar};
+  TRILACE_CHECK(rewrite.change(meshes, format, limits, context, report));
   const double work_seconds = stopwatch.lap();
 
-  TRILACE_TRY(const WrittenFiles written, write_scene(loaded, arguments.output, write_options));
+  TRILACE_TRY(const WrittenFiles written, write_scene(loaded, output, write_options));
   const double write_seconds = stopwatch.lap();
   report.add("kept_in_order", loaded.kept_in_order.empty() ? "" : "kept in order",
              loaded.kept_in_order);
@@ -96,44 +83,37 @@ Result<Report> run_rewrite(const RewriteArguments& arguments, const Rewrite& rew
   return report;
 }
 
-std::string model_name(const CacheModel& model) {
-  if (model == nvidia_model) return "NVIDIA-like";
-  if (model == amd_model) return "AMD-like";
-  return fmt::format("FIFO {}", model.size);
-}
+}  // namespace
 
-std::string model_key(const CacheModel& model) {
-  if (model == nvidia_model) return "nvidia";
-  return model == amd_model ? "amd" : "fifo";
-}
-
-void add_order_report(const OrderReport& order, Report& report) {
-  const auto add_change = [&](std::string key, std::string label, auto figure_of) {
-    report.changes.push_back({std::move(key), std::move(label),
-                              std::invoke(figure_of, order.before),
-                              std::invoke(figure_of, order.after)});
-  };
-  const auto mean_of = [&](double (DrawFigures::*by_model)(std::size_t) const) {
-    return [by_model](const DrawFigures& figures) {
-      double sum = 0;
-      for (std::size_t i = 0; i < figures.misses.size(); ++i) sum += (figures.*by_model)(i);
-      return Figure{sum / static_cast<double>(figures.misses.size())};
+Result<Report> run_rewrite(const RewriteArguments& arguments, const Rewrite& rewrite,
+                           const Environment& environment) {
+  std::error_code ignored;
+  if (fs::is_directory(arguments.input, ignored)) {
+    const auto rewrite_one = [&](const fs::path& input, const fs::path& output) {
+      return rewrite_file(input, output, arguments, rewrite, environment, nullptr);
     };
-  };
-  const bool is_mean = order.models.size() > 1;
-  add_change("acmr", "ACMR, " + (is_mean ? "mean" : model_name(order.models[0])),
-             mean_of(&DrawFigures::acmr));
-  for (std::size_t i = 0; i < order.models.size() && is_mean; ++i) {
-    add_change("acmr_" + model_key(order.models[i]), "  " + model_name(order.models[i]),
-               [i](const DrawFigures& figures) { return Figure{figures.acmr(i)}; });
+    return rewrite_folder(arguments.input, arguments.output, arguments.extension, rewrite_one,
+                          environment);
   }
-  add_change("misses_per_vertex", "misses per vertex", mean_of(&DrawFigures::misses_per_vertex));
-  add_change("indices_per_triangle", "indices per triangle",
-             [](const DrawFigures& figures) { return Figure{figures.indices_per_triangle()}; });
-  add_change("strips", "strips", &DrawFigures::strips);
-  add_change("triangles", "triangles", &DrawFigures::triangles);
-  add_change("vertices", "vertices in use", &DrawFigures::vertices);
-  report.add_if_any("vertices_joined", "vertices joined", order.vertices_joined);
+  if (!fs::exists(arguments.input, ignored) && !arguments.input.has_extension()) {
+    return Error{ErrorKind::file_system, arguments.input.string() + ": there is no such folder"};
+  }
+  if (!arguments.extension.empty()) {
+    return Error{ErrorKind::invalid_argument,
+                 "--to is only for a folder; OUT's extension sets a file's format"};
+  }
+  return rewrite_file(arguments.input, arguments.output, arguments, rewrite, environment,
+                      &environment.progress);
+}
+
+void forget_what_is_not_held(std::vector<Mesh>& meshes, const FileFormat& format,
+                             bool materials_too) {
+  for (Mesh& mesh : meshes) {
+    for (Part& part : mesh.parts) {
+      if (!format.groups) part.group = no_id;
+      if (!format.materials && materials_too) part.material = no_id;
+    }
+  }
 }
 
 }  // namespace trilace::cli

@@ -11,29 +11,37 @@ namespace trilace::cli {
 struct RewriteArguments {
   std::filesystem::path input;
   std::filesystem::path output;
+  /// For a folder: the outputs' extension, with its dot. If empty, each keeps its own.
+  std::string extension;
   Encoding encoding = Encoding::usual;
   bool split = false;
+  BatchLimits batch;
+  HeaderOptions header;
+  /// The last option given that only a C header can obey.
+  std::string header_only_option;
 };
 
-/// The operands, then `own`, then the options about the output.
+/// The operands, then `own`, then the options about the output. That is the order in which they
+/// take their values, so the later ones override `--target`.
 std::vector<Argument> rewrite_arguments(RewriteArguments& target, std::vector<Argument> own);
 Argument effort_option(Effort& target);
+Argument batch_option(RewriteArguments& target);
 
 /// What a verb does between reading and writing.
 struct Rewrite {
   /// For the progress bar.
   std::string activity;
-  std::function<Result<void>(std::vector<Mesh>&, const FileFormat&, const MeshLimits&, Report&)>
+  std::function<Result<void>(std::vector<Mesh>&, const FileFormat&, const MeshLimits&,
+                             const Context&, Report&)>
       change;
 };
 
+/// Rewrites a file, or each mesh in a folder.
 Result<Report> run_rewrite(const RewriteArguments& arguments, const Rewrite& rewrite,
                            const Environment& environment);
 
-void add_order_report(const OrderReport& order, Report& report);
-
-/// What reports call a model, and the end of its JSON keys.
-std::string model_name(const CacheModel& model);
-std::string model_key(const CacheModel& model);
+/// Makes one draw of the groups, and if asked of the materials, that the format cannot keep apart.
+void forget_what_is_not_held(std::vector<Mesh>& meshes, const FileFormat& format,
+                             bool materials_too);
 
 }  // namespace trilace::cli

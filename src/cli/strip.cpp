@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "cli/consoles.h"
+#include "cli/order_report.h"
 #include "cli/rewrite.h"
 #include "core/try.h"
 
@@ -12,6 +14,7 @@ struct StripArguments {
   RewriteArguments files;
   StripOptions strips;
   std::optional<StripJoin> join;
+  Console console;
 };
 
 Argument cache_option(std::uint32_t& target) {
@@ -24,28 +27,56 @@ Argument cache_option(std::uint32_t& target) {
           "Entries in the FIFO cache (default 16); none asks for the fewest indices", take};
 }
 
-Result<StripJoin> choose_join(const StripArguments& arguments) {
-  TRILACE_TRY(const FileFormat format, format_of(arguments.files.output));
+Argument target_option(StripArguments& arguments) {
+  Argument option = choice_option<Console>(
+      "--target", "Sets the other options for a console; any that are given override it",
+      arguments.console, consoles());
+  option.take = [&arguments, take_console = option.take](std::string_view text) {
+    if (!take_console(text)) return false;
+    const Console& console = arguments.console;
+    arguments.strips = console.strips;
+    arguments.join = console.strips.join;
+    arguments.files.batch = console.batch;
+    arguments.files.header = console.header;
+    arguments.files.split = console.needs_16_bit_indices;
+    return true;
+  };
+  return option;
+}
+
+Result<StripJoin> choose_join(std::optional<StripJoin> wanted, const FileFormat& format) {
   const bool lacks_restart = format.strips && !format.restart_markers;
-  if (lacks_restart && arguments.join == StripJoin::restart) {
+  if (lacks_restart && wanted == StripJoin::restart) {
     return Error{ErrorKind::invalid_argument,
-                 fmt::format("{}: {} has no restart markers; use --join degenerate or --join none",
-                             arguments.files.output.string(), format.extension)};
+                 fmt::format("{} has no restart markers; use --join degenerate or --join none",
+                             format.extension)};
   }
-  return arguments.join.value_or(lacks_restart ? StripJoin::degenerate : StripJoin::restart);
+  return wanted.value_or(lacks_restart ? StripJoin::degenerate : StripJoin::restart);
+}
+
+void add_console_remarks(const Console& console, const DrawFigures& figures, Report& report) {
+  if (console.note != nullptr) report.add("note", "note", std::string(console.note));
+  if (console.frame_triangles == 0) return;
+  if (figures.triangles > console.frame_triangles || figures.indices > console.frame_vertices) {
+    report.warnings.push_back(fmt::format(
+        "{}: {} triangles and {} vertices are sent, and a frame holds {} and {}", report.title,
+        figures.triangles, figures.indices, console.frame_triangles, console.frame_vertices));
+  }
 }
 
 Result<Report> run_strip(const StripArguments& arguments, const Environment& environment) {
-  StripOptions options = arguments.strips;
-  TRILACE_TRY(options.join, choose_join(arguments));
-  const auto strip = [&](std::vector<Mesh>& meshes, const FileFormat&, const MeshLimits& limits,
+  const auto strip = [&](std::vector<Mesh>& meshes, const FileFormat& format,
+                         const MeshLimits& limits, const Context& context,
                          Report& report) -> Result<void> {
-    TRILACE_TRY(const OrderReport order,
-                strip_meshes(meshes, options, limits, environment.context));
-    add_order_report(order, report);
+    StripOptions options = arguments.strips;
+    TRILACE_TRY(options.join, choose_join(arguments.join, format));
+    forget_what_is_not_held(meshes, format, false);
+    TRILACE_TRY(const OrderReport order, strip_meshes(meshes, options, limits, context));
+    add_order_report(order, limits, report);
     report.add_if_any("list_triangles", "triangles in the list", order.after.list_triangles);
     report.add_if_any("degenerates_removed", "degenerates removed", order.degenerates_removed);
     report.add_if_any("duplicates_removed", "duplicates removed", order.duplicates_removed);
+    add_console_remarks(arguments.console, order.after, report);
     return {};
   };
   return run_rewrite(arguments.files, {"stripping", strip}, environment);
@@ -56,6 +87,7 @@ Result<Report> run_strip(const StripArguments& arguments, const Environment& env
 Verb strip_verb() {
   const auto arguments = std::make_shared<StripArguments>();
   std::vector own{
+      target_option(*arguments),
       cache_option(arguments->strips.cache_size),
       effort_option(arguments->strips.effort),
       count_option("--min-strip", "Strips of fewer triangles go to a list, drawn last (default 0)",
@@ -66,6 +98,12 @@ Verb strip_verb() {
           {{"restart", StripJoin::restart},
            {"degenerate", StripJoin::degenerate},
            {"none", StripJoin::none}}),
+      count_option("--max-strip",
+                   "The most vertices in one strip, repeats included (default 0: no limit)",
+                   arguments->strips.max_strip, 0, max_vertices),
+      batch_option(arguments->files),
+      yes_or_no("--swaps", "Whether a strip may turn by a degenerate triangle (default yes)",
+                arguments->strips.allows_swaps),
       flag("--keep-duplicates", "Keep later copies of a triangle",
            arguments->strips.keep_duplicates),
   };

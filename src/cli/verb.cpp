@@ -1,6 +1,7 @@
 #include "cli/verb.h"
 
 #include <charconv>
+#include <cmath>
 
 namespace trilace::cli {
 
@@ -11,6 +12,14 @@ std::optional<std::uint32_t> parse_count(std::string_view text, std::uint32_t le
   const auto [stop, error] = std::from_chars(text.data(), end, count);
   if (error != std::errc() || stop != end || count < least || count > most) return std::nullopt;
   return count;
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  double number = 0;
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  if (error != std::errc() || stop != end || !std::isfinite(number)) return std::nullopt;
+  return number;
 }
 
 Argument file_operand(std::string name, std::string help, std::filesystem::path& target) {
@@ -24,6 +33,11 @@ Argument file_operand(std::string name, std::string help, std::filesystem::path&
 Argument flag(std::string name, std::string help, bool& target) {
   return {std::move(name), "", std::move(help),
           [&target](std::string_view) { return target = true; }};
+}
+
+Argument yes_or_no(std::string name, std::string help, bool& target) {
+  return choice_option<bool>(std::move(name), std::move(help), target,
+                             {{"yes", true}, {"no", false}});
 }
 
 Argument count_option(std::string name, std::string help, std::uint32_t& target,

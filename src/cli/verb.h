@@ -49,12 +49,16 @@ Verb verify_verb();
 
 Argument file_operand(std::string name, std::string help, std::filesystem::path& target);
 Argument flag(std::string name, std::string help, bool& target);
+Argument yes_or_no(std::string name, std::string help, bool& target);
 Argument count_option(std::string name, std::string help, std::uint32_t& target,
                       std::uint32_t least, std::uint32_t most);
 
 /// A decimal number within the range, or nothing.
 std::optional<std::uint32_t> parse_count(std::string_view text, std::uint32_t least,
                                          std::uint32_t most);
+
+/// A finite number, or nothing.
+std::optional<double> parse_number(std::string_view text);
 
 template <class T>
 using Choices = std::vector<std::pair<std::string_view, T>>;

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <charconv>
-#include <cmath>
 #include <memory>
 
 #include "cli/verb.h"
@@ -20,9 +18,8 @@ struct VerifyArguments {
 
 Argument tolerance_option(double& target) {
   const auto take = [&target](std::string_view text) {
-    const char* const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, target);
-    return error == std::errc() && stop == end && std::isfinite(target) && target >= 0;
+    target = parse_number(text).value_or(-1);
+    return target >= 0;
   };
   return {"--tolerance", "DISTANCE",
           "How far a vertex may have moved, in the mesh's units (default 0)", take};

@@ -42,6 +42,7 @@ void add_counts(const Mesh& mesh, DrawFigures& figures, const Context& context) 
     figures.indices += part.list.size();
     figures.list_triangles += part.list.size() / 3;
   }
+  figures.parts += mesh.parts.size();
   figures.vertices += static_cast<std::uint64_t>(std::ranges::count(is_used, 1));
 }
 

@@ -5,7 +5,9 @@
 #include "core/bounds.h"
 #include "core/try.h"
 #include "core/vertices.h"
+#include "jobs/trusted.h"
 #include "order/redundant_triangles.h"
+#include "trilace/vertex_order.h"
 
 namespace trilace {
 namespace {
@@ -40,21 +42,24 @@ void count_edge_defects(const TriangleList& list, Defects& defects, const Contex
 
 Defects find_defects(const Mesh& mesh, const Context& context) {
   const Scratch<std::uint32_t> firsts = find_equal_positions(mesh.positions, context);
-  Scratch<std::uint32_t> indices(context);
-  indices.reserve(3 * count_triangles(mesh));
-  for (const Part& part : mesh.parts) {
-    for_each_triangle(part, [&](auto... corners) { (indices.push_back(firsts[corners]), ...); });
-  }
+  Scratch<std::uint32_t> indices = drawn_indices(mesh, context);
+  for (std::uint32_t& index : indices) index = firsts[index];
 
-  Defects defects;
-  TriangleList list{indices, mesh.positions.size()};
-  const Scratch<std::uint32_t> degenerates = find_degenerates(list, context);
-  defects.degenerate_triangles = degenerates.size();
-  list = without(list, degenerates, indices);
-  const Scratch<std::uint32_t> duplicates = find_duplicates(list, context);
-  defects.duplicate_triangles = duplicates.size();
-  count_edge_defects(without(list, duplicates, indices), defects, context);
+  const EssentialTriangles essential =
+      find_essential({indices, mesh.positions.size()}, false, indices, context);
+  Defects defects{.degenerate_triangles = essential.degenerates,
+                  .duplicate_triangles = essential.duplicates};
+  count_edge_defects(essential.list, defects, context);
   return defects;
+}
+
+std::size_t vertex_size(const Mesh& mesh) {
+  std::size_t size = sizeof(FloatPosition);
+  if (!mesh.normals.empty()) size += sizeof(Normal);
+  if (!mesh.uvs.empty()) size += sizeof(Uv);
+  if (!mesh.colors.empty()) size += 4;
+  for (const CustomAttribute& attribute : mesh.custom_attributes) size += attribute.stride();
+  return size;
 }
 
 }  // namespace
@@ -62,7 +67,17 @@ Defects find_defects(const Mesh& mesh, const Context& context) {
 Result<MeshSummary> inspect_mesh(const Mesh& mesh, const Context& context) {
   TRILACE_TRY(DrawFigures figures, measure_draws({&mesh, 1}, inspected_models, context));
   const Bounds bounds = bounds_in_use(mesh);
-  return MeshSummary{bounds.min, bounds.max, find_defects(mesh, context), std::move(figures)};
+  const Scratch<std::uint32_t> indices = drawn_indices(mesh, context);
+  TRILACE_TRY(const Overdraw overdraw,
+              measure_overdraw(indices, unit_positions(mesh, context), context));
+  const std::size_t size = vertex_size(mesh);
+  TRILACE_TRY(const std::uint64_t fetched,
+              count_fetched_bytes(indices, mesh.positions.size(), size));
+  const double overfetch =
+      fetched == 0 ? 0
+                   : static_cast<double>(fetched) / static_cast<double>(figures.vertices * size);
+  return MeshSummary{bounds.min,         bounds.max,       find_defects(mesh, context),
+                     std::move(figures), overdraw.ratio(), overfetch};
 }
 
 }  // namespace trilace

@@ -8,15 +8,11 @@
 #include "core/vertices.h"
 #include "jobs/trusted.h"
 #include "order/arguments.h"
+#include "order/redundant_triangles.h"
 #include "trilace/vertex_order.h"
 
 namespace trilace {
 namespace {
-
-struct Draw {
-  Part* part;
-  std::size_t vertex_count;
-};
 
 /// What ordering one draw took out of it.
 struct Removed {
@@ -24,10 +20,13 @@ struct Removed {
   std::size_t duplicates = 0;
 };
 
-using OrderDraw = std::function<Result<Removed>(const Draw&)>;
+using ChangeDraw = std::function<Result<Removed>(Part&, std::size_t mesh_number)>;
 
 Result<void> check_job(std::span<const Mesh> meshes, const MeshLimits& limits) {
   if (limits.vertices < 3) return invalid_argument("a mesh must be allowed 3 vertices or more");
+  if (limits.batch.vertices == 1 || limits.batch.vertices == 2) {
+    return invalid_argument("a batch must hold at least 3 vertices");
+  }
   for (const Mesh& mesh : meshes) TRILACE_CHECK(check_mesh(mesh));
   return {};
 }
@@ -60,82 +59,163 @@ Result<void> order_vertices_of(Mesh& mesh, const Context& context) {
   return {};
 }
 
-Result<OrderReport> order_meshes(std::vector<Mesh>& meshes, std::vector<CacheModel> models,
-                                 StripJoin join, const OrderDraw& order_draw,
-                                 const MeshLimits& limits, const Context& context) {
-  TRILACE_CHECK(check_job(meshes, limits));
-  OrderReport report;
-  report.models = std::move(models);
-  report.before = measure_checked_draws(meshes, report.models, context);
-  for (Mesh& mesh : meshes) {
-    merge_like_parts(mesh);
-    if (!mesh.keeps_vertices) report.vertices_joined += weld_vertices(mesh, context);
-    mesh.join = join;
-  }
-  split_checked_meshes(meshes, limits, context);
+/// The steps that `optimize_meshes` and `strip_meshes` share.
+class OrderJob {
+ public:
+  OrderJob(std::vector<Mesh>& meshes, const MeshLimits& limits, const Context& context)
+      : meshes_(meshes), limits_(limits), context_(context) {}
 
-  std::vector<Draw> draws;
-  for (Mesh& mesh : meshes) {
-    for (Part& part : mesh.parts) {
-      if (part.keeps_order) {
-        context.advance(count_triangles(part));
-      } else {
-        draws.push_back({&part, mesh.positions.size()});
+  bool loads_batches() const {
+    return limits_.batch.vertices != 0 && !limits_.batch.counts_repeats;
+  }
+  bool sends_batches() const { return limits_.batch.vertices != 0 && limits_.batch.counts_repeats; }
+  /// For the ordering of draws, which is the lesser work once there are batches.
+  Context draw_context() const {
+    return {context_.executor, context_.memory, loads_batches() ? nullptr : context_.progress};
+  }
+
+  void start(std::vector<CacheModel> models, StripJoin join) {
+    report.models = std::move(models);
+    report.before = measure_checked_draws(meshes_, report.models, context_);
+    for (Mesh& mesh : meshes_) {
+      merge_like_parts(mesh);
+      if (!mesh.keeps_vertices) report.vertices_joined += weld_vertices(mesh, context_);
+      mesh.join = join;
+      mesh.has_batches = false;
+    }
+    split_checked_meshes(meshes_, limits_, context_);
+  }
+
+  Result<void> load_batches(Effort effort) {
+    for (Mesh& mesh : meshes_)
+      TRILACE_CHECK(cut_into_loaded_batches(mesh, limits_.batch.vertices, effort, context_));
+    return {};
+  }
+
+  Result<void> change_draws(const ChangeDraw& change) {
+    std::vector<std::pair<Part*, std::size_t>> draws;
+    for (std::size_t number = 0; number < meshes_.size(); ++number) {
+      for (Part& part : meshes_[number].parts) {
+        if (part.keeps_order) {
+          draw_context().advance(count_triangles(part));
+        } else {
+          draws.emplace_back(&part, number);
+        }
       }
     }
-  }
-  std::vector<Result<Removed>> results(draws.size(), Removed{});
-  context.for_each(draws.size(), [&](std::size_t i) { results[i] = order_draw(draws[i]); });
-  for (const Result<Removed>& removed : results) {
-    TRILACE_CHECK(removed);
-    report.degenerates_removed += removed->degenerates;
-    report.duplicates_removed += removed->duplicates;
+    std::vector<Result<Removed>> results(draws.size(), Removed{});
+    context_.for_each(draws.size(), [&](std::size_t i) {
+      results[i] = change(*draws[i].first, draws[i].second);
+    });
+    for (const Result<Removed>& removed : results) {
+      TRILACE_CHECK(removed);
+      report.degenerates_removed += removed->degenerates;
+      report.duplicates_removed += removed->duplicates;
+    }
+    return {};
   }
 
-  for (Mesh& mesh : meshes) TRILACE_CHECK(order_vertices_of(mesh, context));
-  report.after = measure_checked_draws(meshes, report.models, context);
-  return report;
-}
-
-std::vector<CacheModel> models_of(const CacheTarget& target) {
-  switch (target.kind) {
-    case CacheTarget::Kind::fifo:
-      return {CacheModel{target.fifo_size}};
-    case CacheTarget::Kind::nvidia:
-      return {nvidia_model};
-    case CacheTarget::Kind::amd:
-      return {amd_model};
-    case CacheTarget::Kind::gpu:
-      break;
+  Result<void> finish() {
+    for (Mesh& mesh : meshes_) {
+      if (sends_batches()) pack_into_sent_batches(mesh, limits_.batch);
+      TRILACE_CHECK(order_vertices_of(mesh, context_));
+    }
+    report.after = measure_checked_draws(meshes_, report.models, context_);
+    return {};
   }
-  return {fifo16_model, nvidia_model, amd_model};
+
+  OrderReport report;
+
+ private:
+  std::vector<Mesh>& meshes_;
+  const MeshLimits& limits_;
+  const Context& context_;
+};
+
+Result<Overdraw> measure_overdraw_of(std::span<const Mesh> meshes, const Context& context) {
+  Overdraw total;
+  for (const Mesh& mesh : meshes) {
+    TRILACE_TRY(const Overdraw own, measure_overdraw(drawn_indices(mesh, context),
+                                                     unit_positions(mesh, context), context));
+    total.pixels_covered += own.pixels_covered;
+    total.pixels_shaded += own.pixels_shaded;
+  }
+  return total;
 }
 
 }  // namespace
 
-Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OrderOptions& options,
+Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OptimizeOptions& options,
                                     const MeshLimits& limits, const Context& context) {
-  TRILACE_CHECK(check_options(options));
-  const auto order_draw = [&](const Draw& draw) -> Result<Removed> {
-    TRILACE_CHECK(order_triangles(draw.part->list, draw.vertex_count, options, context));
+  const OverdrawOptions overdraw{options.order.cache, options.overdraw.value_or(1)};
+  TRILACE_CHECK(check_options(options.order));
+  TRILACE_CHECK(check_options(overdraw));
+  TRILACE_CHECK(check_job(meshes, limits));
+  if (options.overdraw && limits.batch.vertices != 0)
+    return invalid_argument("overdraw cannot be cut within batches");
+
+  OrderJob job(meshes, limits, context);
+  if (options.overdraw) {
+    TRILACE_TRY(job.report.overdraw_before, measure_overdraw_of(meshes, context));
+  }
+  job.start(models_of(options.order.cache), StripJoin::restart);
+  if (job.loads_batches()) TRILACE_CHECK(job.load_batches(options.order.effort));
+  std::vector<Scratch<FloatPosition>> positions;
+  for (const Mesh& mesh : meshes) {
+    if (options.overdraw) positions.push_back(unit_positions(mesh, context));
+  }
+  const auto order_draw = [&](Part& part, std::size_t mesh) -> Result<Removed> {
+    TRILACE_CHECK(order_triangles(part.list, meshes[mesh].positions.size(), options.order,
+                                  job.draw_context()));
+    if (options.overdraw)
+      TRILACE_CHECK(order_for_overdraw(part.list, positions[mesh], overdraw, context));
     return Removed{};
   };
-  return order_meshes(meshes, models_of(options.cache), StripJoin::restart, order_draw, limits,
-                      context);
+  TRILACE_CHECK(job.change_draws(order_draw));
+  TRILACE_CHECK(job.finish());
+  if (options.overdraw) {
+    TRILACE_TRY(job.report.overdraw_after, measure_overdraw_of(meshes, context));
+  }
+  return std::move(job.report);
 }
 
 Result<OrderReport> strip_meshes(std::vector<Mesh>& meshes, const StripOptions& options,
                                  const MeshLimits& limits, const Context& context) {
   TRILACE_CHECK(check_options(options));
-  const auto strip_draw = [&](const Draw& draw) -> Result<Removed> {
-    TRILACE_TRY(Strips strips, make_strips(draw.part->list, draw.vertex_count, options, context));
-    draw.part->strips = std::move(strips.indices);
-    draw.part->list = std::move(strips.list);
+  TRILACE_CHECK(check_job(meshes, limits));
+  OrderJob job(meshes, limits, context);
+  StripOptions fitted = options;
+  if (job.sends_batches() && (fitted.max_strip == 0 || fitted.max_strip > limits.batch.vertices)) {
+    fitted.max_strip = limits.batch.vertices;
+  }
+  // Stitched strips that were cut to a length are separate draws.
+  const bool is_cut = options.join == StripJoin::degenerate && fitted.max_strip != 0;
+  job.start({options.cache_size == no_cache ? fifo16_model : CacheModel{options.cache_size}},
+            is_cut ? StripJoin::none : options.join);
+
+  if (job.loads_batches()) {
+    // Copies of a triangle must go before they land in different batches.
+    const auto drop_redundant = [&](Part& part, std::size_t mesh) -> Result<Removed> {
+      Scratch<std::uint32_t> storage(context);
+      const auto kept = find_essential({part.list, meshes[mesh].positions.size()},
+                                       options.keep_duplicates, storage, context);
+      part.list = std::vector(kept.list.indices.begin(), kept.list.indices.end());
+      context.advance(kept.degenerates + kept.duplicates);
+      return Removed{kept.degenerates, kept.duplicates};
+    };
+    TRILACE_CHECK(job.change_draws(drop_redundant));
+    TRILACE_CHECK(job.load_batches(options.effort));
+  }
+  const auto strip_draw = [&](Part& part, std::size_t mesh) -> Result<Removed> {
+    TRILACE_TRY(Strips strips,
+                make_strips(part.list, meshes[mesh].positions.size(), fitted, job.draw_context()));
+    part.strips = std::move(strips.indices);
+    part.list = std::move(strips.list);
     return Removed{strips.degenerates_removed, strips.duplicates_removed};
   };
-  const CacheModel model =
-      options.cache_size == no_cache ? fifo16_model : CacheModel{options.cache_size};
-  return order_meshes(meshes, {model}, options.join, strip_draw, limits, context);
+  TRILACE_CHECK(job.change_draws(strip_draw));
+  TRILACE_CHECK(job.finish());
+  return std::move(job.report);
 }
 
 Result<void> split_meshes(std::vector<Mesh>& meshes, const MeshLimits& limits,

@@ -7,7 +7,7 @@
 #include "core/local_list.h"
 #include "core/vertices.h"
 #include "jobs/trusted.h"
-#include "order/pieces.h"
+#include "order/patches.h"
 
 namespace trilace {
 namespace {
@@ -98,8 +98,8 @@ std::vector<Mesh> split_checked_mesh(Mesh mesh, std::size_t vertex_limit, const 
     const LocalList local({part.list, mesh.positions.size()}, context);
     const std::size_t vertices = local.list().vertex_count;
     if (vertices > vertex_limit && !part.keeps_order) {
-      // A mesh holds about two triangles a vertex, so one such piece roughly fills it.
-      cut_into_pieces(local.list(), part.list, context, 2 * vertex_limit);
+      filler.make_room(vertex_limit);
+      order_in_patches(local.list(), static_cast<std::uint32_t>(vertex_limit), part.list, context);
       local.to_global(part.list, part.list);
     } else {
       filler.make_room(vertices);

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "trilace/draw_figures.h"
+#include "core/scratch.h"
+#include "trilace/order_meshes.h"
+#include "trilace/overdraw.h"
 
 // Steps of jobs, for meshes that have passed `check_mesh`.
 
@@ -14,5 +16,18 @@ void merge_like_parts(Mesh& mesh);
 
 /// Cuts a mesh of lists into compact meshes of at most `vertex_limit` vertices, which is 3 or more.
 std::vector<Mesh> split_checked_mesh(Mesh mesh, std::size_t vertex_limit, const Context& context);
+
+/// Makes a list of each batch of at most so many distinct vertices, and gives it its own copies.
+Result<void> cut_into_loaded_batches(Mesh& mesh, std::uint32_t most_vertices, Effort effort,
+                                     const Context& context);
+
+/// Makes a part of each batch of so many indices. Every strip must fit one.
+void pack_into_sent_batches(Mesh& mesh, const BatchLimits& limits);
+
+/// All the triangles as one list, in drawing order.
+Scratch<std::uint32_t> drawn_indices(const Mesh& mesh, const Context& context);
+
+/// The positions moved and scaled into the unit cube, where floats do them no harm.
+Scratch<FloatPosition> unit_positions(const Mesh& mesh, const Context& context);
 
 }  // namespace trilace

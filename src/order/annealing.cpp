@@ -31,8 +31,7 @@ using Thresholds = std::array<std::uint32_t, 2>;
 using MoveTable = std::array<Thresholds, 81>;
 
 std::uint32_t edge_energy(const AnnealingPlan& plan, std::uint32_t a, std::uint32_t b) {
-  constexpr std::uint32_t swap = 4;
-  const std::array<std::uint32_t, 4> by_sum{0, plan.bad_end, plan.good_end, swap};
+  const std::array<std::uint32_t, 4> by_sum{0, plan.bad_end, plan.good_end, plan.swap};
   return a == b ? 0 : by_sum[a + b];
 }
 

@@ -14,6 +14,7 @@ struct AnnealingPlan {
   /// The odds of a state that is a quarter index worse, in 1/1024, at the first and last sweep.
   std::uint32_t first_odds = 737;
   std::uint32_t last_odds = 460;
+  std::uint32_t swap = 4;
 };
 
 /// Writes the triangles of one piece to `ordered`, so that `write_strips` needs few indices for

@@ -1,6 +1,7 @@
 #include "order/arguments.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/try.h"
 #include "order/plans.h"
@@ -69,7 +70,31 @@ Result<void> check_options(const OrderOptions& options) {
 
 Result<void> check_options(const StripOptions& options) {
   if (options.join > StripJoin::none) return invalid_argument("unknown way to join strips");
+  if (options.max_strip == 1 || options.max_strip == 2) {
+    return invalid_argument("a strip must be allowed 3 indices or more");
+  }
   return check_options(list_options_of(options));
+}
+
+Result<void> check_options(const OverdrawOptions& options) {
+  if (!std::isfinite(options.miss_factor) || options.miss_factor < 1) {
+    return invalid_argument("the factor on cache misses must be a finite number, 1 or more");
+  }
+  return check_options(OrderOptions{options.cache});
+}
+
+std::vector<CacheModel> models_of(const CacheTarget& target) {
+  switch (target.kind) {
+    case CacheTarget::Kind::fifo:
+      return {CacheModel{target.fifo_size}};
+    case CacheTarget::Kind::nvidia:
+      return {nvidia_model};
+    case CacheTarget::Kind::amd:
+      return {amd_model};
+    case CacheTarget::Kind::gpu:
+      break;
+  }
+  return {fifo16_model, nvidia_model, amd_model};
 }
 
 Result<void> check_not_cancelled(const Context& context) {

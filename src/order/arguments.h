@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/adjacency.h"
+#include "trilace/overdraw.h"
 #include "trilace/result.h"
 #include "trilace/strips.h"
 #include "trilace/triangle_order.h"
@@ -14,6 +15,10 @@ Result<void> check_strips(std::span<const std::uint32_t> indices, std::size_t ve
 Result<void> check_cache_model(const CacheModel& model);
 Result<void> check_options(const OrderOptions& options);
 Result<void> check_options(const StripOptions& options);
+Result<void> check_options(const OverdrawOptions& options);
+
+/// The models whose misses a target counts.
+std::vector<CacheModel> models_of(const CacheTarget& target);
 
 Error invalid_argument(std::string message);
 /// Fails if the job has been cancelled.

@@ -44,10 +44,16 @@ FifoScorer::FifoScorer(const BeamPlan& plan)
 }
 
 BatchedScorer::BatchedScorer(const BeamPlan& plan)
-    : FifoScorer(plan), nvidia_miss_(plan.weights.nvidia_miss), amd_miss_(plan.weights.amd_miss) {
-  for (std::size_t fill = 0; fill < nvidia_open_.size(); ++fill) {
-    nvidia_open_[fill] =
-        interpolate(plan.weights.nvidia_open, static_cast<int>(fill), nvidia_model.batch_triangles);
+    : FifoScorer(plan),
+      fills_by_loads_(plan.batch.batch_triangles == 0),
+      most_loads_(plan.batch.batch_vertices),
+      most_triangles_(fills_by_loads_ ? ~0U : plan.batch.batch_triangles),
+      batch_miss_(plan.weights.batch_miss),
+      amd_miss_(plan.weights.amd_miss) {
+  const std::uint32_t full = fills_by_loads_ ? most_loads_ : most_triangles_;
+  for (std::size_t fill = 0; fill <= full; ++fill) {
+    batch_open_[fill] =
+        interpolate(plan.weights.batch_open, static_cast<int>(fill), static_cast<int>(full));
   }
   for (std::size_t fill = 0; fill < amd_fill_.size(); ++fill) {
     amd_fill_[fill] =

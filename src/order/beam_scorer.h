@@ -148,22 +148,22 @@ class FifoScorer {
 };
 
 struct alignas(16) BatchedVertex : FifoVertex {
-  BeamClock nvidia_batch;
+  BeamClock batch;
   BeamClock amd_loaded_at;
 };
 
 struct BatchedCache : FifoCache {
-  BeamClock nvidia_batch;
+  BeamClock batch;
   BeamClock amd_clock;
-  std::uint32_t nvidia_loads;
-  std::uint32_t nvidia_triangles;
+  std::uint32_t batch_loads;
+  std::uint32_t batch_triangles;
   /// The unfinished vertices of the batch.
-  int nvidia_open;
+  int batch_open;
   std::uint32_t amd_loads;
   std::uint32_t amd_triangles;
 };
 
-/// Adds the NVIDIA-like and AMD-like models, both followed exactly.
+/// Adds the plan's batches and the AMD-like model, both followed exactly.
 class BatchedScorer : public FifoScorer {
  public:
   using Vertex = BatchedVertex;
@@ -175,38 +175,46 @@ class BatchedScorer : public FifoScorer {
     return {FifoScorer::empty_cache(idle_vertex), 1, amd_model.size + 1, 0, 0, 0, 0, 0};
   }
 
+  bool is_free(const Cache& cache, const Vertex* vertices, const BeamTriangle& triangle) const {
+    if (!fills_by_loads_) return FifoScorer::is_free(cache, vertices, triangle);
+    return std::ranges::all_of(triangle, [&](const BeamGraph::Side* side) {
+      return vertices[side->vertex].batch == cache.batch;
+    });
+  }
+
   int cost(const Cache& cache, const Vertex* vertices, const CacheSurvey& survey,
            const BeamTriangle& triangle) const {
     const Step step = step_of(cache, vertices, triangle);
-    const std::uint32_t fill = step.ends_nvidia_batch ? 1 : cache.nvidia_triangles + 1;
+    const std::uint32_t old_fill = fills_by_loads_ ? cache.batch_loads : cache.batch_triangles;
+    const std::uint32_t fill =
+        (step.ends_batch ? 0 : old_fill) + (fills_by_loads_ ? step.batch_misses : 1);
     return FifoScorer::cost(cache, vertices, survey, triangle) +
-           (nvidia_miss_ * static_cast<int>(step.nvidia_misses)) +
-           (amd_miss_ * static_cast<int>(step.amd_misses)) +
-           (nvidia_open_[fill] * step.nvidia_open) -
-           (nvidia_open_[cache.nvidia_triangles] * cache.nvidia_open) +
+           (batch_miss_ * static_cast<int>(step.batch_misses)) +
+           (amd_miss_ * static_cast<int>(step.amd_misses)) + (batch_open_[fill] * step.batch_open) -
+           (batch_open_[old_fill] * cache.batch_open) +
            amd_fill_[(step.ends_amd_batch ? 0 : cache.amd_loads) + step.amd_misses] -
            amd_fill_[cache.amd_loads];
   }
 
   void emit(Cache& cache, Vertex* vertices, const BeamTriangle& triangle) const {
     const Step step = step_of(cache, vertices, triangle);
-    if (step.ends_nvidia_batch) {
-      ++cache.nvidia_batch;
-      cache.nvidia_loads = cache.nvidia_triangles = 0;
+    if (step.ends_batch) {
+      ++cache.batch;
+      cache.batch_loads = cache.batch_triangles = 0;
     }
     if (step.ends_amd_batch) {
       cache.amd_clock = static_cast<BeamClock>(cache.amd_clock + amd_model.size);
       cache.amd_loads = cache.amd_triangles = 0;
     }
-    cache.nvidia_loads += step.nvidia_misses;
-    cache.nvidia_open = step.nvidia_open;
+    cache.batch_loads += step.batch_misses;
+    cache.batch_open = step.batch_open;
     cache.amd_loads += step.amd_misses;
-    ++cache.nvidia_triangles;
+    ++cache.batch_triangles;
     ++cache.amd_triangles;
     BeamClock clock = cache.amd_clock;
     for (const BeamGraph::Side* side : triangle) {
       Vertex& vertex = vertices[side->vertex];
-      vertex.nvidia_batch = cache.nvidia_batch;
+      vertex.batch = cache.batch;
       const bool miss = age(clock, vertex.amd_loaded_at) >= amd_model.size;
       vertex.amd_loaded_at ^= (vertex.amd_loaded_at ^ clock) & (miss ? 0xFFFF : 0);
       clock = static_cast<BeamClock>(clock + (miss ? 1 : 0));
@@ -217,42 +225,46 @@ class BatchedScorer : public FifoScorer {
 
  private:
   struct Step {
-    std::uint32_t nvidia_misses = 0;
+    std::uint32_t batch_misses = 0;
     std::uint32_t amd_misses = 0;
-    int nvidia_open = 0;
-    bool ends_nvidia_batch = false;
+    int batch_open = 0;
+    bool ends_batch = false;
     bool ends_amd_batch = false;
   };
 
-  static Step step_of(const Cache& cache, const Vertex* vertices, const BeamTriangle& triangle) {
+  Step step_of(const Cache& cache, const Vertex* vertices, const BeamTriangle& triangle) const {
     Step step;
     std::uint32_t amd_absent = 0;
     int still_open = 0;
     for (const BeamGraph::Side* side : triangle) {
       const Vertex& vertex = vertices[side->vertex];
       const std::uint32_t amd_age = age(cache.amd_clock, vertex.amd_loaded_at);
-      step.nvidia_misses += vertex.nvidia_batch != cache.nvidia_batch ? 1 : 0;
+      step.batch_misses += vertex.batch != cache.batch ? 1 : 0;
       step.amd_misses += amd_age + step.amd_misses >= amd_model.size ? 1 : 0;
       amd_absent += amd_age >= amd_model.size ? 1 : 0;
       still_open += vertex.live > 1 ? 1 : 0;
     }
-    step.nvidia_open = cache.nvidia_open + static_cast<int>(step.nvidia_misses) - 3 + still_open;
-    step.ends_nvidia_batch = cache.nvidia_triangles == nvidia_model.batch_triangles ||
-                             cache.nvidia_loads + step.nvidia_misses > nvidia_model.batch_vertices;
+    step.batch_open = cache.batch_open + static_cast<int>(step.batch_misses) - 3 + still_open;
+    step.ends_batch = cache.batch_triangles == most_triangles_ ||
+                      cache.batch_loads + step.batch_misses > most_loads_;
     step.ends_amd_batch = cache.amd_triangles == amd_model.batch_triangles ||
                           cache.amd_loads + amd_absent > amd_model.batch_vertices;
-    if (step.ends_nvidia_batch) {
-      step.nvidia_misses = 3;
-      step.nvidia_open = still_open;
+    if (step.ends_batch) {
+      step.batch_misses = 3;
+      step.batch_open = still_open;
     }
     if (step.ends_amd_batch) step.amd_misses = 3;
     return step;
   }
 
-  int nvidia_miss_;
+  /// The batch has no limit on triangles, so its loads say how full it is.
+  bool fills_by_loads_;
+  std::uint32_t most_loads_;
+  std::uint32_t most_triangles_;
+  int batch_miss_;
   int amd_miss_;
-  /// By the triangles in the batch.
-  std::array<int, nvidia_model.batch_triangles + 1> nvidia_open_ = {};
+  /// By how full the batch is.
+  std::array<int, largest_beam_batch + 1> batch_open_ = {};
   /// By the loads in the batch, which corners that evict each other can take past its limit.
   std::array<int, amd_model.batch_vertices + 4> amd_fill_ = {};
 };

@@ -2,17 +2,19 @@
 
 #include "core/adjacency.h"
 #include "order/weights.h"
+#include "trilace/vertex_cache.h"
 
 namespace trilace {
 
 enum class BeamGoal : std::uint8_t {
   fifo_list,
-  /// A list for the FIFO and for the NVIDIA-like and AMD-like models, as the weights say.
+  /// A list for the FIFO, the plan's batches and the AMD-like model, as the weights say.
   batched_list,
   fifo_strips,
 };
 
 inline constexpr std::uint32_t largest_beam_width = 1024;
+inline constexpr std::uint32_t largest_beam_batch = 128;
 inline constexpr std::uint32_t most_jump_vertices = 10;
 
 struct BeamPlan {
@@ -27,6 +29,10 @@ struct BeamPlan {
   std::uint32_t jump_vertices = 2;
   std::uint32_t most_live_to_jump = 3;
   BeamWeights weights = {};
+  /// Its cache holds a whole batch, of at most `largest_beam_batch` vertices.
+  CacheModel batch = nvidia_model;
+  /// Pieces can be lined up with the batches of only one model.
+  bool favours_amd = false;
 };
 
 /// Writes the triangles of one piece to `ordered`, corners as they were. None may repeat a vertex.

@@ -36,16 +36,8 @@ std::uint64_t order_cost(const TriangleList& list, const CacheModel& model, cons
 
 std::uint64_t order_cost(const TriangleList& list, const CacheTarget& target,
                          const Context& context, std::uint64_t limit) {
-  switch (target.kind) {
-    case CacheTarget::Kind::fifo:
-      return order_cost(list, CacheModel{target.fifo_size}, context, limit);
-    case CacheTarget::Kind::nvidia:
-      return order_cost(list, nvidia_model, context, limit);
-    case CacheTarget::Kind::amd:
-      return order_cost(list, amd_model, context, limit);
-    case CacheTarget::Kind::gpu:
-      break;
-  }
+  if (target.kind != CacheTarget::Kind::gpu)
+    return order_cost(list, models_of(target).front(), context, limit);
   return simulate(list, limit, CacheSimulator<false>(fifo16_model, list.vertex_count, context),
                   CacheSimulator<true>(nvidia_model, list.vertex_count, context),
                   CacheSimulator<true>(amd_model, list.vertex_count, context));
@@ -54,7 +46,8 @@ std::uint64_t order_cost(const TriangleList& list, const CacheTarget& target,
 std::uint64_t strip_cost(std::span<const std::uint32_t> strips, std::size_t vertex_count,
                          const StripOptions& options, const Context& context) {
   std::uint64_t indices = strips.size();
-  if (options.join == StripJoin::degenerate) indices = stitch_strips(strips).size();
+  if (options.join == StripJoin::degenerate)
+    indices = stitch_strips(strips, options.max_strip).size();
   if (options.join == StripJoin::none) {
     indices -= static_cast<std::uint64_t>(std::ranges::count(strips, restart_index));
   }

@@ -40,7 +40,7 @@ BeamPlan list_beam_plan(const OrderOptions& options) {
     case CacheTarget::Kind::fifo:
       return {.goal = BeamGoal::fifo_list,
               .cache_size = planned_size(options.cache.fifo_size),
-              .width = is_best ? 256U : 4U,
+              .width = is_best ? 176U : 4U,
               .margin = is_best ? 400 : 200,
               .jump_vertices = is_best ? 3U : 2U,
               .most_live_to_jump = is_best ? 4U : 3U,
@@ -51,12 +51,25 @@ BeamPlan list_beam_plan(const OrderOptions& options) {
     case CacheTarget::Kind::amd:
       plan.cache_size = amd_model.size;
       plan.weights = tuned::beam_amd;
+      plan.favours_amd = true;
       break;
     case CacheTarget::Kind::gpu:
       plan.weights = is_best ? tuned::beam_gpu_best : tuned::beam_gpu;
       break;
   }
   return plan;
+}
+
+BeamPlan batch_beam_plan(const BatchOptions& options) {
+  constexpr std::array<std::uint32_t, 3> widths_by_effort{1, 4, 48};
+  return {.goal = BeamGoal::batched_list,
+          .cache_size = planned_size(options.vertices),
+          .width = widths_by_effort[static_cast<std::size_t>(options.effort)],
+          .margin = 250,
+          .jump_vertices = most_jump_vertices,
+          .most_live_to_jump = 4,
+          .weights = tuned::beam_batches,
+          .batch = {options.vertices, options.vertices, 0}};
 }
 
 OrderOptions list_options_of(const StripOptions& options) {
@@ -70,24 +83,28 @@ FanPlan strip_fan_plan(const StripOptions& options) {
 
 BeamPlan strip_beam_plan(const StripOptions& options) {
   const bool is_best = options.effort == Effort::best;
-  return {.goal = BeamGoal::fifo_strips,
-          .cache_size = planned_size(options.cache_size),
-          .width = is_best ? 192U : 6U,
-          .margin = is_best ? 600 : 450,
-          .jump_vertices = 2,
-          .most_live_to_jump = 3,
-          .weights = is_best ? tuned::beam_strips_best : tuned::beam_strips};
+  BeamPlan plan{.goal = BeamGoal::fifo_strips,
+                .cache_size = planned_size(options.cache_size),
+                .width = is_best ? 160U : 6U,
+                .margin = is_best ? 600 : 450,
+                .jump_vertices = 2,
+                .most_live_to_jump = 3,
+                .weights = is_best ? tuned::beam_strips_best : tuned::beam_strips};
+  if (!options.allows_swaps) plan.weights.swap = plan.weights.jump;
+  return plan;
 }
 
 AnnealingPlan strip_annealing_plan(const StripOptions& options) {
-  constexpr std::array<std::uint32_t, 3> sweeps_by_effort{32, 304, 4096};
+  constexpr std::array<std::uint32_t, 3> sweeps_by_effort{32, 256, 4096};
   const std::uint32_t sweeps = sweeps_by_effort[static_cast<std::size_t>(options.effort)];
+  // A swap that is not allowed becomes a cut.
+  if (!options.allows_swaps) return {sweeps, 3, 5, 700, 450, 8};
   // Beyond its triangles a strip costs 3 indices with a marker, about 4 stitched and 2 alone.
   switch (options.join) {
     case StripJoin::degenerate:
       return {sweeps, 8, 8, 790, 500};
     case StripJoin::none:
-      return {sweeps, 3, 5, 660, 400};
+      return {sweeps, 4, 5, 680, 430};
     case StripJoin::restart:
       break;
   }

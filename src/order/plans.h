@@ -3,6 +3,7 @@
 #include "order/annealing.h"
 #include "order/beam_search.h"
 #include "order/fan_walk.h"
+#include "trilace/batches.h"
 #include "trilace/strips.h"
 #include "trilace/triangle_order.h"
 
@@ -13,6 +14,9 @@ namespace trilace {
 FanPlan list_fan_plan(const CacheTarget& target);
 /// For `normal` and `best`.
 BeamPlan list_beam_plan(const OrderOptions& options);
+
+/// For batches of at most `largest_beam_batch` vertices.
+BeamPlan batch_beam_plan(const BatchOptions& options);
 
 /// How the triangles that stay out of the strips are ordered.
 OrderOptions list_options_of(const StripOptions& options);

@@ -89,4 +89,12 @@ TriangleList without(const TriangleList& list, std::span<const std::uint32_t> dr
   return {storage, list.vertex_count};
 }
 
+EssentialTriangles find_essential(const TriangleList& list, bool keeps_duplicates,
+                                  Scratch<std::uint32_t>& storage, const Context& context) {
+  const TriangleList proper = without(list, find_degenerates(list, context), storage);
+  const TriangleList distinct =
+      keeps_duplicates ? proper : without(proper, find_duplicates(proper, context), storage);
+  return {distinct, list.size() - proper.size(), proper.size() - distinct.size()};
+}
+
 }  // namespace trilace

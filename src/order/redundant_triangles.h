@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "core/adjacency.h"
 
 namespace trilace {
@@ -19,5 +21,22 @@ Scratch<std::uint32_t> find_duplicates(const TriangleList& list, const Context& 
 /// `storage`, which may be what `list` already points into.
 TriangleList without(const TriangleList& list, std::span<const std::uint32_t> dropped,
                      Scratch<std::uint32_t>& storage);
+
+/// Copies the triangles with these numbers.
+inline void copy_triangles(const TriangleList& list, std::span<const std::uint32_t> numbers,
+                           std::span<std::uint32_t> to) {
+  std::uint32_t* out = to.data();
+  for (const std::uint32_t triangle : numbers) out = std::copy_n(list[triangle], 3, out);
+}
+
+struct EssentialTriangles {
+  TriangleList list;
+  std::size_t degenerates = 0;
+  std::size_t duplicates = 0;
+};
+
+/// `list` without its degenerate triangles and, unless they are kept, its duplicates.
+EssentialTriangles find_essential(const TriangleList& list, bool keeps_duplicates,
+                                  Scratch<std::uint32_t>& storage, const Context& context);
 
 }  // namespace trilace

@@ -4,22 +4,39 @@
 
 namespace trilace {
 
-std::vector<std::uint32_t> stitch_strips(std::span<const std::uint32_t> strips) {
+namespace {
+
+void append_stitched(std::span<const std::uint32_t> strip, std::size_t length_so_far,
+                     std::vector<std::uint32_t>& joined) {
+  if (length_so_far > 0) joined.insert(joined.end(), {joined.back(), strip[0]});
+  if (length_so_far % 2 == 1) {
+    joined.push_back(strip[0]);
+    // At an odd place a strip is drawn reversed. That costs one more index, unless the strip is
+    // a lone triangle or begins with a swap, which it then no longer needs.
+    if (strip.size() == 3) {
+      joined.insert(joined.end(), {strip[2], strip[1]});
+      return;
+    }
+    if (strip[1] == strip[3]) strip = strip.subspan(2);
+  }
+  joined.insert(joined.end(), strip.begin(), strip.end());
+}
+
+}  // namespace
+
+std::vector<std::uint32_t> stitch_strips(std::span<const std::uint32_t> strips,
+                                         std::size_t most_indices) {
   std::vector<std::uint32_t> joined;
   joined.reserve(strips.size() + (strips.size() / 8));
+  std::size_t start = 0;
   for_each_strip(strips, [&](std::span<const std::uint32_t> strip) {
-    if (!joined.empty()) joined.insert(joined.end(), {joined.back(), strip[0]});
-    if (joined.size() % 2 == 1) {
-      joined.push_back(strip[0]);
-      // At an odd place a strip is drawn reversed. That costs one more index, unless the strip is
-      // a lone triangle or begins with a swap, which it then no longer needs.
-      if (strip.size() == 3) {
-        joined.insert(joined.end(), {strip[2], strip[1]});
-        return;
-      }
-      if (strip[1] == strip[3]) strip = strip.subspan(2);
-    }
-    joined.insert(joined.end(), strip.begin(), strip.end());
+    const std::size_t end = joined.size();
+    append_stitched(strip, end - start, joined);
+    if (most_indices == 0 || joined.size() - start <= most_indices) return;
+    joined.resize(end);
+    joined.push_back(restart_index);
+    start = joined.size();
+    append_stitched(strip, 0, joined);
   });
   return joined;
 }

@@ -1,28 +1,26 @@
 #include "trilace/strips.h"
 
-#include <algorithm>
+#include <array>
 
 #include "core/local_list.h"
 #include "core/try.h"
 #include "order/arguments.h"
+#include "order/beam_order.h"
 #include "order/order_cost.h"
 #include "order/pieces.h"
 #include "order/plans.h"
 #include "order/redundant_triangles.h"
+#include "order/strip_cutting.h"
 #include "order/strip_joining.h"
 #include "order/strip_writer.h"
 
 namespace trilace {
 namespace {
 
-void order_by_search(const TriangleList& list, const StripOptions& options,
-                     std::span<std::uint32_t> ordered, const Context& context) {
+void order_by_annealing(const TriangleList& list, const AnnealingPlan& plan,
+                        std::span<std::uint32_t> ordered, const Context& context) {
   const auto search = [&](const TriangleList& piece, std::span<std::uint32_t> out) {
-    if (options.cache_size == no_cache) {
-      anneal_strips(piece, strip_annealing_plan(options), out, context);
-    } else {
-      search_beam(piece, strip_beam_plan(options), out, context);
-    }
+    anneal_strips(piece, plan, out, context);
   };
   reorder_pieces(cut_into_pieces(list, ordered, context), list.vertex_count, search, context);
 }
@@ -38,10 +36,15 @@ std::vector<std::uint32_t> weave(const TriangleList& list, const StripOptions& o
     Scratch<std::uint32_t> ordered(list.indices.size(), context);
     if (method == 0) {
       walk_fans(list, strip_fan_plan(options), ordered, context);
+    } else if (options.cache_size == no_cache) {
+      order_by_annealing(list, strip_annealing_plan(options), ordered, context);
     } else {
-      order_by_search(list, options, ordered, context);
+      order_by_beam(list, strip_beam_plan(options), ordered, context);
     }
     strips[method] = write_strips(ordered);
+    if (options.max_strip != 0 || !options.allows_swaps) {
+      strips[method] = cut_strips(strips[method], options, context);
+    }
     if (searches) costs[method] = strip_cost(strips[method], list.vertex_count, options, context);
   });
   if (!searches) context.advance(list.size());
@@ -52,10 +55,11 @@ Result<Strips> strip_dense_list(const TriangleList& given, const StripOptions& o
                                 const Context& context) {
   Strips strips;
   Scratch<std::uint32_t> storage(context);
-  TriangleList list = without(given, find_degenerates(given, context), storage);
-  strips.degenerates_removed = given.size() - list.size();
-  if (!options.keep_duplicates) list = without(list, find_duplicates(list, context), storage);
-  strips.duplicates_removed = given.size() - list.size() - strips.degenerates_removed;
+  const EssentialTriangles essential =
+      find_essential(given, options.keep_duplicates, storage, context);
+  const TriangleList& list = essential.list;
+  strips.degenerates_removed = essential.degenerates;
+  strips.duplicates_removed = essential.duplicates;
   context.advance(given.size() - list.size());
 
   strips.indices = weave(list, options, context);
@@ -66,7 +70,8 @@ Result<Strips> strip_dense_list(const TriangleList& given, const StripOptions& o
     TRILACE_CHECK(order_triangles(strips.list, given.vertex_count, list_options_of(options),
                                   {.executor = context.executor, .memory = context.memory}));
   }
-  if (options.join == StripJoin::degenerate) strips.indices = stitch_strips(strips.indices);
+  if (options.join == StripJoin::degenerate)
+    strips.indices = stitch_strips(strips.indices, options.max_strip);
   return strips;
 }
 

@@ -1,13 +1,13 @@
 #include "trilace/triangle_order.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/local_list.h"
 #include "core/try.h"
 #include "order/arguments.h"
-#include "order/cache_simulator.h"
+#include "order/beam_order.h"
 #include "order/order_cost.h"
-#include "order/pieces.h"
 #include "order/plans.h"
 #include "order/redundant_triangles.h"
 
@@ -18,44 +18,6 @@ struct Candidate {
   Scratch<std::uint32_t> indices;
   std::uint64_t cost = no_cost_limit;
 };
-
-/// Each piece was ordered from the start of a batch. With the pieces' unfilled last batches moved
-/// behind them all, each still meets one.
-void align_pieces_with_batches(std::span<const Piece> pieces, std::size_t vertex_count,
-                               const CacheModel& model, const Context& context) {
-  Scratch<std::size_t> tail_sizes(pieces.size(), context);
-  context.for_each(pieces.size(), [&](std::size_t i) {
-    const LocalList local({pieces[i], vertex_count}, context);
-    const TriangleList list = local.list();
-    CacheSimulator<true> cache(model, list.vertex_count, context);
-    for (std::uint32_t t = 0; t < list.size(); ++t) cache.draw(list[t][0], list[t][1], list[t][2]);
-    tail_sizes[i] = 3 * std::size_t{cache.batch_fill()};
-  });
-  Scratch<std::uint32_t> tails(context);
-  auto out = pieces.front().data();
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const Piece tail = pieces[i].last(tail_sizes[i]);
-    const Piece head = pieces[i].first(pieces[i].size() - tail.size());
-    tails.insert(tails.end(), tail.begin(), tail.end());
-    out = out == head.data() ? tail.data() : std::ranges::copy(head, out).out;
-  }
-  std::ranges::copy(tails, out);
-}
-
-void order_by_beam(const TriangleList& list, const OrderOptions& options,
-                   std::span<std::uint32_t> ordered, const Context& context) {
-  const BeamPlan plan = list_beam_plan(options);
-  const auto search = [&](const TriangleList& piece, std::span<std::uint32_t> out) {
-    search_beam(piece, plan, out, context);
-  };
-  const Scratch<Piece> pieces = cut_into_pieces(list, ordered, context);
-  reorder_pieces(pieces, list.vertex_count, search, context);
-  if (plan.goal == BeamGoal::batched_list && pieces.size() > 1) {
-    const bool is_amd = options.cache.kind == CacheTarget::Kind::amd;
-    align_pieces_with_batches(pieces, list.vertex_count, is_amd ? amd_model : nvidia_model,
-                              context);
-  }
-}
 
 Result<void> order_dense_list(std::span<std::uint32_t> indices, std::size_t vertex_count,
                               const OrderOptions& options, const Context& context) {
@@ -74,10 +36,9 @@ Result<void> order_dense_list(std::span<std::uint32_t> indices, std::size_t vert
     if (method == 0) {
       walk_fans(proper, list_fan_plan(options.cache), front, context);
     } else {
-      order_by_beam(proper, options, front, context);
+      order_by_beam(proper, list_beam_plan(options), front, context);
     }
-    std::uint32_t* back = ordered.data() + front.size();
-    for (const std::uint32_t triangle : degenerates) back = std::copy_n(given[triangle], 3, back);
+    copy_triangles(given, degenerates, std::span(ordered).subspan(front.size()));
     candidates[method].cost = order_cost({ordered, vertex_count}, options.cache, context);
   });
   context.advance(searches ? degenerates.size() : given.size());

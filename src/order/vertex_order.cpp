@@ -1,5 +1,8 @@
 #include "trilace/vertex_order.h"
 
+#include <array>
+#include <utility>
+
 #include "core/scratch.h"
 #include "core/try.h"
 #include "order/arguments.h"
@@ -26,6 +29,28 @@ Result<std::vector<std::uint32_t>> order_vertices(std::span<const std::span<std:
   }
   old_ids.resize(count);
   return old_ids;
+}
+
+Result<std::uint64_t> count_fetched_bytes(std::span<const std::uint32_t> indices,
+                                          std::size_t vertex_count, std::size_t vertex_size) {
+  TRILACE_CHECK(check_strips(indices, vertex_count));
+  if (vertex_size == 0 || vertex_size > 65536)
+    return invalid_argument("a vertex has 1 to 65536 bytes");
+
+  constexpr std::uint64_t line_size = 64;
+  std::array<std::uint64_t, 2048> held_lines;
+  held_lines.fill(~0ULL);
+  std::uint64_t lines_fetched = 0;
+  for (const std::uint64_t index : indices) {
+    if (index == restart_index) continue;
+    const std::uint64_t start = index * vertex_size;
+    for (std::uint64_t line = start / line_size; line * line_size < start + vertex_size; ++line) {
+      const std::uint64_t held =
+          std::exchange(held_lines[static_cast<std::size_t>(line % held_lines.size())], line);
+      lines_fetched += held != line ? 1 : 0;
+    }
+  }
+  return lines_fetched * line_size;
 }
 
 }  // namespace trilace

@@ -54,10 +54,10 @@ struct BeamWeights {
   int jump;
   /// For a strip's swap.
   int swap;
-  int nvidia_miss;
+  int batch_miss;
   int amd_miss;
   /// For each unfinished vertex in the current batch, as that goes from empty to full.
-  std::array<int, 5> nvidia_open;
+  std::array<int, 5> batch_open;
   /// In fours, for an AMD-like batch as it goes from empty to full.
   std::array<int, 5> amd_fill;
 };

@@ -7,6 +7,8 @@ foreach(path IN LISTS modules)
   cmake_path(GET path STEM module)
   file(STRINGS ${path} classes REGEX "^class .*Test\\):")
   list(TRANSFORM classes REPLACE "^class ([A-Za-z0-9]+).*" "\\1")
+  # Those are bases, with no tests of their own.
+  list(FILTER classes EXCLUDE REGEX "Test$")
   foreach(class IN LISTS classes)
     add_test(NAME Command.${class} COMMAND Python3::Interpreter -B -m unittest -v ${module}.${class}
              WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})

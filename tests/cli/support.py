@@ -44,7 +44,7 @@ class CommandTest(unittest.TestCase):
     def write_grid(self, name, side, before_row=lambda y: ""):
         """An OBJ file of side x side quads."""
         row = side + 1
-        lines = [f"v {x} {y} {(x * 7 + y * 3) % 5}" for y in range(row) for x in range(row)]
+        lines = [f"v {x} {y} {y % 5}" for y in range(row) for x in range(row)]
         for y in range(side):
             lines.append(before_row(y))
             lines += [

@@ -3,6 +3,7 @@
 import collections
 import csv
 import math
+import subprocess
 import sys
 
 from support import (
@@ -151,3 +152,30 @@ class RealMeshes(CommandTest):
             with self.subTest(name):
                 self.run_command("optimize", SAMPLES / "original" / name, name)
                 self.run_command("verify", SAMPLES / "original" / name, name)
+
+
+class Overdraw(CommandTest):
+    def test_optimize_cuts_it_within_the_factor(self):
+        with open(self.folder / "knot.obj", "w") as knot:
+            subprocess.run(
+                ["awk", "-f", TESTS.parent / "scripts/knot.awk"], stdout=knot, check=True
+            )
+        plain = self.report(
+            "optimize", "knot.obj", "plain.ply", "--cache", "16", "--effort", "fast"
+        )
+        cut = self.report(
+            "optimize",
+            "knot.obj",
+            "cut.ply",
+            "--cache",
+            "16",
+            "--effort",
+            "fast",
+            "--overdraw",
+            "1.05",
+        )
+        self.assertLessEqual(acmr(ply_mesh(self.folder / "cut.ply")[1]), 1.05 * plain["acmr_after"])
+        excess = [self.report("info", name)["overdraw"] - 1 for name in ("plain.ply", "cut.ply")]
+        self.assertLess(excess[1], excess[0] / 2)
+        self.assertAlmostEqual(cut["overdraw_after"] - 1, excess[1], places=3)
+        self.run_command("verify", "knot.obj", "cut.ply")

@@ -66,6 +66,41 @@ RC_GTEST_PROP(StripMeshes, KeepsEachTriangleInItsMaterialAndGroup, ()) {
   check_vertices(meshes[0], {});
 }
 
+RC_GTEST_PROP(StripMeshes, KeepsEachBatchWithinItsLimits, ()) {
+  std::vector meshes{any_attributed_mesh()};
+  const StripOptions options{.min_strip = any_between(0, 3),
+                             .join = static_cast<StripJoin>(any_between(1, 2))};
+  const BatchLimits limits{any_between(3, 40), any_between(0, 1) == 1, any_between(0, 4)};
+  std::vector unbatched = meshes;
+  RC_ASSERT(strip_meshes(unbatched, options).has_value());
+  RC_ASSERT(strip_meshes(meshes, options, {.batch = limits}).has_value());
+  RC_ASSERT(drawn_by(meshes) == drawn_by(unbatched));
+
+  std::uint32_t next = 0;
+  for (const Part& part : meshes[0].parts) {
+    Indices sent = part.strips;
+    const std::size_t markers = std::erase(sent, marker);
+    sent.insert(sent.end(), part.list.begin(), part.list.end());
+    const std::set loaded(sent.begin(), sent.end());
+    RC_ASSERT((limits.counts_repeats ? sent.size() : loaded.size()) <= limits.vertices);
+    RC_ASSERT(!limits.counts_repeats || limits.strips == 0U || markers < limits.strips);
+    RC_ASSERT(limits.counts_repeats || *loaded.begin() == next);
+    next = *loaded.rbegin() + 1;
+  }
+}
+
+TEST(OrderMeshes, LeaveAloneWhatMustKeepItsOrder) {
+  Mesh mesh = grid_mesh(20, 20);
+  mesh.parts.push_back({.list = mesh.parts[0].list, .keeps_order = true});
+  mesh.positions.push_back(mesh.positions[0]);
+  mesh.keeps_vertices = true;
+  std::vector meshes{mesh};
+  ASSERT_TRUE(strip_meshes(meshes));
+  EXPECT_EQ(meshes[0].positions, mesh.positions);
+  EXPECT_TRUE(meshes[0].parts.at(0).list.empty());
+  EXPECT_EQ(meshes[0].parts.at(1).list, mesh.parts[1].list);
+}
+
 TEST(MeasureDraws, CountsStripsHoweverTheyAreJoined) {
   Mesh mesh = grid_mesh(9, 1);
   const auto measure = [&](StripJoin join, Indices strips) {

@@ -6,6 +6,7 @@
 
 #include "support/contexts.h"
 #include "support/triangles.h"
+#include "trilace/batches.h"
 #include "trilace/thread_pool.h"
 #include "trilace/triangle_order.h"
 #include "trilace/vertex_cache.h"
@@ -91,8 +92,8 @@ TEST(OrderTriangles, GivesALargeMeshOneOrderOnAnyExecutor) {
   EXPECT_TRUE(serial == ordered(mesh, {}, {.executor = &backwards}));
   EXPECT_TRUE(serial == ordered(mesh, {}, {.executor = &pool}));
   EXPECT_TRUE(sorted(triangles_of(serial)) == sorted(triangles_of(mesh.indices)));
-  // A piece that began in the middle of a batch would take this past 0.8.
-  EXPECT_LT(acmr_of(serial, CacheTarget::nvidia()), 0.785);
+  // Pieces that began in the middle of a batch would take this past 0.81.
+  EXPECT_LT(acmr_of(serial, CacheTarget::nvidia()), 0.8);
 }
 
 TEST(OrderTriangles, NeedsNoMemoryForUnusedVertices) {
@@ -127,6 +128,31 @@ TEST(OrderTriangles, RefusesBadArguments) {
   EXPECT_THAT(refusal({0, 1, 2}, 3'000'000'000), HasSubstr("more than"));
   EXPECT_THAT(refusal({0, 1, 2}, 3, {CacheTarget::fifo(2)}), HasSubstr("cache size of 2"));
   EXPECT_EQ(refusal({}, 0), "accepted");
+}
+
+RC_GTEST_PROP(OrderIntoBatches, KeepsEveryTriangleWithinTheLimit, ()) {
+  const IndexedMesh mesh = any_mesh();
+  const BatchOptions options{any_between(0, 3) == 0 ? any_between(100, 160) : any_between(3, 40),
+                             any_options().effort, any_between(0, 4) == 0};
+  Indices indices = mesh.indices;
+  const auto sizes = *order_into_batches(indices, mesh.vertex_count, options);
+  RC_ASSERT(sorted(triangles_of(indices)) == sorted(triangles_of(mesh.indices)));
+  RC_ASSERT(!options.keeps_order || indices == mesh.indices);
+  std::span<const std::uint32_t> rest = indices;
+  for (const std::size_t size : sizes) {
+    RC_ASSERT(size > 0U && 3 * size <= rest.size());
+    const auto batch = rest.first(3 * size);
+    RC_ASSERT(std::set(batch.begin(), batch.end()).size() <= options.vertices);
+    rest = rest.subspan(batch.size());
+  }
+  RC_ASSERT(rest.empty());
+}
+
+TEST(CountFetchedBytes, CountsEachLineOnceUntilAnotherTakesItsPlace) {
+  EXPECT_EQ(*count_fetched_bytes(Indices{0, 1, marker, 0, 1}, 2, 32), 64);
+  EXPECT_EQ(*count_fetched_bytes(Indices{1}, 2, 40), 128);
+  EXPECT_EQ(*count_fetched_bytes(Indices{0, 2047, 0}, 2049, 64), 128);
+  EXPECT_EQ(*count_fetched_bytes(Indices{0, 2048, 0}, 2049, 64), 192);
 }
 
 RC_GTEST_PROP(OrderVertices, NumbersByFirstUseAcrossDraws, ()) {

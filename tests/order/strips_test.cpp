@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include "order/strip_cutting.h"
+#include "order/strip_writer.h"
 #include "support/contexts.h"
 #include "support/triangles.h"
 #include "trilace/thread_pool.h"
@@ -16,7 +18,9 @@ StripOptions any_options() {
           .effort = static_cast<Effort>(any_between(0, 2)),
           .min_strip = any_between(0, 1) * any_between(0, 12),
           .join = static_cast<StripJoin>(any_between(0, 2)),
-          .keep_duplicates = any_between(0, 1) == 1};
+          .keep_duplicates = any_between(0, 1) == 1,
+          .max_strip = any_between(0, 1) * any_between(3, 20),
+          .allows_swaps = any_between(0, 3) != 0};
 }
 
 Strips strips_of(const IndexedMesh& mesh, const StripOptions& options,
@@ -55,14 +59,51 @@ RC_GTEST_PROP(MakeStrips, DrawsTheSameOrientedTrianglesLessThoseCounted, ()) {
   RC_ASSERT(canonical(drawn) == expected);
 }
 
-RC_GTEST_PROP(MakeStrips, ObeysTheJoinAndTheMinimum, ()) {
+RC_GTEST_PROP(MakeStrips, ObeysTheJoinAndTheLimits, ()) {
   const StripOptions options = any_options();
   const Strips strips = strips_of(any_mesh(), options);
   const std::vector<Indices> runs = separate(strips.indices);
-  RC_ASSERT(options.join != StripJoin::degenerate || runs.size() <= 1U);
+  RC_ASSERT(options.join != StripJoin::degenerate || options.max_strip != 0U || runs.size() <= 1U);
   RC_ASSERT(options.min_strip > 1U || strips.list.empty());
-  for (const Indices& run : runs)
+  for (const Indices& run : runs) {
     RC_ASSERT(decode_strips(run).size() >= std::max(1U, options.min_strip));
+    RC_ASSERT(options.max_strip == 0U || run.size() <= options.max_strip);
+    RC_ASSERT(options.allows_swaps || options.join == StripJoin::degenerate ||
+              decode_strips(run).size() + 2 == run.size());
+  }
+}
+
+/// Tries every start for every piece, and has the plain writer measure each.
+std::size_t fewest_indices(const Indices& list, const StripOptions& options) {
+  std::vector<std::size_t> best{0};
+  for (std::size_t end = 3; end <= list.size(); end += 3) {
+    std::size_t least = list.size();
+    for (std::size_t start = 0; start < end; start += 3) {
+      const std::size_t size = write_strips(std::span(list).subspan(start, end - start)).size();
+      if (size > options.max_strip || (!options.allows_swaps && size != ((end - start) / 3) + 2))
+        continue;
+      least = std::min(least, best[start / 3] + size);
+    }
+    best.push_back(least);
+  }
+  return best.back();
+}
+
+RC_GTEST_PROP(CutStrips, RepeatsTheFewestVerticesThatAnyCutsCan, ()) {
+  Indices list{0, 1, 2};
+  for (std::uint32_t tip = 3, count = any_between(3, 40); tip < count; ++tip) {
+    const Triangle last = triangles_of(list).back();
+    const bool turns_right = any_between(0, 1) == 1;
+    list.insert(list.end(),
+                {turns_right ? last[2] : last[0], turns_right ? last[1] : last[2], tip});
+  }
+  const StripOptions options{.join = StripJoin::none,
+                             .max_strip = any_between(3, 16),
+                             .allows_swaps = any_between(0, 1) == 1};
+  Indices cut = cut_strips(write_strips(list), options, {});
+  RC_ASSERT(canonical(decode_strips(cut)) == canonical(triangles_of(list)));
+  std::erase(cut, marker);
+  RC_ASSERT(cut.size() == fewest_indices(list, options));
 }
 
 TEST(MakeStrips, WastesAtMostOneRestartOnARibbon) {

@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.25)
+# The C example needs CXX too, for the C++ runtime behind the static library.
+project(trilace_examples LANGUAGES C CXX)
+
+find_package(trilace REQUIRED)
+
+add_executable(order_list order_list.cpp)
+target_link_libraries(order_list PRIVATE trilace::order)
+
+add_executable(strip_file strip_file.cpp)
+target_link_libraries(strip_file PRIVATE trilace::trilace)
+
+add_executable(strips_from_c strips_from_c.c)
+target_link_libraries(strips_from_c PRIVATE trilace::c)
+
+add_executable(nvtristrip_caller nvtristrip_caller.cpp)
+target_link_libraries(nvtristrip_caller PRIVATE trilace::nvtristrip)
+set_target_properties(nvtristrip_caller PROPERTIES CXX_STANDARD 98)

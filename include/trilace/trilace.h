@@ -1,0 +1,141 @@
+/* The C interface to triangle order and strips. It is C89, and keeps no state between calls.
+ *
+ * Each function comes for 16-bit and for 32-bit indices. Options of all zeros, or a null pointer to
+ * them, are the defaults, and the context may be null. A function that fails changes no array. */
+
+#ifndef TRILACE_TRILACE_H
+#define TRILACE_TRILACE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(readability-identifier-naming,performance-enum-size): C has its own ways. */
+
+typedef enum trilace_status {
+  TRILACE_OK = 0,
+  TRILACE_INVALID_ARGUMENT = 1,
+  TRILACE_TOO_LARGE = 2,
+  TRILACE_OUT_OF_MEMORY = 3,
+  TRILACE_CANCELLED = 4
+} trilace_status;
+
+enum { TRILACE_EFFORT_NORMAL = 0, TRILACE_EFFORT_FAST = 1, TRILACE_EFFORT_BEST = 2 };
+
+/* A cache is one of these, or the size of a FIFO, from 3 to 65536. */
+enum {
+  /* For lists, good on all three models. For strips and for counting, a FIFO of 16. */
+  TRILACE_CACHE_DEFAULT = 0,
+  /* Not for strips. */
+  TRILACE_CACHE_NVIDIA = -1,
+  TRILACE_CACHE_AMD = -2,
+  /* Only for strips: asks for the fewest indices. */
+  TRILACE_CACHE_NONE = -3
+};
+
+/* A restart marker is the index with all bits set. */
+enum { TRILACE_JOIN_RESTART = 0, TRILACE_JOIN_DEGENERATE = 1, TRILACE_JOIN_NONE = 2 };
+
+typedef struct trilace_context {
+  /* 0 and 1 work on the calling thread alone. The result is the same for any number. */
+  uint32_t threads;
+  /* Hears that so many more triangles are done, from any thread but one call at a time. Returns 0
+   * to cancel. */
+  int (*progress)(void* user, size_t triangles);
+  void* user;
+  /* Set by each call: what went wrong, or empty. */
+  char message[256];
+} trilace_context;
+
+typedef struct trilace_order_options {
+  int32_t cache;
+  int32_t effort;
+} trilace_order_options;
+
+typedef struct trilace_strip_options {
+  int32_t cache;
+  int32_t effort;
+  /* With TRILACE_JOIN_NONE, markers only separate strips that are drawn one by one. */
+  int32_t join;
+  /* Strips of fewer triangles go to the list. */
+  uint32_t min_strip;
+  /* The most indices in a strip, stitched or not; 0 is no limit. Markers separate the pieces. */
+  uint32_t max_strip;
+  int32_t keep_duplicates;
+  /* No triangle within a strip repeats an index. */
+  int32_t forbid_swaps;
+} trilace_strip_options;
+
+typedef struct trilace_strip_counts {
+  /* The output holds the strips, and right after them the list. */
+  size_t strip_indices;
+  size_t list_indices;
+  size_t degenerates_removed;
+  size_t duplicates_removed;
+} trilace_strip_counts;
+
+/* NOLINTEND(readability-identifier-naming,performance-enum-size) */
+
+const char* trilace_version(void);
+
+/* Reorders a triangle list in place for the vertex cache. It never comes out worse. */
+trilace_status trilace_order_triangles16(uint16_t* indices, size_t index_count, size_t vertex_count,
+                                         const trilace_order_options* options,
+                                         trilace_context* context);
+trilace_status trilace_order_triangles32(uint32_t* indices, size_t index_count, size_t vertex_count,
+                                         const trilace_order_options* options,
+                                         trilace_context* context);
+
+/* Reorders a list that was ordered for `cache`, to cut overdraw for at most `miss_factor` times the
+ * misses. A vertex starts with three floats, and the next is `stride` bytes on. */
+trilace_status trilace_order_for_overdraw16(uint16_t* indices, size_t index_count,
+                                            const float* positions, size_t vertex_count,
+                                            size_t stride, int32_t cache, double miss_factor,
+                                            trilace_context* context);
+trilace_status trilace_order_for_overdraw32(uint32_t* indices, size_t index_count,
+                                            const float* positions, size_t vertex_count,
+                                            size_t stride, int32_t cache, double miss_factor,
+                                            trilace_context* context);
+
+/* A capacity that holds the strips of any list of this size. */
+size_t trilace_strip_bound(size_t index_count);
+
+/* Weaves a triangle list into strips. If `capacity` is too small, the status is TRILACE_TOO_LARGE
+ * and `counts` says what is needed. It is that too if a vertex would look like a marker. */
+trilace_status trilace_make_strips16(uint16_t* output, size_t capacity,
+                                     trilace_strip_counts* counts, const uint16_t* indices,
+                                     size_t index_count, size_t vertex_count,
+                                     const trilace_strip_options* options,
+                                     trilace_context* context);
+trilace_status trilace_make_strips32(uint32_t* output, size_t capacity,
+                                     trilace_strip_counts* counts, const uint32_t* indices,
+                                     size_t index_count, size_t vertex_count,
+                                     const trilace_strip_options* options,
+                                     trilace_context* context);
+
+/* Renumbers a list or strips in place by first use. `old_ids`, which has room for `vertex_count`,
+ * gets the old number of each of the `*used_count` new vertices. Markers stay, except that among
+ * 65536 vertices the 16-bit one is a vertex. */
+trilace_status trilace_order_vertices16(uint16_t* indices, size_t index_count, size_t vertex_count,
+                                        uint32_t* old_ids, size_t* used_count,
+                                        trilace_context* context);
+trilace_status trilace_order_vertices32(uint32_t* indices, size_t index_count, size_t vertex_count,
+                                        uint32_t* old_ids, size_t* used_count,
+                                        trilace_context* context);
+
+/* The vertices that a triangle list loads, from an empty cache. */
+trilace_status trilace_count_cache_misses16(const uint16_t* indices, size_t index_count,
+                                            size_t vertex_count, int32_t cache, uint64_t* misses,
+                                            trilace_context* context);
+trilace_status trilace_count_cache_misses32(const uint32_t* indices, size_t index_count,
+                                            size_t vertex_count, int32_t cache, uint64_t* misses,
+                                            trilace_context* context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,113 @@
+#include "cli/folder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/try.h"
+#include "trilace/mesh_file.h"
+
+namespace trilace::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Item {
+  fs::path input;
+  fs::path output;
+  Result<Report> result = Report{};
+};
+
+std::string failure(const fs::path& path, const std::error_code& error) {
+  return fmt::format("{}: {}", path.string(), error.message());
+}
+
+/// Links to folders are not followed, and hidden files, such as macOS's `._` ones, are not meshes.
+void find_meshes(const fs::path& folder, const fs::path& skipped, std::vector<fs::path>& found,
+                 std::vector<std::string>& errors) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    const fs::path& path = entry->path();
+    std::error_code ignored;
+    if (path.filename().string().starts_with('.')) continue;
+    if (!entry->is_directory(ignored)) {
+      const Result<FileFormat> format = format_of(path);
+      if (format && format->is_readable) found.push_back(path);
+    } else if (!entry->is_symlink(ignored) && !fs::equivalent(path, skipped, ignored)) {
+      find_meshes(path, skipped, found, errors);
+    }
+  }
+  if (error) errors.push_back(failure(folder, error));
+}
+
+/// With a new extension, two inputs can ask for one output. Neither gets it.
+void refuse_shared_outputs(std::vector<Item>& items) {
+  std::map<fs::path, Item*> by_output;
+  for (Item& item : items) {
+    Item& first = *by_output.try_emplace(item.output, &item).first->second;
+    if (&first == &item) continue;
+    for (const auto& [one, other] : {std::pair(&first, &item), std::pair(&item, &first)}) {
+      one->result = Error{ErrorKind::file_system,
+                          fmt::format("{}: {} would also be written to {}", one->input.string(),
+                                      other->input.string(), item.output.string())};
+    }
+  }
+}
+
+Result<Report> rewrite_item(const Item& item, const RewriteFile& rewrite_file) {
+  std::error_code error;
+  fs::create_directories(item.output.parent_path(), error);
+  if (error) return Error{ErrorKind::file_system, failure(item.output.parent_path(), error)};
+  try {
+    return rewrite_file(item.input, item.output);
+  } catch (const std::bad_alloc&) {
+    return Error{ErrorKind::too_large, item.input.string() + ": out of memory"};
+  }
+}
+
+}  // namespace
+
+Result<Report> rewrite_folder(const fs::path& input, const fs::path& output,
+                              const std::string& extension, const RewriteFile& rewrite_file,
+                              const Environment& environment) {
+  std::error_code ignored;
+  if (!fs::is_directory(output, ignored) && (fs::exists(output, ignored) || format_of(output))) {
+    return Error{ErrorKind::invalid_argument,
+                 fmt::format("{} is a folder, so {} must be one; --to sets the format",
+                             input.string(), output.string())};
+  }
+  Report report;
+  report.title = fmt::format("{} -> {}", input.string(), output.string());
+  std::vector<fs::path> inputs;
+  find_meshes(input, output, inputs, report.errors);
+  std::ranges::sort(inputs);
+  if (inputs.empty()) report.warnings.push_back(input.string() + ": there are no meshes");
+
+  std::vector<Item> items;
+  for (const fs::path& path : inputs) {
+    items.push_back({path, output / path.lexically_relative(input)});
+    if (!extension.empty()) items.back().output.replace_extension(extension);
+  }
+  refuse_shared_outputs(items);
+  environment.progress.start("files", items.size());
+  environment.context.for_each(items.size(), [&](std::size_t i) {
+    if (items[i].result) items[i].result = rewrite_item(items[i], rewrite_file);
+    environment.progress.advance(1);
+  });
+
+  for (Item& item : items) {
+    if (item.result) {
+      report.warnings.insert(report.warnings.end(), item.result->warnings.begin(),
+                             item.result->warnings.end());
+      report.items.push_back(*std::move(item.result));
+    } else {
+      report.errors.push_back(item.result.error().message);
+    }
+  }
+  report.add("done", "done", std::uint64_t{report.items.size()});
+  report.add("failed", "failed", std::uint64_t{items.size() - report.items.size()});
+  return report;
+}
+
+}  // namespace trilace::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/verb.h"
+
+namespace trilace::cli {
+
+using RewriteFile = std::function<Result<Report>(const std::filesystem::path& input,
+                                                 const std::filesystem::path& output)>;
+
+/// Rewrites every mesh below `input` to the same place below `output`, in parallel, with
+/// `extension` in place of its own unless that is empty. A file that fails stops no other.
+Result<Report> rewrite_folder(const std::filesystem::path& input,
+                              const std::filesystem::path& output, const std::string& extension,
+                              const RewriteFile& rewrite_file, const Environment& environment);
+
+}  // namespace trilace::cli

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "order/beam_search.h"
+
+namespace trilace {
+
+/// Searches a list of any size, piece by piece. No triangle may repeat a vertex. If cancelled, it
+/// still writes all the triangles.
+void order_by_beam(const TriangleList& list, const BeamPlan& plan, std::span<std::uint32_t> ordered,
+                   const Context& context);
+
+}  // namespace trilace
