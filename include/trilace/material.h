@@ -2,8 +2,10 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace trilace {
@@ -19,7 +21,14 @@ enum class TextureRole : std::uint8_t {
   other,
 };
 
-/// A reference to an image file. The image itself is neither read nor copied.
+/// The bytes of an image file that lay inside its asset. Copies share them.
+struct EmbeddedImage {
+  std::string_view bytes;
+  /// Keeps `bytes` alive.
+  std::shared_ptr<const void> owner;
+};
+
+/// An image file, by its path or embedded. Images are never decoded.
 struct TextureMap {
   TextureRole role = TextureRole::base_color;
   /// The MTL keyword as it was spelled, such as "map_Kd". If empty, the role's usual one is used.
@@ -31,6 +40,13 @@ struct TextureMap {
   /// The absolute folder that a relative `path` starts from. If empty, writers keep `path` as it
   /// is.
   std::string folder = {};
+  /// The absolute folder of the mesh's file, if that is not `folder`. An image from outside it is
+  /// copied only with `WriteOptions::outside_files`.
+  std::string asset_folder = {};
+  /// In place of `path`.
+  EmbeddedImage image = {};
+
+  bool is_embedded() const { return !image.bytes.empty(); }
 };
 
 using Rgb = std::array<float, 3>;

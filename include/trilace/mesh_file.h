@@ -32,6 +32,8 @@ struct FileFormat {
   bool restart_markers = false;
   /// Strips are what the format is for, so a conversion leaves them as they are.
   bool prefers_strips = false;
+  /// `.gltf` or `.glb`. From one to the other, the whole document is kept.
+  bool is_gltf = false;
 };
 
 /// The format that the extension names, in any letter case. The error lists the known ones.
@@ -51,10 +53,19 @@ struct LoadedMesh {
 };
 
 /// Reads a mesh. Polygons become triangles, strips stay strips, and vertices are split where an
-/// attribute has a seam. Nothing is merged or reordered.
+/// attribute has a seam. Nothing is merged or reordered. A glTF file gives its default scene, with
+/// transforms applied.
 ///
 /// Fails with "file: place: cause" if a triangle would be lost or guessed.
 Result<LoadedMesh> read_mesh(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// Gives a mesh's attributes and names the values that they would have after being written in
+/// `format` and read back, and returns how far its positions could move. To compare a glTF file
+/// with one of another format, call this on the other's mesh and allow that distance.
+///
+/// glTF flips UVs, which rounds, and demands unit normals, colours from 0 to 1, UTF-8 and names
+/// such as `_QUALITY`. For the other formats this does nothing and returns 0.
+double round_as_stored(Mesh& mesh, const FileFormat& format);
 
 enum class Encoding : std::uint8_t {
   usual,  ///< Binary little-endian for PLY and STL; the other formats have one encoding.
@@ -101,6 +112,10 @@ struct Scene {
 };
 
 /// As `read_mesh`, but keeps all that a file of the `destination` format could hold.
+///
+/// From glTF to glTF there is a mesh for each set of primitives that share vertices, in its own
+/// space, and none if there are no triangles. Its custom attributes are the accessors' bytes, which
+/// are what is written, and a part's `group` stands for its primitive: keep both.
 Result<Scene> read_scene(const std::filesystem::path& path, const FileFormat& destination,
                          const ReadOptions& options = {});
 

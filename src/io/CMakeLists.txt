@@ -1,15 +1,22 @@
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Iconv REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 trilace_add_room(io
   HEADERS header_options.h mesh_file.h
   SOURCES mesh_file.cpp
           # Shared by the formats
-          corner_tree.cpp decimal.cpp mesh_builder.cpp names.cpp output_set.cpp polygon.cpp
-          sink.cpp source.cpp system_posix.cpp text_cursor.cpp writing.cpp
+          corner_tree.cpp decimal.cpp linked_files.cpp mesh_builder.cpp names.cpp output_set.cpp
+          polygon.cpp sink.cpp source.cpp system_posix.cpp text_cursor.cpp writing.cpp
           # The formats
           c_header.cpp c_numbers.cpp c_text.cpp
+          gltf/accessors.cpp gltf/asset.cpp gltf/container.cpp gltf/draco.cpp gltf/extensions.cpp
+          gltf/flat_mesh.cpp gltf/images.cpp gltf/json.cpp gltf/json_parser.cpp
+          gltf/material_reader.cpp gltf/material_writer.cpp gltf/mesh_reader.cpp
+          gltf/mesh_writer.cpp gltf/meshopt.cpp gltf/model.cpp gltf/nodes.cpp gltf/origins.cpp
+          gltf/primitives.cpp gltf/scene_reader.cpp gltf/scene_writer.cpp gltf/stored_values.cpp
+          gltf/uri.cpp gltf/view_editor.cpp
           m_attributes.cpp m_reader.cpp m_writer.cpp
           mtl_file.cpp obj_corners.cpp obj_reader.cpp obj_writer.cpp
           off_file.cpp
@@ -18,4 +25,21 @@ trilace_add_room(io
           stl_reader.cpp stl_text_reader.cpp stl_writer.cpp
           strip_file.cpp
   USES core)
-target_link_libraries(trilace_io PRIVATE FastFloat::fast_float fmt::fmt Iconv::Iconv)
+target_link_libraries(trilace_io PRIVATE FastFloat::fast_float fmt::fmt Iconv::Iconv
+                                         $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+# A decoder of compressed glTF: an option that starts on where the library is found.
+function(trilace_optional_decoder option package)
+  if(NOT DEFINED ${option})
+    find_package(${package} QUIET)
+  endif()
+  option(${option} "Read glTF that is compressed with ${package}" ${${package}_FOUND})
+  target_compile_definitions(trilace_io PRIVATE ${option}=$<BOOL:${${option}}>)
+  if(${option})
+    find_package(${package} REQUIRED)
+    target_link_libraries(trilace_io PRIVATE ${package}::${package})
+  endif()
+endfunction()
+
+trilace_optional_decoder(TRILACE_DRACO draco)
+trilace_optional_decoder(TRILACE_MESHOPT meshoptimizer)

@@ -17,8 +17,16 @@ using Writer = Result<void>(const Mesh& mesh, const std::filesystem::path& path,
 using ManyWriter = Result<void>(std::span<const Mesh> meshes, const std::filesystem::path& path,
                                 OutputSet& output);
 
-Reader read_m, read_obj, read_off, read_ply, read_stl, read_strip;
+Reader read_gltf, read_m, read_obj, read_off, read_ply, read_stl, read_strip;
 Writer write_m, write_obj, write_off, write_ply, write_stl, write_strip;
-ManyWriter write_c_header;
+ManyWriter write_c_header, write_gltf;
+
+/// From glTF to glTF.
+Result<Scene> read_gltf_scene(Source& source);
+Result<void> write_gltf_scene(const Scene& scene, const std::filesystem::path& path,
+                              OutputSet& output);
+
+/// `round_as_stored` for glTF.
+double round_as_gltf(Mesh& mesh);
 
 }  // namespace trilace::io

@@ -24,7 +24,16 @@ struct FormatRow {
 };
 
 // clang-format off
+constexpr FormatRow gltf_row(std::string_view extension, bool has_ascii) {
+  return {.holds = {.extension = extension, .normals = true, .uvs = true, .colors = true,
+                    .custom_attributes = true, .materials = true, .groups = true, .strips = true,
+                    .prefers_strips = true, .is_gltf = true},
+          .read = io::read_gltf, .write_many = io::write_gltf, .has_ascii = has_ascii};
+}
+
 constexpr std::array formats{
+    gltf_row(".glb", false),
+    gltf_row(".gltf", true),
     FormatRow{.holds = {.extension = ".h", .is_readable = false, .normals = true, .uvs = true,
                         .colors = true, .materials = true, .groups = true, .strips = true,
                         .prefers_strips = true},
@@ -114,6 +123,39 @@ void note_losses(const Mesh& mesh, const FileFormat& holds, io::OutputSet& outpu
   if (!holds.strips && std::ranges::any_of(mesh.parts, has_strips)) output.lose("strips");
 }
 
+Result<const FormatRow*> row_to_read(const fs::path& path) {
+  TRILACE_TRY(const FormatRow* row, row_of(path));
+  if (row->holds.is_readable) return row;
+  return Error{ErrorKind::invalid_argument, fmt::format("{}: {} is only written, not read",
+                                                        path.string(), row->holds.extension)};
+}
+
+Result<io::Source> open_source(const fs::path& path, const ReadOptions& options) {
+  TRILACE_TRY(io::Source source, io::Source::open(path, options));
+  if (source.bytes().empty()) return source.error_at(source.bytes().data(), "the file is empty");
+  return source;
+}
+
+Error explain_refusal(const Error& error, const io::Source& source, const FileFormat& format) {
+  const std::string_view other = recognise_other_file(source.bytes());
+  if (other.empty() || (format.is_gltf && source.bytes().starts_with("glTF"))) return error;
+  return {ErrorKind::bad_input,
+          fmt::format("{}: line 1: this is {}", source.path().string(), other)};
+}
+
+void warn_if_empty(std::span<const Mesh> meshes, io::Source& source) {
+  const auto draws = [](const Mesh& mesh) {
+    return std::ranges::any_of(mesh.parts, draws_anything);
+  };
+  if (std::ranges::none_of(meshes, draws)) source.warn("there are no triangles");
+}
+
+Result<void> check_mesh_for(const Mesh& mesh, const fs::path& path) {
+  const Result<void> valid = check_mesh(mesh);
+  if (valid) return {};
+  return Error{valid.error().kind, path.string() + ": " + valid.error().message};
+}
+
 fs::path numbered(const fs::path& path, std::size_t number) {
   return path.parent_path() /
          fmt::format("{}_{}{}", path.stem().string(), number, path.extension().string());
@@ -128,9 +170,7 @@ Result<WrittenFiles> write_meshes(std::span<const Mesh> meshes, const fs::path& 
   };
   for (std::size_t i = 0; i < meshes.size(); ++i) {
     TRILACE_CHECK(io::check_destination(path_of(i), options.overwrite));
-    if (const Result<void> valid = check_mesh(meshes[i]); !valid) {
-      return Error{valid.error().kind, path_of(i).string() + ": " + valid.error().message};
-    }
+    TRILACE_CHECK(check_mesh_for(meshes[i], path_of(i)));
   }
   io::OutputSet output(options);
   for (std::size_t i = 0; i < meshes.size(); ++i) {
@@ -148,24 +188,17 @@ Result<FileFormat> format_of(const fs::path& path) {
   return row->holds;
 }
 
-Result<LoadedMesh> read_mesh(const fs::path& path, const ReadOptions&) {
-  TRILACE_TRY(const FormatRow* row, row_of(path));
-  if (!row->holds.is_readable) {
-    return Error{ErrorKind::invalid_argument, fmt::format("{}: {} is only written, not read",
-                                                          path.string(), row->holds.extension)};
-  }
-  TRILACE_TRY(io::Source source, io::Source::open(path));
-  const std::string_view bytes = source.bytes();
-  if (bytes.empty()) return source.error_at(bytes.data(), "the file is empty");
-
+Result<LoadedMesh> read_mesh(const fs::path& path, const ReadOptions& options) {
+  TRILACE_TRY(const FormatRow* row, row_to_read(path));
+  TRILACE_TRY(io::Source source, open_source(path, options));
   Result<Mesh> mesh = row->read(source);
-  if (!mesh) {
-    const std::string_view other = recognise_other_file(bytes);
-    if (other.empty()) return mesh.error();
-    return Error{ErrorKind::bad_input, fmt::format("{}: line 1: this is {}", path.string(), other)};
-  }
-  if (std::ranges::none_of(mesh->parts, draws_anything)) source.warn("there are no triangles");
-  return LoadedMesh{*std::move(mesh), bytes.size(), source.warnings()};
+  if (!mesh) return explain_refusal(mesh.error(), source, row->holds);
+  warn_if_empty({&*mesh, 1}, source);
+  return LoadedMesh{*std::move(mesh), source.size_with_companions(), source.warnings()};
+}
+
+double round_as_stored(Mesh& mesh, const FileFormat& format) {
+  return format.is_gltf && check_mesh(mesh) ? io::round_as_gltf(mesh) : 0;
 }
 
 Result<void> check_output(const fs::path& path, const WriteOptions& options) {
@@ -178,7 +211,18 @@ Result<WrittenFiles> write_mesh(const Mesh& mesh, const fs::path& path,
   return write_meshes({&mesh, 1}, path, options);
 }
 
-Result<Scene> read_scene(const fs::path& path, const FileFormat&, const ReadOptions& options) {
+Result<Scene> read_scene(const fs::path& path, const FileFormat& destination,
+                         const ReadOptions& options) {
+  TRILACE_TRY(const FileFormat format, format_of(path));
+  if (format.is_gltf && destination.is_gltf) {
+    TRILACE_TRY(io::Source source, open_source(path, options));
+    Result<Scene> scene = io::read_gltf_scene(source);
+    if (!scene) return explain_refusal(scene.error(), source, format);
+    warn_if_empty(scene->meshes, source);
+    scene->bytes = source.size_with_companions();
+    scene->warnings = source.warnings();
+    return scene;
+  }
   TRILACE_TRY(LoadedMesh loaded, read_mesh(path, options));
   Scene scene{.meshes = {}, .bytes = loaded.bytes, .warnings = std::move(loaded.warnings)};
   scene.meshes.push_back(std::move(loaded.mesh));
@@ -187,7 +231,17 @@ Result<Scene> read_scene(const fs::path& path, const FileFormat&, const ReadOpti
 
 Result<WrittenFiles> write_scene(const Scene& scene, const fs::path& path,
                                  const WriteOptions& options) {
-  return write_meshes(scene.meshes, path, options);
+  if (!scene.document) return write_meshes(scene.meshes, path, options);
+  TRILACE_TRY(const FormatRow* row, row_to_write(path, options));
+  if (!row->holds.is_gltf) {
+    return Error{ErrorKind::invalid_argument,
+                 path.string() + ": a scene that was read for glTF can only be written as glTF"};
+  }
+  TRILACE_CHECK(io::check_destination(path, options.overwrite));
+  for (const Mesh& mesh : scene.meshes) TRILACE_CHECK(check_mesh_for(mesh, path));
+  io::OutputSet output(options);
+  TRILACE_CHECK(io::write_gltf_scene(scene, path, output));
+  return output.commit();
 }
 
 }  // namespace trilace

@@ -163,6 +163,8 @@ class LibraryReader {
       } else if (Material& material = builder_.mesh().materials[current];
                  !interpret(keyword, text, folder, material)) {
         material.other_statements.emplace_back(whole_line.read_rest());
+      } else if (!material.textures.empty()) {
+        material.textures.back().asset_folder = obj_.folder().string();
       }
     }
     return {};

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <mutex>
 #include <random>
 
 #include "core/try.h"
@@ -48,6 +49,16 @@ Error cannot_write(const fs::path& path, int error_number) {
 fs::path temporary_name_beside(const fs::path& path) {
   std::random_device random;
   return path.parent_path() / fmt::format(".trilace-{:08x}{:08x}.tmp", random(), random());
+}
+
+/// Held while a set looks for a shared file, makes or removes folders, or commits.
+std::mutex shared_files_mutex;
+
+bool holds(const fs::path& path, std::string_view bytes) {
+  std::error_code error;
+  if (fs::file_size(path, error) != bytes.size()) return false;
+  const Result<io::FileContents> contents = io::load_file(path);
+  return contents && contents->bytes == bytes;
 }
 
 // Renames that are undone, last first, unless they are kept.
@@ -131,7 +142,16 @@ Result<void> check_destination(const fs::path& path, bool overwrite) {
 }
 
 OutputSet::OutputSet(const WriteOptions& options) : options_(options) {}
-OutputSet::~OutputSet() = default;
+
+OutputSet::~OutputSet() {
+  if (made_folders_.empty()) return;
+  const std::scoped_lock lock(shared_files_mutex);
+  staged_.clear();
+  // Only empty folders go, so none that this set or another has filled.
+  std::error_code ignored;
+  for (; !made_folders_.empty(); made_folders_.pop_back())
+    fs::remove(made_folders_.back(), ignored);
+}
 
 Result<void> OutputSet::close_last() {
   if (!sink_) return {};
@@ -152,6 +172,31 @@ Result<Sink*> OutputSet::add(const fs::path& path) {
   return sink_.get();
 }
 
+Result<void> OutputSet::make_folder(const fs::path& folder) {
+  std::error_code error;
+  if (!folder.has_relative_path() || fs::is_directory(folder, error)) return {};
+  TRILACE_CHECK(make_folder(folder.parent_path()));
+  if (fs::create_directory(folder, error)) made_folders_.push_back(folder);
+  if (error) return cannot_write(folder, error.message());
+  return {};
+}
+
+Result<void> OutputSet::add_shared(const fs::path& path, const FileContents& contents) {
+  const auto twin = std::ranges::find(staged_, path, &Staged::path);
+  if (twin != staged_.end()) {
+    if (twin->shared.bytes == contents.bytes) return {};
+    return cannot_write(path, "two different files have this name");
+  }
+  std::unique_lock lock(shared_files_mutex);
+  if (holds(path, contents.bytes)) return {};
+  TRILACE_CHECK(make_folder(path.parent_path()));
+  TRILACE_TRY(Sink* const out, add(path));
+  lock.unlock();
+  out->print(contents.bytes);
+  staged_.back().shared = contents;
+  return {};
+}
+
 void OutputSet::lose(std::string_view what) {
   if (std::ranges::find(written_.not_kept, what) == written_.not_kept.end()) {
     written_.not_kept.emplace_back(what);
@@ -160,6 +205,12 @@ void OutputSet::lose(std::string_view what) {
 
 Result<WrittenFiles> OutputSet::commit() {
   TRILACE_CHECK(close_last());
+  const std::scoped_lock lock(shared_files_mutex);
+  std::erase_if(staged_, [&](const Staged& staged) {
+    const bool has_come = staged.shared.owner && holds(staged.path, staged.shared.bytes);
+    if (has_come) written_.bytes -= staged.shared.bytes.size();
+    return has_come;
+  });
   // Again, since writing may have taken long.
   for (const Staged& staged : staged_) {
     TRILACE_CHECK(check_destination(staged.path, options_.overwrite));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/sink.h"
+#include "io/system.h"
 #include "trilace/mesh_file.h"
 
 namespace trilace::io {
@@ -26,6 +27,10 @@ class OutputSet {
   /// Add the main file last.
   Result<Sink*> add(const std::filesystem::path& path);
 
+  /// Adds a file that other sets may bring too, such as a texture, and makes its folders. If one
+  /// with these bytes is there, now or on `commit`, it is left alone and is no conflict.
+  Result<void> add_shared(const std::filesystem::path& path, const FileContents& contents);
+
   /// Notes something of the mesh that the files do not hold.
   void lose(std::string_view what);
 
@@ -36,12 +41,16 @@ class OutputSet {
   struct Staged {
     std::filesystem::path path;
     std::unique_ptr<TemporaryFile> file;
+    /// Has an owner for a shared file.
+    FileContents shared = {};
   };
 
   Result<void> close_last();
+  Result<void> make_folder(const std::filesystem::path& folder);
 
   WriteOptions options_;
   std::vector<Staged> staged_;
+  std::vector<std::filesystem::path> made_folders_;
   std::unique_ptr<Sink> sink_;
   WrittenFiles written_;
 };

@@ -45,7 +45,7 @@ class RowWriter {
 const TextureMap* base_color_texture(const Material& material) {
   const auto found =
       std::ranges::find(material.textures, TextureRole::base_color, &TextureMap::role);
-  return found == material.textures.end() ? nullptr : &*found;
+  return found == material.textures.end() || found->is_embedded() ? nullptr : &*found;
 }
 
 // What the header declares and the rows then follow.

@@ -5,21 +5,20 @@
 #include <algorithm>
 
 #include "core/try.h"
+#include "io/linked_files.h"
 
 namespace trilace::io {
 
-Result<Source> Source::open(const std::filesystem::path& path) {
+Result<Source> Source::open(const std::filesystem::path& path, const ReadOptions& options) {
   Source source;
+  source.options_ = options;
   TRILACE_TRY(source.file_, load_file(path));
   source.path_ = path;
   source.name_ = path.string();
   return source;
 }
 
-std::filesystem::path Source::folder() const {
-  std::error_code ignored;
-  return std::filesystem::absolute(path_, ignored).parent_path();
-}
+std::filesystem::path Source::folder() const { return folder_of(path_); }
 
 Result<std::string_view> Source::text() {
   std::string_view text = bytes();

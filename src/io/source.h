@@ -8,7 +8,7 @@
 
 #include "core/byte_reader.h"
 #include "io/system.h"
-#include "trilace/result.h"
+#include "trilace/mesh_file.h"
 
 namespace trilace::io {
 
@@ -18,8 +18,9 @@ using Place = const char*;
 /// A file being read: its bytes, its name for errors, and the warnings so far.
 class Source {
  public:
-  static Result<Source> open(const std::filesystem::path& path);
+  static Result<Source> open(const std::filesystem::path& path, const ReadOptions& options = {});
 
+  const ReadOptions& options() const { return options_; }
   const std::filesystem::path& path() const { return path_; }
   /// The absolute folder that holds the file.
   std::filesystem::path folder() const;
@@ -27,6 +28,12 @@ class Source {
   /// With `file_padding` zeros on both sides.
   std::string_view bytes() const { return file_.bytes; }
   ByteReader byte_reader() const { return {name_, std::as_bytes(std::span(file_.bytes))}; }
+  /// A run of `bytes` that may outlive the source.
+  FileContents share(std::string_view run) const { return {run, file_.owner}; }
+
+  /// Notes a further file that holds some of the geometry.
+  void count_companion(std::size_t size) { companion_bytes_ += size; }
+  std::uintmax_t size_with_companions() const { return bytes().size() + companion_bytes_; }
 
   bool is_utf16() const {
     return bytes().starts_with("\xFF\xFE") || bytes().starts_with("\xFE\xFF");
@@ -53,6 +60,8 @@ class Source {
 
   std::filesystem::path path_;
   std::string name_;
+  ReadOptions options_;
+  std::uintmax_t companion_bytes_ = 0;
   FileContents file_;
   FileContents converted_;
   std::string_view text_;

@@ -30,6 +30,9 @@ FileContents padded_contents(std::string_view bytes);
 /// `text` starts with a byte-order mark. Gives nothing if it is not valid UTF-16.
 std::optional<std::string> utf16_to_utf8(std::string_view text);
 
+bool is_utf8(std::string_view text);
+std::string latin1_to_utf8(std::string_view text);
+
 /// Async-signal-safe, unlike `std::filesystem::remove`.
 void remove_file_in_handler(const char* path) noexcept;
 

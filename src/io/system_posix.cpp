@@ -68,6 +68,22 @@ std::optional<FileContents> copy_file(int file, std::size_t expected_size) {
   return own_padded(std::move(bytes));
 }
 
+std::optional<std::string> converted(std::string_view text, const char* from_code,
+                                     const char* to_code) {
+  iconv_t converter = iconv_open(to_code, from_code);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  std::string result(2 * text.size(), '\0');
+  char* from = const_cast<char*>(text.data());
+  char* to = result.data();
+  std::size_t unread = text.size();
+  std::size_t unwritten = result.size();
+  iconv(converter, &from, &unread, &to, &unwritten);
+  iconv_close(converter);
+  if (unread != 0) return std::nullopt;
+  result.resize(result.size() - unwritten);
+  return result;
+}
+
 }  // namespace
 
 Result<FileContents> load_file(const std::filesystem::path& path) {
@@ -94,18 +110,14 @@ FileContents padded_contents(std::string_view bytes) {
 }
 
 std::optional<std::string> utf16_to_utf8(std::string_view text) {
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string result(text.size() / 2 * 3, '\0');
-  char* from = const_cast<char*>(text.data());
-  char* to = result.data();
-  std::size_t unread = text.size();
-  std::size_t unwritten = result.size();
-  iconv(converter, &from, &unread, &to, &unwritten);
-  iconv_close(converter);
-  if (unread != 0) return std::nullopt;
-  result.resize(result.size() - unwritten);
-  return result;
+  return converted(text, "UTF-16", "UTF-8");
+}
+
+// Through UTF-16, which has no room for what Unicode has not.
+bool is_utf8(std::string_view text) { return converted(text, "UTF-8", "UTF-16LE").has_value(); }
+
+std::string latin1_to_utf8(std::string_view text) {
+  return converted(text, "ISO-8859-1", "UTF-8").value_or("");
 }
 
 void remove_file_in_handler(const char* path) noexcept { unlink(path); }

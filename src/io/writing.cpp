@@ -31,21 +31,29 @@ void note_rounding(const FloatRounding& rounding, OutputSet& output) {
   output.lose(fmt::format("double precision (positions move by up to {:.2g})", rounding.distance));
 }
 
-std::vector<std::string> distinct_material_names(const Mesh& mesh, OutputSet& output,
-                                                 std::string_view reserved) {
+std::vector<std::string> distinct_names(std::span<const Material> materials,
+                                        std::string_view reserved) {
   std::set<std::string_view> given;
-  for (const Material& material : mesh.materials) given.insert(material.name);
+  for (const Material& material : materials) given.insert(material.name);
   std::set<std::string> taken{"", std::string(reserved)};
   std::vector<std::string> names;
   std::size_t number = 0;
-  for (const Material& material : mesh.materials) {
+  for (const Material& material : materials) {
     std::string name = material.name;
     while (taken.contains(name) || (name != material.name && given.contains(name))) {
       name = fmt::format("{}_{}", material.name.empty() ? "material" : material.name, ++number);
-      output.lose("empty, reserved or repeated material names");
     }
     taken.insert(name);
     names.push_back(std::move(name));
+  }
+  return names;
+}
+
+std::vector<std::string> distinct_material_names(const Mesh& mesh, OutputSet& output,
+                                                 std::string_view reserved) {
+  std::vector<std::string> names = distinct_names(mesh.materials, reserved);
+  if (!std::ranges::equal(names, mesh.materials, {}, {}, &Material::name)) {
+    output.lose("empty, reserved or repeated material names");
   }
   return names;
 }
@@ -62,6 +70,7 @@ void note_material_properties(const Mesh& mesh, OutputSet& output, std::size_t k
 }
 
 std::string texture_path_from(const TextureMap& texture, const fs::path& referrer) {
+  if (texture.is_embedded()) return {};
   std::string path = texture.path;
   std::ranges::replace(path, '\\', '/');
   // A colon marks a drive letter or a URL.

@@ -27,13 +27,16 @@ void note_rounding(const FloatRounding& rounding, OutputSet& output);
 
 /// For formats that know a material by its name: empty and repeated names get a number, as does
 /// one that the format has `reserved`.
+std::vector<std::string> distinct_names(std::span<const Material> materials,
+                                        std::string_view reserved = "");
+/// The same, noting any change.
 std::vector<std::string> distinct_material_names(const Mesh& mesh, OutputSet& output,
                                                  std::string_view reserved = "");
 
 /// Notes what is lost when only the materials' names are written, and `kept_textures` of each.
 void note_material_properties(const Mesh& mesh, OutputSet& output, std::size_t kept_textures = 0);
 
-/// The texture's path as a file at `referrer` must spell it.
+/// The texture's path as a file at `referrer` must spell it; empty for an embedded image.
 std::string texture_path_from(const TextureMap& texture, const std::filesystem::path& referrer);
 
 /// The part's group, or an empty one.

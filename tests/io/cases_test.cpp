@@ -28,7 +28,7 @@ std::vector<Case> expected_cases() {
     Case row;
     fields >> row.file >> row.outcome >> row.triangles >> row.measures.area >> row.measures.volume;
     for (double& bound : row.box) fields >> bound;
-    if (!row.file.ends_with(".glb") && !row.file.ends_with(".gltf")) cases.push_back(row);
+    cases.push_back(row);
   }
   return cases;
 }
@@ -50,13 +50,14 @@ void expect_shape(const Mesh& mesh, const Case& row) {
 
 TEST(InputCases, GiveWhatTheTableSaysAlsoAfterConversion) {
   const std::vector<Case> cases = expected_cases();
-  ASSERT_GE(cases.size(), 32U);
+  ASSERT_GE(cases.size(), 42U);
   for (const Case& row : cases) {
     SCOPED_TRACE(row.file);
     const Result<LoadedMesh> loaded = read_mesh(fs::path(TRILACE_CASES) / row.file);
     if (!loaded) {
       EXPECT_NE(row.outcome, "read") << loaded.error().message;
-      EXPECT_THAT(loaded.error().message, ContainsRegex(row.file + ": (line|byte) [0-9]+: ."));
+      EXPECT_THAT(loaded.error().message,
+                  ContainsRegex(row.file + ": ((line|byte) [0-9]+|[a-z]+\\[[^ ]+): ."));
       continue;
     }
     ASSERT_NE(row.outcome, "refuse");
@@ -78,7 +79,7 @@ TEST(InputCases, EveryCutOfABinaryFileIsRefused) {
   for (const fs::path& path :
        {cases / "crlf_header.ply", cases / "big_endian_double.ply", cases / "odd_properties.ply",
         cases / "tristrips.ply", cases / "mixed_polygons.ply", cases / "solid_header.STL",
-        cases / "colour_bytes.stl", folder / "box.strip"}) {
+        cases / "colour_bytes.stl", cases / "sparse.glb", folder / "box.strip"}) {
     const std::string whole = contents_of(path);
     const std::string name = "cut" + path.extension().string();
     for (std::size_t size = 0; size < whole.size(); ++size) {

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "io/gltf/model.h"
+#include "io/gltf/nodes.h"
+#include "io/gltf/primitives.h"
+
+namespace trilace::io::gltf {
+
+/// A glTF file, decompressed and with its structure checked.
+struct Asset {
+  Asset() = default;
+  /// `primitives` point into `model`.
+  Asset(const Asset&) = delete;
+  Asset& operator=(const Asset&) = delete;
+
+  std::filesystem::path path;
+  /// Absolute.
+  std::filesystem::path folder;
+  Model model;
+  /// What was left after loading.
+  Budget budget;
+  std::vector<Primitive> primitives;
+  /// For each accessor, the first with the same data.
+  std::vector<std::size_t> first_aliases;
+  /// For each node.
+  std::vector<Transform> world;
+  std::vector<std::size_t> shown_nodes;
+  /// The compressing extensions that `model` no longer uses.
+  std::vector<std::string_view> decompressed;
+
+  const Json& accessor(std::size_t id) const { return model.root["accessors"].items()[id]; }
+};
+
+/// Fills an empty asset, which a refusal's place points into.
+void load_asset(Source& source, Asset& asset);
+
+}  // namespace trilace::io::gltf

@@ -1,0 +1,263 @@
+// Builds a new document from meshes: a node for each group, and a primitive, with vertices of its
+// own, for each material in it.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "io/colors.h"
+#include "io/formats.h"
+#include "io/gltf/accessors.h"
+#include "io/gltf/container.h"
+#include "io/gltf/material_writer.h"
+#include "io/gltf/origins.h"
+#include "io/gltf/stored_values.h"
+#include "io/writing.h"
+
+namespace trilace::io {
+namespace gltf {
+namespace {
+
+/// Joins parts of one material and name, unless each is a batch. Leaves out those with no draw.
+std::vector<Part> joined_parts(const Mesh& mesh) {
+  std::map<std::tuple<std::string_view, std::string_view, std::uint32_t>, std::size_t> places;
+  std::vector<Part> joined;
+  for (const Part& part : mesh.parts) {
+    if (count_triangles(part) == 0) continue;
+    const Group& group = group_of(mesh, part);
+    const auto [place, is_new] =
+        places.try_emplace({group.object, group.name, part.material}, joined.size());
+    if (is_new || mesh.has_batches) {
+      joined.push_back(part);
+      continue;
+    }
+    Part& target = joined[place->second];
+    if (!target.strips.empty() && !part.strips.empty()) target.strips.push_back(restart_index);
+    target.strips.insert(target.strips.end(), part.strips.begin(), part.strips.end());
+    target.list.insert(target.list.end(), part.list.begin(), part.list.end());
+  }
+  return joined;
+}
+
+bool has_normal(const Mesh& mesh, std::uint32_t vertex) {
+  return !mesh.normals.empty() && mesh.normals[vertex] != Normal{};
+}
+
+/// How many of the part's corners lack a normal, and how many have one.
+std::array<std::size_t, 2> count_normals(const Mesh& mesh, const Part& part) {
+  std::array<std::size_t, 2> counts{};
+  for_each_index(part, [&](std::uint32_t vertex) { ++counts[has_normal(mesh, vertex) ? 1 : 0]; });
+  return counts;
+}
+
+/// A primitive has a normal for every vertex or for none.
+std::vector<Part> parted_by_normals(const Mesh& mesh, std::vector<Part> parts) {
+  std::vector<Part> parted;
+  for (Part& part : parts) {
+    if (std::ranges::min(count_normals(mesh, part)) == 0) {
+      parted.push_back(std::move(part));
+      continue;
+    }
+    std::array<Part, 2> sides{Part{part.material, part.group}, Part{part.material, part.group}};
+    for_each_triangle(part, [&](auto... corners) {
+      std::vector<std::uint32_t>& list = sides[(has_normal(mesh, corners) && ...) ? 1 : 0].list;
+      list.insert(list.end(), {corners...});
+    });
+    for (Part& side : sides) {
+      if (!side.list.empty()) parted.push_back(std::move(side));
+    }
+  }
+  return parted;
+}
+
+/// `value(vertex)` gives an array of `components` or more numbers of the shape's type.
+template <class Value>
+Elements gather(const Shape& shape, std::span<const std::uint32_t> vertices, Value value) {
+  Elements elements{shape, std::vector<std::byte>(vertices.size() * shape.size())};
+  std::byte* out = elements.bytes.data();
+  for (const std::uint32_t vertex : vertices) {
+    const auto values = value(vertex);
+    for (std::size_t i = 0; i < shape.size() / sizeof(values[0]); ++i, out += sizeof(values[0])) {
+      store(out, values[i]);
+    }
+  }
+  return elements;
+}
+
+class DocumentBuilder {
+ public:
+  DocumentBuilder(const std::filesystem::path& path, OutputSet& output)
+      : path_(path), output_(output), materials_(model_, path, output) {
+    root().edit("asset") = Json::object({{"version", "2.0"}, {"generator", "trilace"}});
+    root().edit("scene") = 0;
+    root().edit("scenes").push(Json::object());
+  }
+
+  void add(Mesh mesh) {
+    const Fitted fitted = fit_to_gltf(mesh);
+    for (const std::string& loss : fitted.losses) output_.lose(loss);
+    const auto is_smooth = [](const Group& group) { return group.smoothing != 0; };
+    if (std::ranges::any_of(mesh.groups, is_smooth)) output_.lose("smoothing groups");
+
+    std::vector<Part> parts = parted_by_normals(mesh, joined_parts(mesh));
+    const MeshPlan plan{mesh, fitted.attributes, add_materials(mesh, parts), are_bytes(mesh.colors),
+                        has_alpha(mesh.colors)};
+    const Origins origins(mesh);
+    for (Part& part : parts) {
+      for (PlacedPart& placed : origins.place(std::move(part))) add_part(plan, placed);
+    }
+  }
+
+  void write() {
+    note_rounding({.distance = rounding_}, output_);
+    write_container(model_, path_, output_);
+  }
+
+ private:
+  struct MeshPlan {
+    const Mesh& mesh;
+    std::span<const std::size_t> custom_attributes;
+    std::vector<std::size_t> materials;
+    bool has_byte_colors;
+    bool has_alpha;
+  };
+
+  Json& root() { return model_.root; }
+
+  std::vector<std::size_t> add_materials(const Mesh& mesh, std::span<const Part> parts) {
+    std::vector<MaterialWriter::Surface> surfaces(mesh.materials.size(), {!mesh.uvs.empty()});
+    for (const Part& part : parts) {
+      if (part.material != no_id && count_normals(mesh, part)[0] != 0) {
+        surfaces[part.material].has_normals = false;
+      }
+    }
+    std::vector<std::size_t> ids(surfaces.size());
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      ids[i] = materials_.add(mesh.materials[i], i, surfaces[i]);
+    }
+    return ids;
+  }
+
+  std::size_t add_accessor(const Elements& elements, bool has_bounds = false) {
+    constexpr std::array types{"SCALAR", "VEC2", "VEC3", "VEC4"};
+    Json json = Json::object({{"type", types[elements.shape.components - 1]}});
+    if (elements.shape.normalized) json.edit("normalized") = true;
+    // Storing fills them in.
+    if (has_bounds) json.edit("min") = true;
+    if (has_bounds) json.edit("max") = true;
+    const std::size_t id = root().edit("accessors").push(std::move(json));
+    store_in_new_view(model_, id, elements, vertex_target);
+    return id;
+  }
+
+  static Elements colors_of(const MeshPlan& plan, std::span<const std::uint32_t> used) {
+    const std::vector<Color>& colors = plan.mesh.colors;
+    const std::uint32_t channels = plan.has_alpha ? 4 : 3;
+    if (!plan.has_byte_colors) {
+      return gather({ScalarType::float32, channels}, used, [&](auto v) { return colors[v]; });
+    }
+    return gather({ScalarType::uint8, channels, true}, used, [&](std::uint32_t vertex) {
+      std::array<std::uint8_t, 4> levels{};
+      std::ranges::transform(colors[vertex], levels.begin(),
+                             [](float c) { return *exact_level(c); });
+      return levels;
+    });
+  }
+
+  Json add_vertices(const MeshPlan& plan, std::span<const std::uint32_t> used,
+                    const Position& origin) {
+    const Mesh& mesh = plan.mesh;
+    const Shape vectors{ScalarType::float32, 3};
+    const auto position = [&](std::uint32_t vertex) {
+      return to_floats(sum(mesh.positions[vertex], {-origin[0], -origin[1], -origin[2]}));
+    };
+    Json attributes;
+    attributes.edit("POSITION") = add_accessor(gather(vectors, used, position), true);
+    const auto with_normal = [&](std::uint32_t vertex) { return has_normal(mesh, vertex); };
+    if (std::ranges::all_of(used, with_normal)) {
+      attributes.edit("NORMAL") =
+          add_accessor(gather(vectors, used, [&](auto v) { return mesh.normals[v]; }));
+    } else if (std::ranges::any_of(used, with_normal)) {
+      output_.lose("normals of triangles that lack one at a corner");
+    }
+    if (!mesh.uvs.empty()) {
+      attributes.edit("TEXCOORD_0") = add_accessor(
+          gather({ScalarType::float32, 2}, used, [&](auto v) { return flipped(mesh.uvs[v]); }));
+    }
+    if (!mesh.colors.empty()) attributes.edit("COLOR_0") = add_accessor(colors_of(plan, used));
+    for (const std::size_t i : plan.custom_attributes) {
+      const CustomAttribute& custom = mesh.custom_attributes[i];
+      const auto bytes = [&](auto v) { return &custom.bytes[v * custom.stride()]; };
+      attributes.edit(custom.name) =
+          add_accessor(gather({custom.type, custom.components}, used, bytes));
+    }
+    return attributes;
+  }
+
+  std::size_t mesh_for(const Group& group, const Position& origin) {
+    const auto [known, is_new] = meshes_.try_emplace({group.object, group.name, origin});
+    if (!is_new) return known->second;
+    Json mesh = Json::object();
+    if (!group.name.empty()) mesh.edit("name") = group.name;
+    known->second = root().edit("meshes").push(std::move(mesh));
+    Json node;
+    const std::string& name = group.object.empty() ? group.name : group.object;
+    if (!name.empty()) node.edit("name") = name;
+    node.edit("mesh") = known->second;
+    if (origin != Position{}) node.edit("translation") = Json::array_of(origin);
+    const std::size_t id = root().edit("nodes").push(std::move(node));
+    root().edit("scenes", 0).edit("nodes").push(id);
+    return known->second;
+  }
+
+  void add_part(const MeshPlan& plan, PlacedPart& placed) {
+    const Mesh& mesh = plan.mesh;
+    Part& part = placed.part;
+    const double rounding = rounding_from(placed.origin, mesh, part);
+    if (!std::isfinite(rounding)) {
+      refuse(
+          {ErrorKind::too_large, path_.string() + ": a triangle is too large for glTF's floats"});
+    }
+    if (mesh.precision == Precision::float64) rounding_ = std::max(rounding_, rounding);
+    const std::size_t target = mesh_for(group_of(mesh, part), placed.origin);
+    const std::vector<std::uint32_t> used =
+        compact_vertices(std::array{&part}, mesh.positions.size(), new_ids_);
+    const Json attributes = add_vertices(plan, used, placed.origin);
+    for (const Draw& draw : draws_of(part, mesh.join)) {
+      const std::size_t indices = add_index_accessor(root());
+      store_in_new_view(model_, indices, index_elements(draw.indices, ScalarType::uint16),
+                        index_target);
+      Json primitive = Json::object({{"attributes", attributes}, {"indices", indices}});
+      if (part.material != no_id) primitive.edit("material") = plan.materials[part.material];
+      set_mode(primitive, draw.mode);
+      root().edit("meshes", target).edit("primitives").push(std::move(primitive));
+    }
+  }
+
+  const std::filesystem::path& path_;
+  OutputSet& output_;
+  Model model_;
+  MaterialWriter materials_;
+  std::map<std::tuple<std::string, std::string, Position>, std::size_t> meshes_;
+  std::vector<std::uint32_t> new_ids_;
+  double rounding_ = 0;
+};
+
+}  // namespace
+}  // namespace gltf
+
+Result<void> write_gltf(std::span<const Mesh> meshes, const std::filesystem::path& path,
+                        OutputSet& output) {
+  return gltf::catch_refusals(path, {}, [&] {
+    gltf::DocumentBuilder builder(path, output);
+    for (const Mesh& mesh : meshes) builder.add(mesh);
+    builder.write();
+  });
+}
+
+double round_as_gltf(Mesh& mesh) {
+  gltf::fit_to_gltf(mesh);
+  return gltf::Origins(mesh).tolerance();
+}
+
+}  // namespace trilace::io

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/gltf/json.h"
+#include "io/system.h"
+
+namespace trilace::io::gltf {
+
+/// OpenGL's numbers, which glTF uses.
+inline constexpr int vertex_target = 34962;
+inline constexpr int index_target = 34963;
+
+struct View {
+  FileContents data;
+  /// 0 where elements are tightly packed.
+  std::size_t stride = 0;
+  /// `data` as meshopt compresses it, if the view is stored that way.
+  FileContents compressed = {};
+};
+
+/// A document and the bytes of its buffer views. Buffers exist only in files: what the JSON says of
+/// them, and of where views lie in them, is set on writing.
+struct Model {
+  Json root;
+  std::vector<View> views;
+  /// Chunks of a GLB file that follow the two which glTF defines.
+  FileContents further_chunks;
+
+  std::size_t add_view(FileContents data, int target = 0, std::size_t stride = 0);
+  /// Leaves four zeros, since a view must have a length and removing it would renumber the others.
+  void empty_view(std::size_t view);
+};
+
+FileContents owned(std::string bytes);
+
+constexpr std::size_t round_up(std::size_t size, std::size_t multiple) {
+  return (size + multiple - 1) / multiple * multiple;
+}
+
+/// The memory that an asset may expand to. Instances, accessors that overlap or have no data, and
+/// compression all let a small file ask for any amount.
+class Budget {
+ public:
+  void add_file(std::size_t bytes) { limit_ += 64 * static_cast<double>(bytes); }
+  /// Call it before allocating. It refuses, naming `at`, once the total is over the limit.
+  void spend(const Json& at, std::size_t count, std::size_t size);
+
+ private:
+  double limit_ = 256 << 20;
+  double spent_ = 0;
+};
+
+/// Takes an extension off an object, and leaves no empty "extensions".
+void remove_extension(Json& object, std::string_view name);
+/// Takes an extension off the root's lists. True if it was on one.
+bool unlist_extension(Json& root, std::string_view name);
+bool is_required(const Json& root, std::string_view extension);
+
+}  // namespace trilace::io::gltf

@@ -1,0 +1,41 @@
+// glTF stores positions as floats and a node's translation as decimal text of any length. So a mesh
+// that floats cannot resolve is stored relative to an origin near it.
+
+#pragma once
+
+#include <vector>
+
+#include "trilace/mesh.h"
+
+namespace trilace::io::gltf {
+
+struct PlacedPart {
+  Part part;
+  Position origin = {};
+};
+
+class Origins {
+ public:
+  explicit Origins(const Mesh& mesh);
+
+  /// The part with the origin that all share. If the mesh is too large for one, the part's cells,
+  /// each with its own.
+  std::vector<PlacedPart> place(Part part) const;
+
+  /// How far a vertex may seem to have moved between the mesh and its file, beyond what comparing
+  /// them as floats forgives.
+  double tolerance() const { return tolerance_; }
+
+ private:
+  const Mesh& mesh_;
+  /// How far a vertex may move along an axis.
+  double allowed_ = 0;
+  Position shared_ = {};
+  bool needs_cells_ = false;
+  double tolerance_ = 0;
+};
+
+/// How far rounding moves the part's vertices along an axis; infinite if floats cannot hold them.
+double rounding_from(const Position& origin, const Mesh& mesh, const Part& part);
+
+}  // namespace trilace::io::gltf

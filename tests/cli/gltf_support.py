@@ -1,0 +1,52 @@
+"""A test whose glTF outputs must all pass Khronos's validator."""
+
+import resource
+import subprocess
+
+from gltf_files import Gltf
+from support import TESTS, CommandTest
+
+
+def within_1_gb():
+    resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+
+
+class GltfTest(CommandTest):
+    def setUp(self):
+        super().setUp()
+        self.outputs = []
+        self.validator_flags = []
+
+    def tearDown(self):
+        if self.outputs:
+            script = TESTS / "validator" / "validate.mjs"
+            command = ["node", script, *self.validator_flags, *self.outputs]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            self.assertEqual(done.returncode, 0, done.stderr[:4000])
+
+    def write(self, verb, source, name, *flags):
+        """Returns the output, decoded if it is glTF, and leaves the report in `last`."""
+        path = self.folder / name
+        path.parent.mkdir(exist_ok=True)
+        self.last = self.report(verb, source, path, *flags)
+        if path.suffix not in (".glb", ".gltf"):
+            return path
+        self.outputs.append(path)
+        return Gltf(path)
+
+    def rewrite(self, builder, verb="optimize", *flags):
+        """The built file and the output, which draw the same."""
+        number = len(self.outputs)
+        before = Gltf(builder.save(self.folder / f"in{number}.gltf"))
+        after = self.write(verb, before.path, f"out{number}.glb", *flags)
+        for mesh in range(len(before.json["meshes"])):
+            self.assertEqual(after.drawn(mesh), before.drawn(mesh))
+        return before, after
+
+    def assert_refused(self, source, pattern, outputs=("refused.ply", "refused.glb")):
+        """Whether it is flattened or kept whole, with the file's name and nothing left."""
+        files = self.files()
+        for output in outputs:
+            done = self.run_command("convert", source, output, exits=1, preexec_fn=within_1_gb)
+            self.assertRegex(done.stderr, pattern)
+            self.assertEqual(self.files(), files)
