@@ -24,8 +24,11 @@ class CacheSimulator {
   void draw(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
     std::uint32_t clock = clock_;
     if constexpr (HasBatches) {
-      const std::uint32_t absent = misses(a, clock) + misses(b, clock) + misses(c, clock);
-      if (batch_fill_ == batch_triangles_ || clock - batch_start_ + absent > batch_vertices_) {
+      const std::uint32_t loads = clock - batch_start_;
+      // Most triangles would fit even with three misses, and need not be looked up twice.
+      if (batch_fill_ == batch_triangles_ ||
+          (loads + 3 > batch_vertices_ &&
+           loads + misses(a, clock) + misses(b, clock) + misses(c, clock) > batch_vertices_)) {
         start_batch();
       }
       ++batch_fill_;

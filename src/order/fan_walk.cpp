@@ -12,6 +12,7 @@
 #include "order/fan_walk.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "trilace/vertex_cache.h"
@@ -74,7 +75,14 @@ class FanWalk {
   }
 
  private:
+  /// By live triangles.
+  using Straddles = std::array<int, live_cap + 1>;
+
   void tabulate_row_scores() {
+    for (std::uint32_t room = 0; room < live_cap; ++room) {
+      std::fill(straddle_scores_[room].begin() + room + 1, straddle_scores_[room].end(),
+                weights_.straddles_batch * slack_range);
+    }
     for (std::uint32_t slack = 0; slack < cache_size_; ++slack) {
       row_scores_[slack][0] = row_scores_[slack][live_cap + 1] = no_score;
       for (std::uint32_t live = 1; live <= live_cap; ++live) {
@@ -112,38 +120,31 @@ class FanWalk {
   }
 
   /// The score of a cached vertex, with its slack in the low bits so that the oldest wins a tie.
-  int row_score(std::uint32_t id, std::uint32_t slack) const {
+  int row_score(std::uint32_t id, std::uint32_t slack, const Straddles& straddles) const {
     const Vertex& vertex = vertices_[id];
-    const std::uint32_t column =
-        std::min(vertex.live, live_cap) + (vertex.loaded_at < row_start_ ? live_cap + 1 : 0);
-    int score = row_scores_[slack][column];
-    if constexpr (FollowsBatches) {
-      const int straddles = batch_fill() + vertex.live > batch_triangles ? 1 : 0;
-      const int outside = batch_of_[id] != batch_ ? 1 : 0;
-      score += ((straddles * weights_.straddles_batch) + (outside * weights_.outside_batch)) *
-               slack_range;
-    }
-    return score;
+    const std::uint32_t live = std::min(vertex.live, live_cap);
+    const int score = row_scores_[slack][live + (vertex.loaded_at < row_start_ ? live_cap + 1 : 0)];
+    if constexpr (!FollowsBatches) return score;
+    return score + straddles[live] + (outside_score_ & (batch_of_[id] != batch_ ? -1 : 0));
   }
 
   std::uint32_t start_row() {
     const std::uint32_t* const cache = loads_.data() + (clock_ - cache_size_);
+    const Straddles& straddles =
+        straddle_scores_[std::min(batch_triangles - batch_fill(), live_cap)];
     int best = no_score;
     for (std::uint32_t slack = 0; slack < cache_size_; ++slack) {
-      best = std::min(best, row_score(cache[slack], slack));
+      best = std::min(best, row_score(cache[slack], slack, straddles));
     }
-    if (best >= no_score / 2) {
-      row_start_ = clock_;
-      return escape_dead_end();
-    }
+    const bool is_dead_end = best >= no_score / 2;
     for (const std::uint32_t id : last_) {
       const Vertex& vertex = vertices_[id];
       if (!is_cached(vertex)) continue;
-      best = std::min(best,
-                      row_score(id, slack_of(vertex)) + (weights_.in_last_triangle * slack_range));
+      best = std::min(best, row_score(id, slack_of(vertex), straddles) +
+                                (weights_.in_last_triangle * slack_range));
     }
     row_start_ = clock_;
-    return cache[best & (slack_range - 1)];
+    return is_dead_end ? escape_dead_end() : cache[best & (slack_range - 1)];
   }
 
   /// The earliest vertex loaded that is still live, or else the lowest numbered.
@@ -157,18 +158,22 @@ class FanWalk {
 
   std::span<const Blade> gather_blades(std::uint32_t hub) {
     std::uint32_t count = 0;
-    for (const Corner corner : corners_[hub]) {
-      blades_[count].triangle = corner;
-      count += done_[triangle_of(corner)] ? 0U : 1U;
-    }
-    for (std::uint32_t i = 0; i < count; ++i) {
-      const Corner corner = blades_[i].triangle;
-      const std::uint32_t* const triangle = list_[triangle_of(corner)];
-      blades_[i] = {
-          triangle_of(corner),
-          {triangle[next_side(side_of(corner))], triangle[previous_side(side_of(corner))]}};
-      vertices_[blades_[i].rim[0]].blade[0] = i;
-      vertices_[blades_[i].rim[1]].blade[1] = i;
+    for (std::span<const Corner> rest = corners_[hub]; !rest.empty();) {
+      // A mask lets all the look-ups overlap, where packing the corners would chain them.
+      const std::span<const Corner> corners = rest.first(std::min<std::size_t>(rest.size(), 32));
+      rest = rest.subspan(corners.size());
+      std::uint32_t live = 0;
+      for (std::size_t i = corners.size(); i-- > 0;)
+        live = (2 * live) + 1 - done_[triangle_of(corners[i])];
+      for (; live != 0; live &= live - 1, ++count) {
+        const Corner corner = corners[static_cast<std::size_t>(std::countr_zero(live))];
+        const std::uint32_t* const triangle = list_[triangle_of(corner)];
+        const std::uint32_t from = triangle[next_side(side_of(corner))];
+        const std::uint32_t to = triangle[previous_side(side_of(corner))];
+        blades_[count] = {triangle_of(corner), {from, to}};
+        vertices_[from].blade[0] = count;
+        vertices_[to].blade[1] = count;
+      }
     }
     return {blades_.data(), count};
   }
@@ -184,7 +189,7 @@ class FanWalk {
   std::uint32_t start_rank(std::uint32_t rim, bool hub_is_in_last) const {
     const Vertex& vertex = vertices_[rim];
     const std::uint32_t by_age = is_cached(vertex) ? 2 + slack_of(vertex) : 1;
-    return hub_is_in_last && is_in_last(rim) ? 0 : by_age;
+    return by_age & (static_cast<std::uint32_t>(hub_is_in_last & is_in_last(rim)) - 1);
   }
 
   void emit_fan(std::uint32_t hub) {
@@ -228,17 +233,19 @@ class FanWalk {
   }
 
   void add_to_batch(const std::uint32_t* triangle) {
+    const std::array stamps{&batch_of_[triangle[0]], &batch_of_[triangle[1]],
+                            &batch_of_[triangle[2]]};
+    std::uint32_t batch = batch_;
     std::uint32_t loads = batch_loads_;
-    for (std::size_t side = 0; side < 3; ++side)
-      loads += batch_of_[triangle[side]] != batch_ ? 1U : 0U;
+    for (const std::uint32_t* const stamp : stamps) loads += *stamp != batch ? 1U : 0U;
     if (batch_fill_ == batch_triangles || loads > nvidia_model.batch_vertices) {
-      ++batch_;
+      batch_ = ++batch;
       batch_fill_ = 0;
       loads = 3;
     }
     ++batch_fill_;
     batch_loads_ = loads;
-    for (std::size_t side = 0; side < 3; ++side) batch_of_[triangle[side]] = batch_;
+    for (std::uint32_t* const stamp : stamps) *stamp = batch;
   }
 
   void emit(std::uint32_t triangle) {
@@ -270,6 +277,9 @@ class FanWalk {
   const CornerLists corners_;
   /// By slack, then by live triangles: first for this row's vertices, then for earlier ones.
   std::array<std::array<int, 2 * (live_cap + 1)>, largest_planned_cache> row_scores_;
+  /// By the room for triangles in the batch.
+  std::array<Straddles, live_cap + 1> straddle_scores_ = {};
+  const int outside_score_ = weights_.outside_batch * slack_range;
 
   Scratch<Vertex> vertices_;
   Scratch<std::uint16_t> done_;

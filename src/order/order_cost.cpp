@@ -9,19 +9,67 @@
 namespace trilace {
 namespace {
 
-/// Each simulator is one long chain of dependent steps, so several in one loop cost little more.
-template <class... Simulators>
-std::uint64_t simulate(const TriangleList& list, std::uint64_t limit, Simulators... caches) {
+/// The three models of `gpu`, in the lanes of one vector. The fast order is checked twice on all of
+/// them, and three `CacheSimulator`s would show in its time.
+class GpuSimulator {
+ public:
+  GpuSimulator(std::size_t vertex_count, const Context& context)
+      : loaded_at_(vertex_count, Lanes{}, context) {}
+
+  void draw(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+    const Lanes absent = -(is_miss(a) + is_miss(b) + is_miss(c));
+    const auto ends_batch = static_cast<Lanes>((batch_fill_ == most_triangles) |
+                                               (loads_ - batch_start_ + absent > most_loads));
+    // A branch keeps this test out of the clock's chain of dependent steps.
+    if ((ends_batch[0] | ends_batch[1]) != 0) {
+      // Moving the clock on by a cacheful empties the cache.
+      clock_ += sizes & ends_batch;
+      batch_start_ += (loads_ - batch_start_) & ends_batch;
+      batch_fill_ &= ~ends_batch;
+    }
+    batch_fill_ += 1;
+    for (const std::uint32_t vertex : {a, b, c}) {
+      const Lanes miss = is_miss(vertex);
+      loaded_at_[vertex] += (clock_ - loaded_at_[vertex]) & miss;
+      clock_ -= miss;
+      loads_ -= miss;
+    }
+  }
+
+  std::uint64_t loads() const { return std::uint64_t{loads_[0]} + loads_[1] + loads_[2]; }
+
+ private:
+  using Lanes = std::uint32_t __attribute__((vector_size(16)));
+
+  static constexpr Lanes sizes{nvidia_model.size, amd_model.size, fifo16_model.size};
+  static constexpr Lanes most_loads{nvidia_model.batch_vertices, amd_model.batch_vertices, ~0U};
+  static constexpr Lanes most_triangles{nvidia_model.batch_triangles, amd_model.batch_triangles,
+                                        ~0U};
+
+  /// All ones or 0.
+  Lanes is_miss(std::uint32_t vertex) const {
+    return static_cast<Lanes>(clock_ - loaded_at_[vertex] > sizes);
+  }
+
+  Scratch<Lanes> loaded_at_;
+  Lanes clock_ = sizes + 1;
+  Lanes loads_ = {};
+  Lanes batch_start_ = {};
+  Lanes batch_fill_ = {};
+};
+
+template <class Simulator>
+std::uint64_t simulate(const TriangleList& list, std::uint64_t limit, Simulator cache) {
   constexpr std::uint32_t triangles_per_check = 256;
   const std::uint32_t count = list.size();
-  for (std::uint32_t start = 0; start < count && (caches.loads() + ...) <= limit;
+  for (std::uint32_t start = 0; start < count && cache.loads() <= limit;
        start += triangles_per_check) {
     const std::uint32_t* const end = list[std::min(count, start + triangles_per_check)];
     for (const std::uint32_t* triangle = list[start]; triangle != end; triangle += 3) {
-      (caches.draw(triangle[0], triangle[1], triangle[2]), ...);
+      cache.draw(triangle[0], triangle[1], triangle[2]);
     }
   }
-  return (caches.loads() + ...);
+  return cache.loads();
 }
 
 }  // namespace
@@ -38,9 +86,7 @@ std::uint64_t order_cost(const TriangleList& list, const CacheTarget& target,
                          const Context& context, std::uint64_t limit) {
   if (target.kind != CacheTarget::Kind::gpu)
     return order_cost(list, models_of(target).front(), context, limit);
-  return simulate(list, limit, CacheSimulator<false>(fifo16_model, list.vertex_count, context),
-                  CacheSimulator<true>(nvidia_model, list.vertex_count, context),
-                  CacheSimulator<true>(amd_model, list.vertex_count, context));
+  return simulate(list, limit, GpuSimulator(list.vertex_count, context));
 }
 
 std::uint64_t strip_cost(std::span<const std::uint32_t> strips, std::size_t vertex_count,

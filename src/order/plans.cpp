@@ -32,7 +32,7 @@ FanPlan list_fan_plan(const CacheTarget& target) {
 BeamPlan list_beam_plan(const OrderOptions& options) {
   const bool is_best = options.effort == Effort::best;
   BeamPlan plan{.goal = BeamGoal::batched_list,
-                .width = is_best ? 64U : 4U,
+                .width = is_best ? 56U : 4U,
                 .margin = is_best ? 300 : 170,
                 .jump_vertices = is_best ? 8U : 6U,
                 .most_live_to_jump = is_best ? 7U : 4U};
@@ -40,7 +40,7 @@ BeamPlan list_beam_plan(const OrderOptions& options) {
     case CacheTarget::Kind::fifo:
       return {.goal = BeamGoal::fifo_list,
               .cache_size = planned_size(options.cache.fifo_size),
-              .width = is_best ? 176U : 4U,
+              .width = is_best ? 160U : 4U,
               .margin = is_best ? 400 : 200,
               .jump_vertices = is_best ? 3U : 2U,
               .most_live_to_jump = is_best ? 4U : 3U,
@@ -85,7 +85,7 @@ BeamPlan strip_beam_plan(const StripOptions& options) {
   const bool is_best = options.effort == Effort::best;
   BeamPlan plan{.goal = BeamGoal::fifo_strips,
                 .cache_size = planned_size(options.cache_size),
-                .width = is_best ? 160U : 6U,
+                .width = is_best ? 128U : 6U,
                 .margin = is_best ? 600 : 450,
                 .jump_vertices = 2,
                 .most_live_to_jump = 3,

@@ -4,6 +4,7 @@
 #include <memory_resource>
 #include <set>
 
+#include "order/order_cost.h"
 #include "support/contexts.h"
 #include "support/triangles.h"
 #include "trilace/batches.h"
@@ -50,6 +51,13 @@ RC_GTEST_PROP(CacheMisses, EqualThoseOfARealQueue, ()) {
   RC_ASSERT(*count_cache_misses(mesh.indices, mesh.vertex_count, model) ==
             misses_of(triangles_of(mesh.indices), model.size, model.batch_vertices,
                       model.batch_triangles));
+}
+
+RC_GTEST_PROP(CacheMisses, OfATargetAreThoseOfItsModels, ()) {
+  const IndexedMesh mesh = any_mesh();
+  const CacheTarget target = any_options().cache;
+  RC_ASSERT(order_cost({mesh.indices, mesh.vertex_count}, target, {}) ==
+            cost_of(mesh.indices, target));
 }
 
 RC_GTEST_PROP(OrderTriangles, KeepsEveryTriangleWithItsCornersInOrder, ()) {
