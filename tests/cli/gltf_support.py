@@ -1,14 +1,19 @@
 """A test whose glTF outputs must all pass Khronos's validator."""
 
+import pathlib
 import resource
 import subprocess
 
 from gltf_files import Gltf
-from support import TESTS, CommandTest
+from support import TESTS, TRILACE, CommandTest
+
+# AddressSanitizer reserves terabytes.
+IS_SANITIZED = b"__asan_init" in pathlib.Path(TRILACE).read_bytes()
 
 
 def within_1_gb():
-    resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
+    if not IS_SANITIZED:
+        resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 
 
 class GltfTest(CommandTest):
@@ -44,7 +49,7 @@ class GltfTest(CommandTest):
         return before, after
 
     def assert_refused(self, source, pattern, outputs=("refused.ply", "refused.glb")):
-        """Whether it is flattened or kept whole, with the file's name and nothing left."""
+        """Whether it is flattened or kept whole, and with nothing left behind."""
         files = self.files()
         for output in outputs:
             done = self.run_command("convert", source, output, exits=1, preexec_fn=within_1_gb)

@@ -82,6 +82,18 @@ void mark(const Json& value, std::vector<bool>& marks) {
   }
 }
 
+void mark_indices_used_as_attributes(const Asset& asset, std::vector<bool>& accessors) {
+  std::vector<bool> holds_indices(accessors.size());
+  for (const Primitive& primitive : asset.primitives) {
+    mark((*primitive.json)["indices"], holds_indices);
+  }
+  for (const Primitive& primitive : asset.primitives) {
+    for (const Attribute& attribute : primitive.attributes) {
+      if (holds_indices[attribute.accessor]) accessors[attribute.accessor] = true;
+    }
+  }
+}
+
 /// By first alias: the accessors that something other than a primitive reads, or whose view it
 /// does. In extensions and extras, the keys are all there is to go by.
 std::vector<bool> find_foreign_accessors(const Asset& asset) {
@@ -96,15 +108,7 @@ std::vector<bool> find_foreign_accessors(const Asset& asset) {
       mark(sampler["output"], accessors);
     }
   }
-  std::vector<bool> holds_indices(accessors.size());
-  for (const Primitive& primitive : asset.primitives) {
-    mark((*primitive.json)["indices"], holds_indices);
-  }
-  for (const Primitive& primitive : asset.primitives) {
-    for (const Attribute& attribute : primitive.attributes) {
-      if (holds_indices[attribute.accessor]) accessors[attribute.accessor] = true;
-    }
-  }
+  mark_indices_used_as_attributes(asset, accessors);
   const auto mark_by_key = [&](std::string_view key, const Json& value) {
     if (contains(key, "ufferView")) mark(value, views);
     if (contains(key, "ccessor") || (key == "attributes" && value.kind() == Json::Kind::object) ||

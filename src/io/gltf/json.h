@@ -104,7 +104,7 @@ struct Refusal : std::exception {
 [[noreturn]] void refuse(Error error);
 
 template <class T>
-T or_refuse(Result<T> result) {
+T or_refuse(Result<T>&& result) {
   if (!result) refuse(result.error());
   if constexpr (!std::is_void_v<T>) return *std::move(result);
 }

@@ -18,8 +18,9 @@ constexpr std::uint8_t no_digit = 64;
 constexpr auto base64_values = [] {
   std::array<std::uint8_t, 256> values{};
   values.fill(no_digit);
-  for (std::uint8_t i = 0; i < no_digit; ++i)
-    values[static_cast<std::size_t>(base64_digits[i])] = i;
+  for (std::uint8_t i = 0; i < no_digit; ++i) {
+    values[static_cast<unsigned char>(base64_digits[i])] = i;
+  }
   return values;
 }();
 

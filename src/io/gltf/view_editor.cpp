@@ -70,8 +70,9 @@ void ViewEditor::replace(const NewData& data) {
 }
 
 void ViewEditor::lay_out(std::size_t view, std::vector<Piece>& pieces) {
-  std::ranges::stable_sort(pieces, {},
-                           [](const Piece& p) { return std::pair(p.cut, p.run.offset); });
+  std::ranges::sort(pieces, {}, [](const Piece& p) {
+    return std::tuple(p.cut, p.run.offset, p.accessor, p.role);
+  });
   const std::size_t view_stride = original_.views[view].stride;
   std::string bytes;
   std::map<std::tuple<const void*, std::size_t, std::size_t, std::size_t>, std::size_t> offsets;
