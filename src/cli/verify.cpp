@@ -40,12 +40,18 @@ Result<Report> run_verify(const VerifyArguments& arguments, const Environment& e
   const auto& paths = arguments.paths;
   TRILACE_TRY(const FileFormat format_a, format_of(paths[0]));
   TRILACE_TRY(const FileFormat format_b, format_of(paths[1]));
-  TRILACE_TRY(const LoadedMesh a, read_mesh(paths[0], {environment.outside_files}));
-  TRILACE_TRY(const LoadedMesh b, read_mesh(paths[1], {environment.outside_files}));
+  TRILACE_TRY(LoadedMesh a, read_mesh(paths[0], {environment.outside_files}));
+  TRILACE_TRY(LoadedMesh b, read_mesh(paths[1], {environment.outside_files}));
 
   CompareOptions options{.tolerance = arguments.tolerance,
                          .names = {paths[0].string(), paths[1].string()}};
   if (arguments.positions_only) options.attributes = {false, false, false, false, false};
+  if (format_a.is_gltf != format_b.is_gltf) {
+    const FileFormat& gltf = format_a.is_gltf ? format_a : format_b;
+    // glTF's own mesh changes only in the names of its custom attributes.
+    round_as_stored((format_a.is_gltf ? a : b).mesh, gltf);
+    options.tolerance += round_as_stored((format_a.is_gltf ? b : a).mesh, gltf);
+  }
   std::vector<std::string> not_compared;
   excuse(format_a, b.mesh, options.attributes, not_compared);
   excuse(format_b, a.mesh, options.attributes, not_compared);

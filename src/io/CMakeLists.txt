@@ -25,11 +25,14 @@ trilace_add_room(io
           stl_reader.cpp stl_text_reader.cpp stl_writer.cpp
           strip_file.cpp
   USES core)
-target_link_libraries(trilace_io PRIVATE FastFloat::fast_float fmt::fmt Iconv::Iconv
+target_link_libraries(trilace_io PRIVATE fmt::fmt Iconv::Iconv $<BUILD_INTERFACE:FastFloat::fast_float>
                                          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+# For the installed package: what a program that links the static library needs too.
+set(TRILACE_IO_PACKAGES fmt Iconv)
+set(TRILACE_IO_LIBRARIES fmt)
 
 # A decoder of compressed glTF: an option that starts on where the library is found.
-function(trilace_optional_decoder option package)
+macro(trilace_optional_decoder option package)
   if(NOT DEFINED ${option})
     find_package(${package} QUIET)
   endif()
@@ -38,8 +41,11 @@ function(trilace_optional_decoder option package)
   if(${option})
     find_package(${package} REQUIRED)
     target_link_libraries(trilace_io PRIVATE ${package}::${package})
+    list(APPEND TRILACE_IO_PACKAGES ${package})
+    list(APPEND TRILACE_IO_LIBRARIES ${package})
   endif()
-endfunction()
+endmacro()
 
 trilace_optional_decoder(TRILACE_DRACO draco)
 trilace_optional_decoder(TRILACE_MESHOPT meshoptimizer)
+return(PROPAGATE TRILACE_IO_PACKAGES TRILACE_IO_LIBRARIES)
