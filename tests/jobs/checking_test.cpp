@@ -93,13 +93,13 @@ TEST(CompareMeshes, ForgivesRoundingToFloatOnlyNearTheOrigin) {
     Mesh precise = grid_mesh(2, 2);
     precise.precision = Precision::float64;
     for (Position& position : precise.positions) {
- for (double& x : position) x += offset + 0.123456789012;
-}
+      for (double& x : position) x += offset + 0.123456789012;
+    }
     Mesh rounded = precise;
     rounded.precision = Precision::float32;
     for (Position& position : rounded.positions) {
- for (double& x : position) x = static_cast<float>(x);
-}
+      for (double& x : position) x = static_cast<float>(x);
+    }
     EXPECT_EQ(differences(precise, rounded).empty(), offset == 0);
     EXPECT_THAT(differences(precise, rounded, 0.03), IsEmpty());
   }
