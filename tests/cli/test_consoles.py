@@ -77,7 +77,8 @@ class Headers(HeaderTest):
 
     def test_attributes_in_float_and_fixed_point(self):
         (self.folder / "a.obj").write_text(
-            "v 0 0 0 1 .2 0\nv 1 0 0 1 .2 0\nv 0 1 0 1 .2 0\nvt 2.5 .25\nvn 0 0 -1\nf 1/1/1 2/1/1 3/1/1\n"
+            "v 0 0 0 1 .2 0\nv 1 0 0 1 .2 0\nv 0 1 0 1 .2 0\n"
+            "vt 2.5 .25\nvn 0 0 -1\nf 1/1/1 2/1/1 3/1/1\n"
         )
         for fixed, expected in ("float", (-1, 2.5, 0.75, 51)), ("4.12", (-127, 20480, 6144, 51)):
             (batch,) = self.run_header(
