@@ -54,7 +54,7 @@ class Table {
 
 /// The value, or an exception with the error's message.
 template <class T>
-T must(Result<T> result) {
+T must(Result<T>&& result) {
   if (!result) throw std::runtime_error(result.error().message);
   if constexpr (!std::is_void_v<T>) return *std::move(result);
 }

@@ -13,7 +13,7 @@
 extern "C" {
 #endif
 
-/* NOLINTBEGIN(readability-identifier-naming,performance-enum-size): C has its own ways. */
+/* NOLINTBEGIN(readability-identifier-naming): C has its own ways. */
 
 typedef enum trilace_status {
   TRILACE_OK = 0,
@@ -77,7 +77,7 @@ typedef struct trilace_strip_counts {
   size_t duplicates_removed;
 } trilace_strip_counts;
 
-/* NOLINTEND(readability-identifier-naming,performance-enum-size) */
+/* NOLINTEND(readability-identifier-naming) */
 
 const char* trilace_version(void);
 

@@ -53,6 +53,7 @@ int run_command(int argc, const char* const* argv) {
   if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
 
   Result<Report> result = run_verb(*std::get<const Verb*>(parsed), flags);
+  const bool is_misuse = !result && result.error().kind == ErrorKind::invalid_argument;
   Report report;
   if (result) {
     report = *std::move(result);
@@ -63,7 +64,7 @@ int run_command(int argc, const char* const* argv) {
     if (!flags.quiet) print_problem("warning: ", warning);
   }
   for (const std::string& error : report.errors) print_problem("", error);
-  if (!result && result.error().kind == ErrorKind::invalid_argument) return exit_usage;
+  if (is_misuse) return exit_usage;
 
   if (flags.json || !flags.quiet) {
     const std::string text = flags.json ? to_json(report) : to_text(report);

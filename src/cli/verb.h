@@ -64,7 +64,8 @@ template <class T>
 using Choices = std::vector<std::pair<std::string_view, T>>;
 
 template <class T, class Target>
-Argument choice_option(std::string name, std::string help, Target& target, Choices<T> choices) {
+Argument choice_option(std::string name, std::string help, Target& target,
+                       const Choices<T>& choices) {
   std::string words;
   for (const auto& choice : choices) words.append(words.empty() ? "" : "|").append(choice.first);
   const auto take = [&target, choices](std::string_view text) {

@@ -5,7 +5,7 @@
 namespace trilace::io {
 namespace {
 
-std::string with_point(std::string digits) {
+std::string with_point(const std::string& digits) {
   return digits.find_first_of(".e") == std::string::npos ? digits + ".0" : digits;
 }
 

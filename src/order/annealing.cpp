@@ -70,7 +70,7 @@ MoveTable tabulate_moves(const AnnealingPlan& plan, std::uint32_t odds) {
       }
     }
     for (std::size_t from = 0; from < 3; ++from) {
-      table[(3 * shown) + from] = turn_thresholds(weights, from);
+      table[(std::size_t{3} * shown) + from] = turn_thresholds(weights, from);
     }
   }
   return table;

@@ -106,7 +106,7 @@ class FifoScorer {
       const std::uint32_t row = vertex_age ^ ((vertex_age ^ (loaded_row - misses)) & (0 - miss));
       cells[k] = (row * columns) + vertex.column;
     }
-    const int* const aged = &corner_cost_[misses * columns];
+    const int* const aged = &corner_cost_[std::size_t{misses} * columns];
     return survey.by_misses[misses] + aged[cells[0]] + aged[cells[1]] + aged[cells[2]];
   }
 
@@ -142,7 +142,7 @@ class FifoScorer {
   int miss_;
   /// What a triangle changes at one corner, by row and column. The row is the vertex's age after
   /// the triangle, counted from `loaded_row` if the triangle loads it.
-  std::array<int, (loaded_row + 3) * columns> corner_cost_ = {};
+  std::array<int, std::size_t{loaded_row + 3} * columns> corner_cost_ = {};
   /// By slot, then by column: the change in score after 1, 2 and 3 loads, as three lanes of a sum.
   std::array<std::array<std::uint64_t, columns>, largest_planned_cache> ageing_ = {};
 };

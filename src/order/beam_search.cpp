@@ -38,7 +38,7 @@ class Beam {
         scorer_(plan),
         selection_(plan.width, plan.margin, plan.width * most_moves(plan), context),
         // An odd number of cache lines apart, so that the copies of a record do not collide.
-        stride_((((graph_.vertex_count() / 8) + 1) | 1) * 8),
+        stride_((((graph_.vertex_count() / 8) + 1) | 1) * std::size_t{8}),
         vertices_(plan.width * stride_, context),
         states_(plan.width, context),
         history_(std::size_t{plan.width} * graph_.triangle_count(), context),

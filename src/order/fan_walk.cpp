@@ -276,7 +276,7 @@ class FanWalk {
   const std::uint32_t row_loads_;
   const CornerLists corners_;
   /// By slack, then by live triangles: first for this row's vertices, then for earlier ones.
-  std::array<std::array<int, 2 * (live_cap + 1)>, largest_planned_cache> row_scores_;
+  std::array<std::array<int, 2 * (live_classes + 1)>, largest_planned_cache> row_scores_;
   /// By the room for triangles in the batch.
   std::array<Straddles, live_cap + 1> straddle_scores_ = {};
   const int outside_score_ = weights_.outside_batch * slack_range;
