@@ -6,6 +6,9 @@
 
 #include "order/beam_search.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "order/beam_graph.h"
 #include "order/beam_scorer.h"
 #include "order/beam_selection.h"
@@ -69,14 +72,14 @@ class Beam {
       selection_.clear();
       for (const std::uint32_t id : alive_) offer_moves(id);
       advance(selection_.select());
+      if (level_ == next_pruning_) drop_distant_rivals();
       if (level_ % report_interval == report_interval - 1 && !context.advance(report_interval)) {
         return;
       }
     }
     context.advance(level_ % report_interval);
 
-    std::uint32_t id = *std::ranges::min_element(
-        alive_, {}, [&](std::uint32_t alive) { return states_[alive].last.score; });
+    std::uint32_t id = best_state();
     for (std::size_t level = level_; level-- > 0;) {
       const Step step = history_[(level * plan_.width) + id];
       std::copy_n(piece[triangle_of(step.corner())], 3, &ordered[3 * level]);
@@ -96,6 +99,8 @@ class Beam {
     std::uint32_t cursor = 0;
     /// The triangles that its records have seen.
     std::uint32_t level = never_used;
+    /// The state that it descends from at the last pruning.
+    std::uint32_t ancestor = 0;
   };
 
   /// A state whose moves are being scored.
@@ -267,6 +272,23 @@ class Beam {
     }
   }
 
+  std::uint32_t best_state() const {
+    return *std::ranges::min_element(alive_, {},
+                                     [&](std::uint32_t id) { return states_[id].last.score; });
+  }
+
+  /// On a regular mesh two families of orders can stay level for good, and each copy from one to
+  /// the other would walk their whole histories.
+  void drop_distant_rivals() {
+    const std::uint32_t kept_ancestor = states_[best_state()].ancestor;
+    std::erase_if(alive_, [&](std::uint32_t id) {
+      const bool is_distant = std::exchange(states_[id].ancestor, id) != kept_ancestor;
+      if (is_distant) unused_.push_back(id);
+      return is_distant;
+    });
+    next_pruning_ += 64 + (2 * plan_.width);
+  }
+
   std::uint32_t copy_of(std::uint32_t source) {
     const std::uint32_t target = unused_.back();
     unused_.pop_back();
@@ -321,6 +343,7 @@ class Beam {
   Scratch<std::uint32_t> unused_;
   Scratch<std::uint32_t> heirs_;
   std::uint32_t level_ = 0;
+  std::uint32_t next_pruning_ = 0;
   std::uint32_t offer_number_ = 0;
 };
 
