@@ -80,8 +80,8 @@ class FanWalk {
 
   void tabulate_row_scores() {
     for (std::uint32_t room = 0; room < live_cap; ++room) {
-      std::fill(straddle_scores_[room].begin() + room + 1, straddle_scores_[room].end(),
-                weights_.straddles_batch * slack_range);
+      std::ranges::fill(std::span(straddle_scores_[room]).subspan(room + 1),
+                        weights_.straddles_batch * slack_range);
     }
     for (std::uint32_t slack = 0; slack < cache_size_; ++slack) {
       row_scores_[slack][0] = row_scores_[slack][live_cap + 1] = no_score;
