@@ -14,7 +14,7 @@ namespace trilace {
 struct BatchOptions {
   /// The most distinct vertices in one batch, 3 or more.
   std::uint32_t vertices = 32;
-  /// Matters only up to 128 vertices.
+  /// Matters only up to 256 vertices.
   Effort effort = Effort::normal;
   /// Cuts the list as it is.
   bool keeps_order = false;

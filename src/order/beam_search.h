@@ -14,7 +14,7 @@ enum class BeamGoal : std::uint8_t {
 };
 
 inline constexpr std::uint32_t largest_beam_width = 1024;
-inline constexpr std::uint32_t largest_beam_batch = 128;
+inline constexpr std::uint32_t largest_beam_batch = 256;
 inline constexpr std::uint32_t most_jump_vertices = 10;
 
 struct BeamPlan {

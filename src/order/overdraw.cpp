@@ -80,6 +80,16 @@ Scratch<int> cut_costs(const TriangleList& list, const Context& context) {
   return costs;
 }
 
+/// A cut also scatters the fetches of a mesh that is too large for the fetch cache, so there it
+/// must save more pixels, unless the caller's factor says that pixels matter most.
+double least_cut_worth(const TriangleList& list, const Overdraw& overdraw, double miss_factor) {
+  constexpr std::size_t vertices_in_fetch_cache = 4096;
+  const double share = list.vertex_count <= vertices_in_fetch_cache
+                           ? 0.1
+                           : 0.06 / std::clamp(miss_factor - 1, 0.05, 0.6);
+  return share * static_cast<double>(overdraw.pixels_covered) / list.size();
+}
+
 /// The runs before which a cut is worth making, the least useful first.
 Scratch<std::uint32_t> rank_cuts(Scratch<Run> runs, std::span<const int> costs, double least_worth,
                                  const Context& context) {
@@ -191,8 +201,7 @@ Result<void> order_for_overdraw(std::span<std::uint32_t> indices,
   Scratch<Run> runs = shortest_runs(list, occlusion, options.cache, context);
   // The last batch is not full, so it must stay last.
   if (has_nvidia_batches(options.cache)) runs.pop_back();
-  // A cut also scatters the vertices' fetches, so one that saves very few pixels is a loss.
-  const double least_worth = 0.3 * static_cast<double>(before.pixels_covered) / list.size();
+  const double least_worth = least_cut_worth(list, before, options.miss_factor);
   const Scratch<std::uint32_t> cuts =
       rank_cuts(runs, cut_costs(list, context), least_worth, context);
   const auto budget = static_cast<std::uint64_t>(std::min(

@@ -85,7 +85,7 @@ BeamPlan strip_beam_plan(const StripOptions& options) {
   const bool is_best = options.effort == Effort::best;
   BeamPlan plan{.goal = BeamGoal::fifo_strips,
                 .cache_size = planned_size(options.cache_size),
-                .width = is_best ? 128U : 7U,
+                .width = is_best ? 152U : 7U,
                 .margin = is_best ? 600 : 450,
                 .jump_vertices = 2,
                 .most_live_to_jump = 3,

@@ -139,8 +139,8 @@ TEST(OrderTriangles, RefusesBadArguments) {
 }
 
 RC_GTEST_PROP(OrderIntoBatches, KeepsEveryTriangleWithinTheLimit, ()) {
-  const IndexedMesh mesh = any_mesh();
-  const BatchOptions options{any_between(0, 3) == 0 ? any_between(100, 160) : any_between(3, 40),
+  const IndexedMesh mesh = any_between(0, 3) == 0 ? grid(30, 20) : any_mesh();
+  const BatchOptions options{any_between(0, 3) == 0 ? any_between(3, 300) : any_between(3, 40),
                              any_options().effort, any_between(0, 4) == 0};
   Indices indices = mesh.indices;
   const auto sizes = *order_into_batches(indices, mesh.vertex_count, options);
