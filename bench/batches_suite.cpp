@@ -42,10 +42,10 @@ double our_loads(const Sample& sample, const BatchOptions& options) {
 
 }  // namespace
 
-void run_batches_suite(Session& session) {
-  const std::vector<Sample> samples = load_samples(session.meshes);
+void run_batches_suite(Benchmark& benchmark) {
+  const std::vector<Sample> samples = load_samples(benchmark.meshes);
   for (const std::uint32_t size : {32U, 68U, 255U}) {
-    Table table(session, fmt::format("vertices loaded per triangle, in batches of {}", size),
+    Table table(benchmark, fmt::format("vertices loaded per triangle, in batches of {}", size),
                 std::array<std::string_view, 3>{"peer", "fast", "normal"});
     for (const Sample& sample : samples) {
       table.add(sample.name,
@@ -53,8 +53,8 @@ void run_batches_suite(Session& session) {
                            our_loads(sample, {size})});
     }
     const std::vector<double> means = table.finish();
-    session.rows.push_back({fmt::format("batches of {}: loads against meshoptimizer's", size),
-                            means[2] / means[0], 1, 1, true});
+    benchmark.rows.push_back({fmt::format("batches of {}: loads against meshoptimizer's", size),
+                              means[2] / means[0], 1, 1, true});
   }
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 struct Suite {
   std::string_view name;
-  void (*run)(Session&);
+  void (*run)(Benchmark&);
 };
 
 constexpr std::array suites{Suite{"order", run_order_suite}, Suite{"overdraw", run_overdraw_suite},
@@ -45,7 +45,7 @@ void print_json(std::span<const Row> rows) {
 }
 
 int run(std::span<char*> arguments) {
-  Session session;
+  Benchmark benchmark;
   std::string suite;
   bool json = false;
   for (const std::string_view argument : arguments) {
@@ -54,15 +54,15 @@ int run(std::span<char*> arguments) {
     } else if (std::ranges::count(suites, argument, &Suite::name) > 0) {
       suite = argument;
     } else {
-      session.meshes.emplace_back(argument);
+      benchmark.meshes.emplace_back(argument);
     }
   }
-  if (session.meshes.empty()) throw std::runtime_error("name at least one mesh");
-  session.log = json ? stderr : stdout;
+  if (benchmark.meshes.empty()) throw std::runtime_error("name at least one mesh");
+  benchmark.log = json ? stderr : stdout;
   for (const auto& [name, run_suite] : suites) {
-    if (suite.empty() || suite == name) run_suite(session);
+    if (suite.empty() || suite == name) run_suite(benchmark);
   }
-  json ? print_json(session.rows) : print_rows(session.rows);
+  json ? print_json(benchmark.rows) : print_rows(benchmark.rows);
   return 0;
 }
 

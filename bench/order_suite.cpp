@@ -78,8 +78,8 @@ using Method = std::function<void(const Sample&, Indices&)>;
 
 class OrderSuite {
  public:
-  explicit OrderSuite(Session& session)
-      : session_(session), samples_(load_samples(session.meshes)) {}
+  explicit OrderSuite(Benchmark& benchmark)
+      : benchmark_(benchmark), samples_(load_samples(benchmark.meshes)) {}
 
   void run() {
     const Means peer =
@@ -101,7 +101,7 @@ class OrderSuite {
 
   void add_row(const std::string& name, double value, Levels levels, bool lower_is_better = true) {
     if (levels.aim != 0)
-      session_.rows.push_back({name, value, levels.must, levels.aim, lower_is_better});
+      benchmark_.rows.push_back({name, value, levels.must, levels.aim, lower_is_better});
   }
 
   static Figures measure(const Sample& sample, bool makes_strips, const Method& method) {
@@ -122,7 +122,7 @@ class OrderSuite {
 
   /// Logs the figures of each mesh, and returns their geometric means.
   Means tabulate(const std::string& title, bool makes_strips, const Method& method) const {
-    Table table(session_, title, headings);
+    Table table(benchmark_, title, headings);
     for (const Sample& sample : samples_)
       table.add(sample.name, measure(sample, makes_strips, method));
     return table.finish();
@@ -192,12 +192,12 @@ class OrderSuite {
     }
   }
 
-  Session& session_;
+  Benchmark& benchmark_;
   std::vector<Sample> samples_;
 };
 
 }  // namespace
 
-void run_order_suite(Session& session) { OrderSuite(session).run(); }
+void run_order_suite(Benchmark& benchmark) { OrderSuite(benchmark).run(); }
 
 }  // namespace trilace::bench

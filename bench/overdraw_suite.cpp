@@ -50,8 +50,8 @@ double mean_acmr(const Indices& indices, std::size_t vertex_count) {
          3;
 }
 
-void compare_fetch(std::span<const Sample> samples, Session& session) {
-  Table table(session, "overfetch, with no regard for overdraw",
+void compare_fetch(std::span<const Sample> samples, Benchmark& benchmark) {
+  Table table(benchmark, "overfetch, with no regard for overdraw",
               std::array<std::string_view, 2>{"peer fetch", "overfetch"});
   for (const Sample& sample : samples) {
     const std::size_t count = sample.positions.size();
@@ -61,13 +61,13 @@ void compare_fetch(std::span<const Sample> samples, Session& session) {
               std::array{peer_overfetch_of(peer_order(sample), count), overfetch_of(ours, count)});
   }
   const std::vector<double> means = table.finish();
-  session.rows.push_back({"overfetch against meshoptimizer's", means[1] / means[0], 1, 1, true});
+  benchmark.rows.push_back({"overfetch against meshoptimizer's", means[1] / means[0], 1, 1, true});
 }
 
-void compare_at(float threshold, std::span<const Sample> samples, Session& session) {
+void compare_at(float threshold, std::span<const Sample> samples, Benchmark& benchmark) {
   constexpr std::array<std::string_view, 7> headings{
       "peer ACMR", "ACMR", "peer draw", "overdraw", "peer fetch", "overfetch", "time"};
-  Table table(session,
+  Table table(benchmark,
               fmt::format("overdraw, beside meshoptimizer at a threshold of {}", threshold),
               headings);
   for (const Sample& sample : samples) {
@@ -96,18 +96,18 @@ void compare_at(float threshold, std::span<const Sample> samples, Session& sessi
                          seconds / peer_seconds});
   }
   const std::vector<double> means = table.finish();
-  session.rows.push_back({fmt::format("overdraw against meshoptimizer's at {}", threshold),
-                          means[3] / means[2], 1, 1, true});
-  session.rows.push_back({fmt::format("overfetch against meshoptimizer's at {}", threshold),
-                          means[5] / means[4], 1, 1, true});
+  benchmark.rows.push_back({fmt::format("overdraw against meshoptimizer's at {}", threshold),
+                            means[3] / means[2], 1, 1, true});
+  benchmark.rows.push_back({fmt::format("overfetch against meshoptimizer's at {}", threshold),
+                            means[5] / means[4], 1, 1, true});
 }
 
 }  // namespace
 
-void run_overdraw_suite(Session& session) {
-  const std::vector<Sample> samples = load_samples(session.meshes);
-  compare_fetch(samples, session);
-  for (const float threshold : {1.01F, 1.05F, 1.5F}) compare_at(threshold, samples, session);
+void run_overdraw_suite(Benchmark& benchmark) {
+  const std::vector<Sample> samples = load_samples(benchmark.meshes);
+  compare_fetch(samples, benchmark);
+  for (const float threshold : {1.01F, 1.05F, 1.5F}) compare_at(threshold, samples, benchmark);
 }
 
 }  // namespace trilace::bench

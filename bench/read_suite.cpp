@@ -78,16 +78,16 @@ double speed_ratio(const fs::path& path) {
 
 }  // namespace
 
-void run_read_suite(Session& session) {
-  fmt::print(session.log,
+void run_read_suite(Benchmark& benchmark) {
+  fmt::print(benchmark.log,
              "\nReading: times faster than the faster of tinyobjloader and assimp\n{:20}", "");
-  for (const Form& form : forms) fmt::print(session.log, " {:>11}", form.name);
+  for (const Form& form : forms) fmt::print(benchmark.log, " {:>11}", form.name);
 
   const ScratchFolder scratch;
   std::array<std::vector<double>, forms.size()> ratios;
-  for (const fs::path& given : session.meshes) {
+  for (const fs::path& given : benchmark.meshes) {
     const Mesh mesh = must(read_mesh(given)).mesh;
-    fmt::print(session.log, "\n{:20}", given.filename().string());
+    fmt::print(benchmark.log, "\n{:20}", given.filename().string());
     for (std::size_t i = 0; i < forms.size(); ++i) {
       fs::path path = given;
       if (forms[i].extension != nullptr) {
@@ -96,18 +96,18 @@ void run_read_suite(Session& session) {
       }
       const double ratio = speed_ratio(path);
       if (ratio != 0) ratios[i].push_back(ratio);
-      fmt::print(session.log, " {:>11}", ratio == 0 ? "-" : fmt::format("{:.1f}", ratio));
+      fmt::print(benchmark.log, " {:>11}", ratio == 0 ? "-" : fmt::format("{:.1f}", ratio));
     }
   }
-  fmt::print(session.log, "\n");
+  fmt::print(benchmark.log, "\n");
 
   for (std::size_t i = 0; i < forms.size(); ++i) {
     if (ratios[i].empty()) continue;
-    session.rows.push_back({.name = fmt::format("read, {}: times faster", forms[i].name),
-                            .value = geometric_mean(ratios[i]),
-                            .must = 4,
-                            .aim = 10,
-                            .lower_is_better = false});
+    benchmark.rows.push_back({.name = fmt::format("read, {}: times faster", forms[i].name),
+                              .value = geometric_mean(ratios[i]),
+                              .must = 4,
+                              .aim = 10,
+                              .lower_is_better = false});
   }
 }
 

@@ -12,9 +12,9 @@ double geometric_mean(std::span<const double> values) {
   return std::exp(sum / static_cast<double>(values.size()));
 }
 
-Table::Table(const Session& session, std::string_view title,
+Table::Table(const Benchmark& benchmark, std::string_view title,
              std::span<const std::string_view> headings)
-    : log_(session.log), columns_(headings.size()) {
+    : log_(benchmark.log), columns_(headings.size()) {
   fmt::print(log_, "\n{}\n  {:16} {:>10}\n", title, "", fmt::join(headings, " "));
 }
 

@@ -22,24 +22,25 @@ struct Row {
   bool lower_is_better;
 };
 
-struct Session {
+struct Benchmark {
   std::vector<std::filesystem::path> meshes;
   /// For tables of per-mesh figures.
   std::FILE* log = stdout;
   std::vector<Row> rows;
 };
 
-void run_order_suite(Session& session);
-void run_overdraw_suite(Session& session);
-void run_batches_suite(Session& session);
-void run_read_suite(Session& session);
+void run_order_suite(Benchmark& benchmark);
+void run_overdraw_suite(Benchmark& benchmark);
+void run_batches_suite(Benchmark& benchmark);
+void run_read_suite(Benchmark& benchmark);
 
 double geometric_mean(std::span<const double> values);
 
 /// Logs a row of figures for each mesh.
 class Table {
  public:
-  Table(const Session& session, std::string_view title, std::span<const std::string_view> headings);
+  Table(const Benchmark& benchmark, std::string_view title,
+        std::span<const std::string_view> headings);
 
   void add(std::string_view mesh, std::span<const double> figures);
   /// Logs and returns each column's geometric mean.

@@ -76,6 +76,11 @@ Result<Report> run_strip(const StripArguments& arguments, const Environment& env
     report.add_if_any("list_triangles", "triangles in the list", order.after.list_triangles);
     report.add_if_any("degenerates_removed", "degenerates removed", order.degenerates_removed);
     report.add_if_any("duplicates_removed", "duplicates removed", order.duplicates_removed);
+    if (order.after.strips > 0 && order.after.indices_per_triangle() > 3) {
+      report.warnings.push_back(report.title +
+                                ": few triangles share vertices, so a list is shorter than these "
+                                "strips; try --min-strip 3");
+    }
     add_console_remarks(arguments.console, order.after, report);
     return {};
   };

@@ -10,7 +10,7 @@ trilace_add_room(io
           corner_tree.cpp decimal.cpp linked_files.cpp mesh_builder.cpp names.cpp output_set.cpp
           polygon.cpp sink.cpp source.cpp system_posix.cpp text_cursor.cpp writing.cpp
           # The formats
-          c_header.cpp c_numbers.cpp c_text.cpp
+          c_header.cpp c_layout.cpp c_numbers.cpp c_text.cpp
           gltf/accessors.cpp gltf/asset.cpp gltf/container.cpp gltf/draco.cpp gltf/extensions.cpp
           gltf/flat_mesh.cpp gltf/images.cpp gltf/json.cpp gltf/json_parser.cpp
           gltf/material_reader.cpp gltf/material_writer.cpp gltf/mesh_reader.cpp

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/try.h"
+#include "io/c_layout.h"
 #include "io/c_numbers.h"
 #include "io/c_text.h"
 #include "io/formats.h"
@@ -14,87 +15,6 @@
 
 namespace trilace::io {
 namespace {
-
-/// A multiple of 3 that the 16-bit counts of consoles hold.
-constexpr std::size_t longest_list_draw = 65535;
-
-struct Draw {
-  std::size_t first;
-  std::size_t count;
-  bool is_strip;
-};
-
-struct Batch {
-  const Mesh* mesh;
-  const Part* part;
-  std::size_t first_vertex;
-  std::size_t vertex_count;
-  std::size_t first_draw;
-  std::size_t draw_count;
-};
-
-struct Vertex {
-  const Mesh* mesh;
-  std::uint32_t id;
-};
-
-/// The header's arrays, before they become text.
-class Layout {
- public:
-  Layout(std::span<const Mesh> meshes, bool is_indexed) : is_indexed_(is_indexed) {
-    for (const Mesh& mesh : meshes) {
-      const bool shares_vertices = is_indexed && !mesh.has_batches;
-      slots_.assign(mesh.positions.size(), no_id);
-      std::size_t first_vertex = vertices.size();
-      const std::size_t first_batch = batches.size();
-      for (const Part& part : mesh.parts) {
-        if (!shares_vertices) {
-          for (const Vertex& vertex : std::span(vertices).subspan(first_vertex))
-            slots_[vertex.id] = no_id;
-          first_vertex = vertices.size();
-        }
-        add_batch(mesh, part, first_vertex);
-      }
-      for (std::size_t i = first_batch; i < batches.size() && shares_vertices; ++i) {
-        batches[i].vertex_count = vertices.size() - first_vertex;
-      }
-    }
-  }
-
-  std::vector<Vertex> vertices;
-  std::vector<std::uint32_t> indices;
-  std::vector<Draw> draws;
-  std::vector<Batch> batches;
-
- private:
-  void add_batch(const Mesh& mesh, const Part& part, std::size_t first_vertex) {
-    const std::size_t first_draw = draws.size();
-    const auto add_draw = [&](std::span<const std::uint32_t> ids, bool is_strip) {
-      draws.push_back({is_indexed_ ? indices.size() : vertices.size(), ids.size(), is_strip});
-      for (const std::uint32_t id : ids) {
-        if (!is_indexed_ || slots_[id] == no_id) {
-          slots_[id] = static_cast<std::uint32_t>(vertices.size() - first_vertex);
-          vertices.push_back({&mesh, id});
-        }
-        if (is_indexed_) indices.push_back(slots_[id]);
-      }
-    };
-    for_each_strip(part.strips,
-                   [&](std::span<const std::uint32_t> strip) { add_draw(strip, true); });
-    for (std::size_t start = 0; start < part.list.size(); start += longest_list_draw) {
-      add_draw(std::span(part.list).subspan(start,
-                                            std::min(longest_list_draw, part.list.size() - start)),
-               false);
-    }
-    if (draws.size() == first_draw) return;
-    batches.push_back({&mesh, &part, first_vertex, vertices.size() - first_vertex, first_draw,
-                       draws.size() - first_draw});
-  }
-
-  bool is_indexed_;
-  /// Each vertex's number within the current range.
-  std::vector<std::uint32_t> slots_;
-};
 
 long level_of(float value, float lowest, float top) {
   return std::lround(std::clamp(value, lowest, 1.0F) * top);
@@ -121,7 +41,7 @@ class HeaderWriter {
       : mesh_(meshes.front()),
         path_(path),
         is_indexed_(options.indexed),
-        layout_(meshes, options.indexed),
+        layout_(lay_out(meshes, options.indexed)),
         out_(out) {
     name_ = c_word(options.name.empty() ? path.stem().string() : options.name, false);
     if (name_.empty() || name_[0] <= '9') name_ = c_word(fmt::format("mesh_{}", name_), false);
@@ -170,10 +90,11 @@ class HeaderWriter {
       define(std::string("POSITION_OFFSET_") + "XYZ"[axis],
              fmt::format("({})", c_double(format.offset[axis])));
     }
-    write_array(format.c_type(), "positions[][3]", layout_.vertices, "{0}", [&](const Vertex& v) {
-      return braces(v.mesh->positions[v.id],
-                    [&](double x, std::size_t axis) { return number_text(format, x, axis); });
-    });
+    write_array(
+        format.c_type(), "positions[][3]", layout_.vertices, "{0}", [&](const CLayout::Vertex& v) {
+          return braces(v.mesh->positions[v.id],
+                        [&](double x, std::size_t axis) { return number_text(format, x, axis); });
+        });
   }
 
   void write_attributes(const NumberFormat& format) {
@@ -183,22 +104,24 @@ class HeaderWriter {
         return format.fixed ? std::to_string(level_of(x, -1, 127)) : c_float(x);
       };
       write_array(format.fixed ? "signed char" : "float", "normals[][3]", layout_.vertices, "{0}",
-                  [&](const Vertex& v) { return braces(v.mesh->normals[v.id], to_text); });
+                  [&](const CLayout::Vertex& v) { return braces(v.mesh->normals[v.id], to_text); });
     }
     if (!mesh_.uvs.empty()) {
       comment("(0, 0) is the image's top left.");
       if (format.fixed) define("UV_FRACTION_BITS", format.fixed->fraction_bits);
-      write_array(format.c_type(), "uvs[][2]", layout_.vertices, "{0}", [&](const Vertex& v) {
-        return braces(from_top_left(v.mesh->uvs[v.id]),
-                      [&](float x, std::size_t axis) { return number_text(format, x, axis); });
-      });
+      write_array(
+          format.c_type(), "uvs[][2]", layout_.vertices, "{0}", [&](const CLayout::Vertex& v) {
+            return braces(from_top_left(v.mesh->uvs[v.id]),
+                          [&](float x, std::size_t axis) { return number_text(format, x, axis); });
+          });
     }
     if (!mesh_.colors.empty()) {
       comment("Red, green, blue and alpha.");
-      write_array("unsigned char", "colors[][4]", layout_.vertices, "{0}", [&](const Vertex& v) {
-        return braces(v.mesh->colors[v.id],
-                      [](float x, std::size_t) { return std::to_string(level_of(x, 0, 255)); });
-      });
+      write_array(
+          "unsigned char", "colors[][4]", layout_.vertices, "{0}", [&](const CLayout::Vertex& v) {
+            return braces(v.mesh->colors[v.id],
+                          [](float x, std::size_t) { return std::to_string(level_of(x, 0, 255)); });
+          });
     }
   }
 
@@ -218,9 +141,10 @@ class HeaderWriter {
     comment(fmt::format("A range of the {}: one strip, or a list of triangles.",
                         is_indexed_ ? "indices" : "vertices"));
     out_.print("typedef struct {\n  unsigned int first, count, is_strip;\n} ", name_, "_draw;\n");
-    write_array(name_ + "_draw", "draws[]", layout_.draws, "{0, 0, 0}", [](const Draw& draw) {
-      return fmt::format("{{{}, {}, {:d}}}", draw.first, draw.count, draw.is_strip);
-    });
+    write_array(name_ + "_draw", "draws[]", layout_.draws, "{0, 0, 0}",
+                [](const CLayout::Draw& draw) {
+                  return fmt::format("{{{}, {}, {:d}}}", draw.first, draw.count, draw.is_strip);
+                });
   }
 
   void write_batches() {
@@ -230,7 +154,7 @@ class HeaderWriter {
         "  unsigned int first_vertex, vertex_count, first_draw, draw_count;\n} ",
         name_, "_batch;\n");
     write_array(name_ + "_batch", "batches[]", layout_.batches, "{-1, \"\", 0, 0, 0, 0}",
-                [](const Batch& b) {
+                [](const CLayout::Batch& b) {
                   return fmt::format("{{{}, {}, {}, {}, {}, {}}}",
                                      static_cast<std::int32_t>(b.part->material),
                                      c_string(single_name(group_of(*b.mesh, *b.part))),
@@ -265,7 +189,7 @@ class HeaderWriter {
   const Mesh& mesh_;
   const std::filesystem::path& path_;
   const bool is_indexed_;
-  const Layout layout_;
+  const CLayout layout_;
   Sink& out_;
   std::string name_;
   std::string macro_;

@@ -1,36 +1,23 @@
 // The slower triangle orders: a beam search, one triangle a step.
 //
-// Each state is a partial order with its own copy of every vertex's record, so that scoring a move
-// is a few table look-ups. Copies are never made whole: a state that takes over a dead one's
-// records walks both histories back to their common ancestor and mends only what differs.
+// This file proposes each state's moves: on to a neighbour, or a jump to the fan of a cached
+// vertex. beam_scorer.h prices them, beam_selection.h picks the survivors and beam_states.h applies
+// them.
 
 #include "order/beam_search.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "order/beam_graph.h"
 #include "order/beam_scorer.h"
 #include "order/beam_selection.h"
+#include "order/beam_states.h"
 
 namespace trilace {
 namespace {
 
 /// Which side of its last triangle a strip leaves by with no swap.
 enum Heading : std::uint8_t { only_next_side, next_side_is_free, previous_side_is_free };
-
-/// A step of history: a triangle, and the state that came before it.
-class Step {
- public:
-  Step() = default;
-  Step(std::uint32_t parent, Corner corner) : bits_((corner * largest_beam_width) + parent) {}
-
-  std::uint32_t parent() const { return bits_ % largest_beam_width; }
-  Corner corner() const { return bits_ / largest_beam_width; }
-
- private:
-  std::uint32_t bits_;
-};
 
 template <class Scorer, bool MakesStrips>
 class Beam {
@@ -40,68 +27,27 @@ class Beam {
         graph_(piece, context),
         scorer_(plan),
         selection_(plan.width, plan.margin, plan.width * most_moves(plan), context),
-        // An odd number of cache lines apart, so that the copies of a record do not collide.
-        stride_((((graph_.vertex_count() / 8) + 1) | 1) * std::size_t{8}),
-        vertices_(plan.width * stride_, context),
-        states_(plan.width, context),
-        history_(std::size_t{plan.width} * graph_.triangle_count(), context),
-        offered_to_(graph_.triangle_count() + 1, 0, context),
-        alive_(context),
-        unused_(context),
-        heirs_(plan.width, context) {
-    for (std::uint32_t id = 0; id < graph_.vertex_count(); ++id) {
-      const std::uint32_t size = graph_.fan(id).size;
-      vertices_[id] = {};
-      vertices_[id].live_bits = static_cast<std::uint32_t>((1ULL << size) - 1);
-      vertices_[id].live = static_cast<std::uint8_t>(size);
-      if (size > 0)
-        vertices_[id].column = Vertex::untouched + std::min(vertices_[id].live, Vertex::live_cap);
-    }
-    states_[0].cache = scorer_.empty_cache(graph_.vertex_count() - 1);
-    states_[0].last = {0, 0, graph_.border(), 0, only_next_side};
-    states_[0].level = 0;
-    alive_.reserve(plan.width);
-    alive_.push_back(0);
-    unused_.reserve(plan.width);
-    for (std::uint32_t id = plan.width; id-- > 1;) unused_.push_back(id);
-  }
+        states_(graph_, plan.width, scorer_.empty_cache(graph_.vertex_count() - 1), context),
+        offered_to_(graph_.triangle_count() + 1, 0, context) {}
 
   void run(const TriangleList& piece, std::span<std::uint32_t> ordered, const Context& context) {
     constexpr std::uint32_t report_interval = 1024;
-    for (; level_ < graph_.triangle_count(); ++level_) {
+    const auto emit = [&](State& state, Vertex* vertices) {
+      scorer_.emit(state.cache, vertices, triangle_at(state.last.corner));
+    };
+    for (std::uint32_t level = 1; level <= graph_.triangle_count(); ++level) {
       selection_.clear();
-      for (const std::uint32_t id : alive_) offer_moves(id);
-      advance(selection_.select());
-      if (level_ == next_pruning_) drop_distant_rivals();
-      if (level_ % report_interval == report_interval - 1 && !context.advance(report_interval)) {
-        return;
-      }
+      for (const std::uint32_t id : states_.alive()) offer_moves(id);
+      states_.advance(selection_.select(), emit);
+      if (level % report_interval == 0 && !context.advance(report_interval)) return;
     }
-    context.advance(level_ % report_interval);
-
-    std::uint32_t id = best_state();
-    for (std::size_t level = level_; level-- > 0;) {
-      const Step step = history_[(level * plan_.width) + id];
-      std::copy_n(piece[triangle_of(step.corner())], 3, &ordered[3 * level]);
-      id = step.parent();
-    }
+    context.advance(graph_.triangle_count() % report_interval);
+    states_.write_best(piece, ordered);
   }
 
  private:
   using Vertex = typename Scorer::Vertex;
-
-  static constexpr std::uint32_t never_used = 0xFFFFFFFF;
-
-  struct State {
-    typename Scorer::Cache cache;
-    BeamMove last;
-    /// No vertex below this one is live.
-    std::uint32_t cursor = 0;
-    /// The triangles that its records have seen.
-    std::uint32_t level = never_used;
-    /// The state that it descends from at the last pruning.
-    std::uint32_t ancestor = 0;
-  };
+  using State = typename BeamStates<Scorer>::State;
 
   /// A state whose moves are being scored.
   struct Parent {
@@ -159,7 +105,7 @@ class Beam {
     State& state = states_[id];
     Parent parent{id,
                   state,
-                  &vertices_[id * stride_],
+                  states_.vertices(id),
                   state.last.key ^ heading_key(state.last.corner, state.last.heading),
                   {}};
     ++offer_number_;
@@ -245,105 +191,21 @@ class Beam {
     const BeamTriangle triangle = triangle_at(corner);
     const int cost = scorer_.cost(parent.state.cache, parent.vertices, parent.survey, triangle);
     std::uint32_t open_sides = 0;
-    for (const BeamGraph::Side* side : triangle)
+    for (const BeamGraph::Side* side : triangle) {
       open_sides += has_live_twin(parent.vertices, *side);
+    }
     selection_.add({parent.state.last.score + cost + extra + plan_.weights.open_sides[open_sides],
                     parent.set_key ^ graph_.key(corner) ^ heading_key(corner, heading), corner,
                     static_cast<std::uint16_t>(parent.id), heading});
-  }
-
-  /// A state's last surviving move takes it over; the others each need a copy.
-  void advance(std::span<const BeamMove> moves) {
-    for (const std::uint32_t id : alive_) heirs_[id] = never_used;
-    for (std::uint32_t i = 0; i < moves.size(); ++i) heirs_[moves[i].parent] = i;
-    for (const std::uint32_t id : alive_) {
-      if (heirs_[id] == never_used) unused_.push_back(id);
-    }
-    alive_.resize(moves.size());
-    for (std::uint32_t i = 0; i < moves.size(); ++i) {
-      const BeamMove& move = moves[i];
-      const std::uint32_t id = heirs_[move.parent] == i ? move.parent : copy_of(move.parent);
-      State& state = states_[id];
-      scorer_.emit(state.cache, &vertices_[id * stride_], triangle_at(move.corner));
-      state.last = move;
-      state.level = level_ + 1;
-      history_[(std::size_t{level_} * plan_.width) + id] = {move.parent, move.corner};
-      alive_[i] = id;
-    }
-  }
-
-  std::uint32_t best_state() const {
-    return *std::ranges::min_element(alive_, {},
-                                     [&](std::uint32_t id) { return states_[id].last.score; });
-  }
-
-  /// On a regular mesh two families of orders can stay level for good, and each copy from one to
-  /// the other would walk their whole histories.
-  void drop_distant_rivals() {
-    const std::uint32_t kept_ancestor = states_[best_state()].ancestor;
-    std::erase_if(alive_, [&](std::uint32_t id) {
-      const bool is_distant = std::exchange(states_[id].ancestor, id) != kept_ancestor;
-      if (is_distant) unused_.push_back(id);
-      return is_distant;
-    });
-    next_pruning_ += 64 + (2 * plan_.width);
-  }
-
-  std::uint32_t copy_of(std::uint32_t source) {
-    const std::uint32_t target = unused_.back();
-    unused_.pop_back();
-    if (states_[target].level == never_used || !mend_records(source, target)) {
-      std::copy_n(&vertices_[source * stride_], stride_, &vertices_[target * stride_]);
-    }
-    states_[target] = states_[source];
-    return target;
-  }
-
-  /// False if the two parted so long ago that a plain copy is quicker.
-  bool mend_records(std::uint32_t source, std::uint32_t target) {
-    const Vertex* const from = &vertices_[source * stride_];
-    Vertex* const to = &vertices_[target * stride_];
-    const std::size_t width = plan_.width;
-    const Step* row = history_.data() + (level_ * width);
-    const auto mend_step = [&](std::uint32_t id) {
-      const Step step = row[id];
-      const BeamGraph::Side* const sides = &graph_.side(step.corner() & ~3U);
-      for (std::size_t k = 0; k < 3; ++k) to[sides[k].vertex] = from[sides[k].vertex];
-      return step.parent();
-    };
-    std::size_t steps_left = stride_ / 8;
-    const std::size_t lag = level_ - states_[target].level;
-    if (lag >= steps_left) return false;
-    for (std::size_t i = 0; i < lag; ++i) {
-      row -= width;
-      source = mend_step(source);
-    }
-    for (; source != target; --steps_left) {
-      if (steps_left == 0) return false;
-      row -= width;
-      source = mend_step(source);
-      target = mend_step(target);
-    }
-    return true;
   }
 
   const BeamPlan plan_;
   const BeamGraph graph_;
   const Scorer scorer_;
   BeamSelection selection_;
-  const std::size_t stride_;
-  /// By state, then by vertex.
-  Scratch<Vertex> vertices_;
-  Scratch<State> states_;
-  /// By level, then by state.
-  Scratch<Step> history_;
+  BeamStates<Scorer> states_;
   /// For each triangle, the last `offer_number_` at which it was a choice.
   Scratch<std::uint32_t> offered_to_;
-  Scratch<std::uint32_t> alive_;
-  Scratch<std::uint32_t> unused_;
-  Scratch<std::uint32_t> heirs_;
-  std::uint32_t level_ = 0;
-  std::uint32_t next_pruning_ = 0;
   std::uint32_t offer_number_ = 0;
 };
 

@@ -70,6 +70,13 @@ class Strips(CommandTest):
             self.assertEqual((-1 in rows[0], len(rows) == 1), (has_markers, is_one_row))
             self.assertEqual(drawn(*ply_mesh(self.folder / f"{join}.ply")), expected)
 
+    def test_strips_longer_than_a_list_get_a_warning(self):
+        make_stress.write(self.folder / "soup.ply", "soup", 50)
+        self.assertIn("--min-strip", self.run_command("strip", "soup.ply", "a.ply").stderr)
+        self.assertEqual(
+            self.run_command("strip", "soup.ply", "b.ply", "--min-strip", "3").stderr, ""
+        )
+
     def test_no_strip_crosses_a_material(self):
         self.grid(12, lambda y: f"usemtl band{y // 3 % 2}")
         self.run_command("strip", "grid.obj", "a.strip")
