@@ -20,8 +20,9 @@ double peer_loads(const Sample& sample, std::size_t most_vertices) {
   std::vector<unsigned char> triangles(ordered.size());
   const auto loads_of = [&](std::size_t count) {
     double loads = 0;
-    for (const meshopt_Meshlet& meshlet : std::span(meshlets).first(count))
+    for (const meshopt_Meshlet& meshlet : std::span(meshlets).first(count)) {
       loads += meshlet.vertex_count;
+    }
     return loads / sample.triangles();
   };
   const double grown = loads_of(

@@ -14,8 +14,9 @@ thread_local std::ptrdiff_t peak = 0;
 
 void* metered(void* block) {
   if (block == nullptr) throw std::bad_alloc();
-  if (is_metering)
+  if (is_metering) {
     peak = std::max(peak, held += static_cast<std::ptrdiff_t>(malloc_usable_size(block)));
+  }
   return block;
 }
 

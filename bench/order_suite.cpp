@@ -100,8 +100,9 @@ class OrderSuite {
   }
 
   void add_row(const std::string& name, double value, Levels levels, bool lower_is_better = true) {
-    if (levels.aim != 0)
+    if (levels.aim != 0) {
       benchmark_.rows.push_back({name, value, levels.must, levels.aim, lower_is_better});
+    }
   }
 
   static Figures measure(const Sample& sample, bool makes_strips, const Method& method) {
@@ -115,16 +116,18 @@ class OrderSuite {
     figures[time_column] = seconds / std::min(peer_before, time_peer());
     figures[index_column] = static_cast<double>(result.size()) / sample.triangles();
     if (makes_strips) result = unstrip(result);
-    for (std::size_t i = 0; i < models.size(); ++i)
+    for (std::size_t i = 0; i < models.size(); ++i) {
       figures[i] = acmr(result, sample.positions.size(), models[i]);
+    }
     return figures;
   }
 
   /// Logs the figures of each mesh, and returns their geometric means.
   Means tabulate(const std::string& title, bool makes_strips, const Method& method) const {
     Table table(benchmark_, title, headings);
-    for (const Sample& sample : samples_)
+    for (const Sample& sample : samples_) {
       table.add(sample.name, measure(sample, makes_strips, method));
+    }
     return table.finish();
   }
 

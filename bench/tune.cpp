@@ -40,8 +40,9 @@ struct Objective {
           3 * static_cast<double>(strips.size()) / static_cast<double>(ordered.size());
       return std::log(acmr(unstrip(strips), vertex_count, fifo16_model) + (index_share * indices));
     }
-    if (batch_vertices > 0)
+    if (batch_vertices > 0) {
       return std::log(acmr(ordered, vertex_count, {batch_vertices, batch_vertices, 0}));
+    }
     const auto term = [&](double power, const CacheModel& model) {
       return power == 0 ? 0 : power * std::log(acmr(ordered, vertex_count, model));
     };
@@ -231,10 +232,12 @@ void tune_table(const Run& run) {
       {"beam_batches", {batch_beam_plan({.vertices = 48}), {.batch_vertices = 48}}},
       {"beam_strips", {strip_beam_plan({}), {.index_share = 0.4}}},
       {"beam_strips_best", {strip_beam_plan({.effort = Effort::best}), {.index_share = 0.6}}}};
-  if (const auto fan = fans.find(run.table); fan != fans.end())
+  if (const auto fan = fans.find(run.table); fan != fans.end()) {
     return tune(fan->second.first, fan->second.second, run);
-  if (const auto beam = beams.find(run.table); beam != beams.end())
+  }
+  if (const auto beam = beams.find(run.table); beam != beams.end()) {
     return tune(beam->second.first, beam->second.second, run);
+  }
   throw std::runtime_error("no table is named " + run.table);
 }
 

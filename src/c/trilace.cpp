@@ -53,10 +53,12 @@ Result<CacheTarget> target_of(std::int32_t cache) {
 }
 
 Result<StripOptions> options_of(const trilace_strip_options& given) {
-  if (given.cache < 0 && given.cache != TRILACE_CACHE_NONE)
+  if (given.cache < 0 && given.cache != TRILACE_CACHE_NONE) {
     return invalid_argument("that cache is not one for strips");
-  if (given.join < 0 || given.join > TRILACE_JOIN_NONE)
+  }
+  if (given.join < 0 || given.join > TRILACE_JOIN_NONE) {
     return invalid_argument("unknown way to join strips");
+  }
   StripOptions options{.min_strip = given.min_strip,
                        .join = static_cast<StripJoin>(given.join),
                        .keep_duplicates = given.keep_duplicates != 0,
@@ -104,8 +106,9 @@ template <class Index>
 Result<void> weave(Index* output, std::size_t capacity, trilace_strip_counts* counts,
                    const Index* indices, std::size_t index_count, std::size_t vertex_count,
                    const trilace_strip_options* given, const Context& context) {
-  if (counts == nullptr || (output == nullptr && capacity > 0))
+  if (counts == nullptr || (output == nullptr && capacity > 0)) {
     return invalid_argument("an output is null");
+  }
   TRILACE_TRY(const StripOptions options,
               options_of(given != nullptr ? *given : trilace_strip_options{}));
   TRILACE_TRY(const Indices list, widened(indices, index_count));
@@ -117,8 +120,9 @@ Result<void> weave(Index* output, std::size_t capacity, trilace_strip_counts* co
   if (sizeof(Index) == 2 && has_markers && std::ranges::count(strips.indices, 0xFFFFU) > 0) {
     return Error{ErrorKind::too_large, "vertex 65535 would look like a restart marker"};
   }
-  if (strips.indices.size() + strips.list.size() > capacity)
+  if (strips.indices.size() + strips.list.size() > capacity) {
     return Error{ErrorKind::too_large, "the output is too small"};
+  }
   narrow(strips.list, narrow(strips.indices, output));
   return {};
 }

@@ -27,8 +27,9 @@ void add_contents(const Mesh& mesh, Report& report) {
   if (!mesh.normals.empty()) attributes.emplace_back("normals");
   if (!mesh.uvs.empty()) attributes.emplace_back("uvs");
   if (!mesh.colors.empty()) attributes.emplace_back("colors");
-  for (const CustomAttribute& attribute : mesh.custom_attributes)
+  for (const CustomAttribute& attribute : mesh.custom_attributes) {
     attributes.push_back(attribute.name);
+  }
   report.add("attributes", "attributes", attributes);
 
   std::vector<std::string> materials;

@@ -132,8 +132,9 @@ class HeaderWriter {
     const bool is_short = std::ranges::all_of(indices, [](std::uint32_t i) { return i < 65535; });
     comment("An index counts from its batch's first_vertex.");
     out_.print("static const unsigned ", is_short ? "short " : "int ", name_, "_indices[] = {");
-    for (std::size_t i = 0; i < indices.size(); ++i)
+    for (std::size_t i = 0; i < indices.size(); ++i) {
       out_.print(i % per_line == 0 ? "\n  " : " ", indices[i], ",");
+    }
     out_.print(indices.empty() ? "0" : "\n", "};\n");
   }
 
@@ -220,8 +221,9 @@ void note_losses(const Mesh& mesh, const NumberFormat& positions, OutputSet& out
   const auto has_more = [](const Material& material) {
     return material.emissive || !material.textures.empty() || !material.other_statements.empty();
   };
-  if (std::ranges::any_of(mesh.materials, has_more))
+  if (std::ranges::any_of(mesh.materials, has_more)) {
     output.lose("images, and material properties other than colour");
+  }
   note_single_group_names(mesh, output);
 }
 
@@ -233,8 +235,9 @@ Result<void> write_c_header(std::span<const Mesh> meshes, const std::filesystem:
   const auto about_file = [&](const Error& error) {
     return Error{error.kind, path.string() + ": " + error.message};
   };
-  if (!std::ranges::all_of(meshes, has_finite_values))
+  if (!std::ranges::all_of(meshes, has_finite_values)) {
     return about_file({ErrorKind::bad_input, "a normal or colour is not finite"});
+  }
   const Result<NumberFormat> positions = position_format(meshes, options);
   if (!positions) return about_file(positions.error());
   const Result<NumberFormat> uvs = uv_format(meshes, options);

@@ -24,8 +24,9 @@ class MeshLayout {
     for (const Part& part : parts) add_batch(part);
 
     const auto range = std::span(layout_.vertices).subspan(first_vertex_);
-    for (auto& batch : std::span(layout_.batches).subspan(first_batch))
+    for (auto& batch : std::span(layout_.batches).subspan(first_batch)) {
       batch.vertex_count = range.size();
+    }
     for (const CLayout::Vertex& vertex : range) slots_[vertex.id] = no_id;
   }
 

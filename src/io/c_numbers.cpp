@@ -106,8 +106,9 @@ Result<NumberFormat> position_format(std::span<const Mesh> meshes, const HeaderO
   NumberFormat format{options.fixed, is_fitted ? 1 : options.scale};
   if (options.fixed && is_fitted) fit(format, bounds);
   const bool needs_doubles = meshes.front().precision == Precision::float64;
-  if (!options.fixed && needs_doubles && !float_resolves(bounds))
+  if (!options.fixed && needs_doubles && !float_resolves(bounds)) {
     format.offset = whole_centre(bounds);
+  }
 
   const std::string name = options.fixed
                                ? fmt::format("fixed point {}.{}", options.fixed->integer_bits,

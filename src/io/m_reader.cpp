@@ -100,8 +100,9 @@ class MReader {
     // A damaged Face line would lose a triangle.
     const bool is_damaged = word.empty() || word.find("Face") != std::string_view::npos ||
                             std::string_view("Face").starts_with(word);
-    if (is_damaged && builder_.vertex_count() != 0)
+    if (is_damaged && builder_.vertex_count() != 0) {
       return text_.expected("a record such as 'Face'");
+    }
     source_.pass_over("unknown lines");
     return {};
   }
@@ -134,8 +135,9 @@ class MReader {
   Result<void> read_face() {
     std::int64_t id = 0;
     if (!text_.read(id)) return text_.expected("a face id");
-    if (!face_ids_.add(id == 0 ? face_ids_.next_free() : id, faces_.size()))
+    if (!face_ids_.add(id == 0 ? face_ids_.next_free() : id, faces_.size())) {
       repeats_face_id_ = true;
+    }
     const std::size_t first = face_corners_.size();
     while (text_.read(id)) {
       const std::optional<std::uint32_t> vertex = vertex_ids_.find(id);

@@ -132,8 +132,9 @@ class ObjReader {
     const Place start = text_.place();
     const bool has_both = text_.read_all(append(uvs_));
     if (has_both && text_.at_line_end()) return {};
-    if (text_.place() == start || (!has_both && !text_.at_line_end()))
+    if (text_.place() == start || (!has_both && !text_.at_line_end())) {
       return text_.expected("a number");
+    }
     if (float w = 0; !text_.at_line_end() && !text_.read(w)) return text_.expected("a number");
     return {};
   }

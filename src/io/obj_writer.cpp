@@ -76,8 +76,9 @@ Result<std::vector<Material>> write_images(std::vector<Material> materials,
       const auto [name, is_new] =
           names.try_emplace(bytes.data(), fmt::format("{}_image{}{}", path.stem().string(),
                                                       names.size(), image_extension_of(bytes)));
-      if (is_new)
+      if (is_new) {
         TRILACE_CHECK(output.add_shared(path.parent_path() / name->second, {bytes, owner}));
+      }
       texture.path = name->second;
       texture.folder.clear();
     }

@@ -135,13 +135,15 @@ class OffReader {
     const Place start = text_.place();
     Color numbers{};
     const std::size_t channels = text_.read_some(numbers);
-    if (!text_.at_line_end() || channels == 2)
+    if (!text_.at_line_end() || channels == 2) {
       return text_.expected("a colour or the end of the face");
+    }
     const bool has_color = channels > 2 && !has_colors_;
     if (channels == 1) source_.pass_over("colour map indices");
     if (channels > 2 && has_colors_) source_.pass_over("face colours beside vertex colours");
-    if (has_color && !std::exchange(has_face_colors_, true))
+    if (has_color && !std::exchange(has_face_colors_, true)) {
       paint(builder_.indices(), absent_color);
+    }
     if (has_face_colors_) {
       paint(corners_, to_color(std::span(numbers).first(has_color ? channels : 0), start));
     }

@@ -149,8 +149,9 @@ OutputSet::~OutputSet() {
   staged_.clear();
   // Only empty folders go, so none that this set or another has filled.
   std::error_code ignored;
-  for (; !made_folders_.empty(); made_folders_.pop_back())
+  for (; !made_folders_.empty(); made_folders_.pop_back()) {
     fs::remove(made_folders_.back(), ignored);
+  }
 }
 
 Result<void> OutputSet::close_last() {

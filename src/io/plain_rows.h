@@ -107,8 +107,9 @@ inline std::uint64_t non_digits_16(const char* text) {
 template <std::size_t count>
 std::uint64_t bytes_below(const char* text, char limit) {
   std::uint64_t bits = 0;
-  for (std::size_t i = 0; i < count; ++i)
+  for (std::size_t i = 0; i < count; ++i) {
     bits |= std::uint64_t{static_cast<signed char>(text[i]) < limit} << i;
+  }
   return bits;
 }
 

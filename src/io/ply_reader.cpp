@@ -208,8 +208,9 @@ class PlyReader {
       if (!values.read(type, number)) return false;
       const auto value = static_cast<float>(number.value);
       if (role == Role::uvs) uvs_.push_back(value);
-      if (role <= Role::alpha)
+      if (role <= Role::alpha) {
         color_[static_cast<std::size_t>(role)] = value / ply_full_intensity(type);
+      }
     }
     return true;
   }
@@ -249,8 +250,9 @@ class PlyReader {
 
 Result<Mesh> read_ply(Source& source) {
   TRILACE_TRY(const PlyHeader header, read_ply_header(source));
-  if (!header.byte_order)
+  if (!header.byte_order) {
     return PlyReader(source, header, PlyTextValues(source, header.body)).read();
+  }
   return PlyReader(source, header, PlyBinaryValues(source, header.body, *header.byte_order)).read();
 }
 

@@ -170,8 +170,9 @@ bool fit_fan_to_polygon(std::span<std::uint32_t> triangles, std::span<const Posi
     const auto other_normal = [&](std::size_t i) {
       return area_normal(positions[other[i]], positions[other[i + 1]], positions[other[i + 2]]);
     };
-    if (dot(normal, other_normal(0)) >= 0 && dot(normal, other_normal(3)) >= 0)
+    if (dot(normal, other_normal(0)) >= 0 && dot(normal, other_normal(3)) >= 0) {
       std::ranges::copy(other, triangles.begin());
+    }
     return true;
   }
 

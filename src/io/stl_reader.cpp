@@ -59,8 +59,9 @@ std::vector<Color> facet_colors(std::string_view title, Place facets, std::size_
 
 Result<Mesh> read_binary(Source& source) {
   ByteReader in = source.byte_reader();
-  if (in.remaining() < header_size)
+  if (in.remaining() < header_size) {
     return in.error_at(in.remaining(), "the file ends in the header");
+  }
   TRILACE_CHECK(in.read_records(1, title_size, "titles"));
   TRILACE_TRY(const std::size_t count, in.read_u32("triangle count"));
   TRILACE_CHECK(in.read_records(count, facet_size, "triangles"));

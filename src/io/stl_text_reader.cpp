@@ -124,8 +124,9 @@ class TextReader {
     std::size_t count = 0;
     do {
       Place at = text_.place();
-      for (count = 0; count < batch.size() && scan_facet(at, batch[count]); ++count)
+      for (count = 0; count < batch.size() && scan_facet(at, batch[count]); ++count) {
         at = batch[count].end;
+      }
       for (const PlainFacet& facet : std::span(batch).first(count)) {
         if (!add_facet(facet)) return;
       }

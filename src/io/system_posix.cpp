@@ -40,8 +40,9 @@ std::optional<FileContents> map_file(int file, std::size_t size) {
   if (start == MAP_FAILED) return std::nullopt;
   std::shared_ptr<void> owner(start, [length](void* memory) { munmap(memory, length); });
   char* contents = static_cast<char*>(start) + page_size();
-  if (mmap(contents, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0) == MAP_FAILED)
+  if (mmap(contents, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0) == MAP_FAILED) {
     return std::nullopt;
+  }
   return FileContents{{contents, size}, std::move(owner)};
 }
 

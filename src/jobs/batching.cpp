@@ -62,12 +62,14 @@ Result<void> cut_into_loaded_batches(Mesh& mesh, std::uint32_t most_vertices, Ef
         batch.list.push_back(mesh.keeps_vertices ? local.global_id(id)
                                                  : static_cast<std::uint32_t>(old_ids.size()) + id);
       }
-      for (std::uint32_t id = 0; id < local.list().vertex_count; ++id)
+      for (std::uint32_t id = 0; id < local.list().vertex_count; ++id) {
         old_ids.push_back(local.global_id(id));
+      }
     }
   }
-  if (old_ids.size() > max_vertices)
+  if (old_ids.size() > max_vertices) {
     return Error{ErrorKind::too_large, "the batches hold too many vertices"};
+  }
   mesh.parts = std::move(batches);
   mesh.has_batches = !mesh.keeps_vertices;
   if (mesh.has_batches) gather_vertices(mesh, old_ids, mesh);

@@ -87,8 +87,9 @@ class OrderJob {
   }
 
   Result<void> load_batches(Effort effort) {
-    for (Mesh& mesh : meshes_)
+    for (Mesh& mesh : meshes_) {
       TRILACE_CHECK(cut_into_loaded_batches(mesh, limits_.batch.vertices, effort, context_));
+    }
     return {};
   }
 
@@ -151,8 +152,9 @@ Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OptimizeOpt
   TRILACE_CHECK(check_options(options.order));
   TRILACE_CHECK(check_options(overdraw));
   TRILACE_CHECK(check_job(meshes, limits));
-  if (options.overdraw && limits.batch.vertices != 0)
+  if (options.overdraw && limits.batch.vertices != 0) {
     return invalid_argument("overdraw cannot be cut within batches");
+  }
 
   OrderJob job(meshes, limits, context);
   if (options.overdraw) {
@@ -167,8 +169,9 @@ Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OptimizeOpt
   const auto order_draw = [&](Part& part, std::size_t mesh) -> Result<Removed> {
     TRILACE_CHECK(order_triangles(part.list, meshes[mesh].positions.size(), options.order,
                                   job.draw_context()));
-    if (options.overdraw)
+    if (options.overdraw) {
       TRILACE_CHECK(order_for_overdraw(part.list, positions[mesh], overdraw, context));
+    }
     return Removed{};
   };
   TRILACE_CHECK(job.change_draws(order_draw));

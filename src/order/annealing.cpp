@@ -121,8 +121,9 @@ class Annealer {
 
   void write_paths(const TriangleList& piece, std::uint32_t* out) {
     const auto write_path = [&] {
-      for (const Corner entry : path_)
+      for (const Corner entry : path_) {
         out = std::copy_n(piece[triangles_[triangle_of(entry)]], 3, out);
+      }
     };
     for (Corner corner = 0; corner < border(); ++corner) {
       if (side_of(corner) == 3 || is_taken_[triangle_of(corner)] != 0) continue;

@@ -47,8 +47,9 @@ void order_compactly(const TriangleList& list, const BatchOptions& options,
   const Scratch<std::uint32_t> degenerates = find_degenerates(list, context);
   Scratch<std::uint32_t> storage(context);
   const TriangleList proper = without(list, degenerates, storage);
-  if (proper.size() > 0)
+  if (proper.size() > 0) {
     order_by_beam(proper, batch_beam_plan(options), ordered.first(proper.indices.size()), context);
+  }
   copy_triangles(list, degenerates, ordered.subspan(proper.indices.size()));
   context.advance(degenerates.size());
 }

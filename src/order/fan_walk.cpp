@@ -163,8 +163,9 @@ class FanWalk {
       const std::span<const Corner> corners = rest.first(std::min<std::size_t>(rest.size(), 32));
       rest = rest.subspan(corners.size());
       std::uint32_t live = 0;
-      for (std::size_t i = corners.size(); i-- > 0;)
+      for (std::size_t i = corners.size(); i-- > 0;) {
         live = (2 * live) + 1 - done_[triangle_of(corners[i])];
+      }
       for (; live != 0; live &= live - 1, ++count) {
         const Corner corner = corners[static_cast<std::size_t>(std::countr_zero(live))];
         const std::uint32_t* const triangle = list_[triangle_of(corner)];

@@ -150,8 +150,9 @@ void scale_into_unit_cube(std::span<FloatPosition> positions) {
     for (std::size_t k = 0; k < 3; ++k) extent = std::max(extent, position[k] - low[k]);
   }
   for (FloatPosition& position : positions) {
-    for (std::size_t k = 0; k < 3; ++k)
+    for (std::size_t k = 0; k < 3; ++k) {
       position[k] = static_cast<float>((position[k] - low[k]) / extent);
+    }
   }
 }
 
@@ -168,8 +169,9 @@ OcclusionViews::OcclusionViews(const TriangleList& list, Scratch<FloatPosition> 
         std::array{positions_[list[t][0]], positions_[list[t][1]], positions_[list[t][2]]};
     const Vector normal = area_normal(to_doubles(a), to_doubles(b), to_doubles(c));
     area += std::sqrt(dot(normal, normal)) / 2;
-    for (std::size_t k = 0; k < 3; ++k)
+    for (std::size_t k = 0; k < 3; ++k) {
       length += std::max({a[k], b[k], c[k]}) - std::min({a[k], b[k], c[k]});
+    }
   }
   const double pixel_budget = 4e6 + (32.0 * list.size());
   largest_size_ = std::min(std::sqrt(pixel_budget / area), pixel_budget / length);

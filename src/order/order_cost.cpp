@@ -84,16 +84,18 @@ std::uint64_t order_cost(const TriangleList& list, const CacheModel& model, cons
 
 std::uint64_t order_cost(const TriangleList& list, const CacheTarget& target,
                          const Context& context, std::uint64_t limit) {
-  if (target.kind != CacheTarget::Kind::gpu)
+  if (target.kind != CacheTarget::Kind::gpu) {
     return order_cost(list, models_of(target).front(), context, limit);
+  }
   return simulate(list, limit, GpuSimulator(list.vertex_count, context));
 }
 
 std::uint64_t strip_cost(std::span<const std::uint32_t> strips, std::size_t vertex_count,
                          const StripOptions& options, const Context& context) {
   std::uint64_t indices = strips.size();
-  if (options.join == StripJoin::degenerate)
+  if (options.join == StripJoin::degenerate) {
     indices = stitch_strips(strips, options.max_strip).size();
+  }
   if (options.join == StripJoin::none) {
     indices -= static_cast<std::uint64_t>(std::ranges::count(strips, restart_index));
   }

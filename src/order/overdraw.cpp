@@ -220,8 +220,9 @@ Result<void> order_for_overdraw(std::span<std::uint32_t> indices,
   if (affordable == 0) return {};
   TRILACE_CHECK(
       sort_runs(list, options.cache, runs, std::span(cuts).last(affordable), sorted, context));
-  if (views.survey(trial, {}).pixels_shaded < before.pixels_shaded)
+  if (views.survey(trial, {}).pixels_shaded < before.pixels_shaded) {
     local.to_global(sorted, indices);
+  }
   return {};
 }
 

@@ -58,8 +58,9 @@ class PatchGrower {
     const std::span vertices(list_[triangle], 3);
     const auto needed =
         std::ranges::count_if(vertices, [&](std::uint32_t v) { return patch_of_[v] != patch_; });
-    if (loads_.size() - patch_start_ + static_cast<std::size_t>(needed) > most_vertices_)
+    if (loads_.size() - patch_start_ + static_cast<std::size_t>(needed) > most_vertices_) {
       return false;
+    }
     for (const std::uint32_t vertex : vertices) {
       if (std::exchange(patch_of_[vertex], patch_) != patch_) loads_.push_back(vertex);
       *out_++ = vertex;
@@ -76,8 +77,9 @@ class PatchGrower {
   void add_free_triangles(std::uint32_t vertex) {
     constexpr std::size_t most_tried = 16;
     const std::span<const Corner> corners = corners_left(vertex);
-    for (const Corner corner : corners.first(std::min(corners.size(), most_tried)))
+    for (const Corner corner : corners.first(std::min(corners.size(), most_tried))) {
       add(triangle_of(corner));
+    }
   }
 
   const TriangleList list_;

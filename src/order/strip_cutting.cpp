@@ -24,8 +24,9 @@ class StripCutter {
     read_turns(strip);
     find_cuts();
     starts_.clear();
-    for (std::size_t end = steps_.size(); end > 0; end = steps_[end - 1].start)
+    for (std::size_t end = steps_.size(); end > 0; end = steps_[end - 1].start) {
       starts_.push_back(end);
+    }
     for (std::size_t start = 0; !starts_.empty(); starts_.pop_back()) {
       write_piece(start, starts_.back(), out);
       start = starts_.back();
@@ -106,8 +107,9 @@ class StripCutter {
         starts_.push_back(last - 2);
       }
       while (front < starts_.size() && !can_reach(starts_[front], last)) ++front;
-      if (front < starts_.size())
+      if (front < starts_.size()) {
         consider(starts_[front], last, end_sum(last) - start_sum(starts_[front]));
+      }
     }
   }
 
@@ -118,8 +120,9 @@ class StripCutter {
     out.insert(out.end(), corners.begin(), corners.end());
     for (std::size_t i = first + 1; i < end; ++i) {
       const bool last_turned_right = i == first + 1 || steps_[i - 1].turns_right;
-      if (i + 1 < end && steps_[i].turns_right == last_turned_right)
+      if (i + 1 < end && steps_[i].turns_right == last_turned_right) {
         out.push_back(out[out.size() - 2]);
+      }
       out.push_back(steps_[i].corners[2]);
     }
   }

@@ -70,8 +70,9 @@ Result<Strips> strip_dense_list(const TriangleList& given, const StripOptions& o
     TRILACE_CHECK(order_triangles(strips.list, given.vertex_count, list_options_of(options),
                                   {.executor = context.executor, .memory = context.memory}));
   }
-  if (options.join == StripJoin::degenerate)
+  if (options.join == StripJoin::degenerate) {
     strips.indices = stitch_strips(strips.indices, options.max_strip);
+  }
   return strips;
 }
 

@@ -34,8 +34,9 @@ Result<std::vector<std::uint32_t>> order_vertices(std::span<const std::span<std:
 Result<std::uint64_t> count_fetched_bytes(std::span<const std::uint32_t> indices,
                                           std::size_t vertex_count, std::size_t vertex_size) {
   TRILACE_CHECK(check_strips(indices, vertex_count));
-  if (vertex_size == 0 || vertex_size > 65536)
+  if (vertex_size == 0 || vertex_size > 65536) {
     return invalid_argument("a vertex has 1 to 65536 bytes");
+  }
 
   constexpr std::uint64_t line_size = 64;
   std::array<std::uint64_t, 2048> held_lines;

@@ -67,11 +67,13 @@ RC_GTEST_PROP(CInterface, StripsFitTheBoundAndRenumber, ()) {
                                      old_ids.data(), &used, nullptr) == TRILACE_OK);
   old_ids.resize(used);
   Indices restored;
-  for (const std::uint16_t index : output)
+  for (const std::uint16_t index : output) {
     restored.push_back(index == 0xFFFF ? marker : old_ids.at(index));
+  }
   std::vector<Triangle> drawn = decode_strips(std::span(restored).first(counts.strip_indices));
-  for (const Triangle& t : triangles_of(std::span(restored).last(counts.list_indices)))
+  for (const Triangle& t : triangles_of(std::span(restored).last(counts.list_indices))) {
     drawn.push_back(t);
+  }
   std::vector<Triangle> expected = canonical(triangles_of(mesh.indices));
   RC_ASSERT(counts.degenerates_removed == std::erase_if(expected, is_degenerate));
   RC_ASSERT(canonical(drawn) == expected);

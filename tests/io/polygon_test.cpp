@@ -97,8 +97,9 @@ TEST(Polygons, HugeCombsStarsAndSpiralsAreCoveredExactly) {
 TEST(Polygons, ATangledOneKeepsItsBorderAndIsReported) {
   std::mt19937 random(1);
   Outline scribble(20'000);
-  for (auto& point : scribble)
+  for (auto& point : scribble) {
     point = {static_cast<long>(random() % 100000), static_cast<long>(random() % 100000)};
+  }
   const LoadedMesh loaded = triangulate(scribble);
   EXPECT_THAT(loaded.warnings, testing::ElementsAre(testing::HasSubstr("tangled")));
 

@@ -34,8 +34,9 @@ class RandomMesh {
          [&] { return static_cast<float>(below(static_cast<std::size_t>(top) + 1)) / top; });
     for (std::size_t i = below(3); i > 0; --i) mesh.custom_attributes.push_back(attribute(mesh, i));
     for (std::size_t i = below(4); i > 0; --i) mesh.materials.push_back({name(i)});
-    for (std::size_t i = below(4); i > 0; --i)
+    for (std::size_t i = below(4); i > 0; --i) {
       mesh.groups.push_back({below(2) == 0 ? "" : name(i), name(i), below(3)});
+    }
     mesh.join = static_cast<StripJoin>(below(3));
     for (std::size_t i = below(5); i > 0; --i) mesh.parts.push_back(part(mesh));
     return mesh;
@@ -102,12 +103,14 @@ void describe_vertex(const Mesh& mesh, std::uint32_t vertex, const Compared& wha
   const auto print = [&](std::span<const float> values) {
     for (const float value : values) out << value << ' ';
   };
-  for (const double x : mesh.positions[vertex])
+  for (const double x : mesh.positions[vertex]) {
     out << (what.as_floats ? static_cast<float>(x) : x) << ' ';
+  }
   if (what.holds.normals && !mesh.normals.empty()) print(mesh.normals[vertex]);
   if (what.holds.uvs && !mesh.uvs.empty()) print(mesh.uvs[vertex]);
-  if (what.holds.colors && !mesh.colors.empty())
+  if (what.holds.colors && !mesh.colors.empty()) {
     print(std::span(mesh.colors[vertex]).first(what.alpha ? 4 : 3));
+  }
   if (!what.holds.custom_attributes) return;
   for (const CustomAttribute& attribute : mesh.custom_attributes) {
     out << attribute.name << static_cast<int>(attribute.type);

@@ -44,8 +44,9 @@ void damage(Mesh& mesh) {
   if (kind == 4 && !mesh.normals.empty()) mesh.normals[vertex][1] = 1;
   if (kind == 5 && !mesh.uvs.empty()) mesh.uvs[vertex][0] = 1;
   if (kind == 6 && !mesh.colors.empty()) mesh.colors[vertex][0] = 0;
-  if (kind == 7 && !mesh.custom_attributes.empty())
+  if (kind == 7 && !mesh.custom_attributes.empty()) {
     mesh.custom_attributes[0].bytes[vertex] = std::byte{9};
+  }
 }
 
 RC_GTEST_PROP(CompareMeshes, AgreesWithASetOfVisibleTriangles, ()) {
@@ -119,8 +120,9 @@ RC_GTEST_PROP(InspectMesh, CountsDefectsAsAMapOfEdgesDoes, ()) {
   const std::set<Triangle> distinct(triangles.begin(), triangles.end());
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<bool>> directions;
   for (const Triangle& t : distinct) {
-    for (std::size_t k = 0; k < 3; ++k)
+    for (std::size_t k = 0; k < 3; ++k) {
       directions[std::minmax(t[k], t[(k + 1) % 3])].push_back(t[k] < t[(k + 1) % 3]);
+    }
   }
   const auto edges_where = [&](auto holds) {
     return static_cast<std::uint64_t>(

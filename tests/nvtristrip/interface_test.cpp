@@ -30,8 +30,9 @@ struct Groups {
     for (std::size_t i = 0; i < count; ++i) {
       Indices own = indices(i);
       if (array[i].type == PT_STRIP) std::ranges::replace(own, restart, marker);
-      for (const Triangle& t : array[i].type == PT_STRIP ? decode_strips(own) : triangles_of(own))
+      for (const Triangle& t : array[i].type == PT_STRIP ? decode_strips(own) : triangles_of(own)) {
         triangles.push_back(t);
+      }
     }
     return triangles;
   }
@@ -145,8 +146,9 @@ TEST_F(NvTriStrip, ARestartValueIsNeverAVertex) {
 
 TEST_F(NvTriStrip, MoreStripsThanTheCountHoldsAreAllDrawn) {
   Indices indices;
-  for (std::uint32_t i = 0; i < 66000; ++i)
+  for (std::uint32_t i = 0; i < 66000; ++i) {
     indices.insert(indices.end(), {i % 20000, 20000 + (i / 3), 45000 + (i % 19997)});
+  }
   SetStitchStrips(false);
   const Groups groups = generate(indices);
   EXPECT_EQ(groups.count, 65534);

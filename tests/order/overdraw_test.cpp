@@ -46,8 +46,9 @@ TEST(MeasureOverdraw, CountsOnlyWhatIsDrawnOverAFartherFrontFace) {
   shape.add_sheet(4, 0.5, 1);
   EXPECT_DOUBLE_EQ(shape.overdraw().ratio(), 1.5);
   // That turns every triangle to face -z, from where the last is now the farther.
-  for (std::size_t i = 0; i < shape.indices.size(); i += 3)
+  for (std::size_t i = 0; i < shape.indices.size(); i += 3) {
     std::swap(shape.indices[i], shape.indices[i + 1]);
+  }
   EXPECT_DOUBLE_EQ(shape.overdraw().ratio(), 1);
 }
 

@@ -50,8 +50,9 @@ RC_GTEST_PROP(MakeStrips, DrawsTheSameOrientedTrianglesLessThoseCounted, ()) {
   RC_ASSERT(progress.done() == expected.size());
   RC_ASSERT(strips.degenerates_removed == std::erase_if(expected, is_degenerate));
   const std::size_t proper = expected.size();
-  if (!options.keep_duplicates)
+  if (!options.keep_duplicates) {
     expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
+  }
   RC_ASSERT(strips.duplicates_removed == proper - expected.size());
 
   std::vector<Triangle> drawn = decode_strips(strips.indices);
@@ -80,8 +81,9 @@ std::size_t fewest_indices(const Indices& list, const StripOptions& options) {
     std::size_t least = list.size();
     for (std::size_t start = 0; start < end; start += 3) {
       const std::size_t size = write_strips(std::span(list).subspan(start, end - start)).size();
-      if (size > options.max_strip || (!options.allows_swaps && size != ((end - start) / 3) + 2))
+      if (size > options.max_strip || (!options.allows_swaps && size != ((end - start) / 3) + 2)) {
         continue;
+      }
       least = std::min(least, best[start / 3] + size);
     }
     best.push_back(least);

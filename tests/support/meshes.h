@@ -14,8 +14,9 @@ namespace trilace::test {
 inline std::vector<double> values_of(const Mesh& mesh, std::uint32_t vertex) {
   std::vector<double> values;
   const auto append = [&](const auto& attribute) {
-    if (!attribute.empty())
+    if (!attribute.empty()) {
       values.insert(values.end(), attribute[vertex].begin(), attribute[vertex].end());
+    }
   };
   append(mesh.positions);
   append(mesh.normals);
@@ -69,15 +70,17 @@ inline Mesh any_attributed_mesh() {
     if ((has & 1) != 0) mesh.normals.push_back({seldom(), 0, 1});
     if ((has & 2) != 0) mesh.uvs.push_back({0, seldom()});
     if ((has & 4) != 0) mesh.colors.push_back({1, 1, 1, seldom()});
-    if ((has & 8) != 0)
+    if ((has & 8) != 0) {
       mesh.custom_attributes[0].bytes.push_back(static_cast<std::byte>(static_cast<int>(seldom())));
+    }
   }
   mesh.materials = {{"brick"}, {"glass"}};
   mesh.groups = {{"house", "roof"}, {"house", "wall"}};
   const std::array ids{0U, 1U, no_id};
   for (const Triangle& triangle : triangles_of(indexed.indices)) {
-    if (mesh.parts.empty() || random() % 40 == 0)
+    if (mesh.parts.empty() || random() % 40 == 0) {
       mesh.parts.push_back({ids[random() % 3], ids[random() % 3]});
+    }
     mesh.parts.back().list.insert(mesh.parts.back().list.end(), triangle.begin(), triangle.end());
   }
   return mesh;
@@ -87,8 +90,9 @@ inline Mesh any_attributed_mesh() {
 inline Mesh grid_mesh(std::uint32_t columns, std::uint32_t rows) {
   Mesh mesh;
   for (std::uint32_t y = 0; y <= rows; ++y) {
-    for (std::uint32_t x = 0; x <= columns; ++x)
+    for (std::uint32_t x = 0; x <= columns; ++x) {
       mesh.positions.push_back({static_cast<double>(x), static_cast<double>(y), 0});
+    }
   }
   mesh.parts.push_back({.list = grid(columns, rows).indices});
   return mesh;

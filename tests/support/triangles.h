@@ -25,8 +25,9 @@ inline bool is_degenerate(const Triangle& t) {
 
 inline std::vector<Triangle> triangles_of(std::span<const std::uint32_t> list) {
   std::vector<Triangle> triangles;
-  for (std::size_t i = 0; i < list.size(); i += 3)
+  for (std::size_t i = 0; i < list.size(); i += 3) {
     triangles.push_back({list[i], list[i + 1], list[i + 2]});
+  }
   return triangles;
 }
 
@@ -37,8 +38,9 @@ inline std::vector<Triangle> sorted(std::vector<Triangle> triangles) {
 
 /// Each rotated to its least form, then all sorted.
 inline std::vector<Triangle> canonical(std::vector<Triangle> triangles) {
-  for (Triangle& t : triangles)
+  for (Triangle& t : triangles) {
     t = std::min({t, Triangle{t[1], t[2], t[0]}, Triangle{t[2], t[0], t[1]}});
+  }
   return sorted(std::move(triangles));
 }
 

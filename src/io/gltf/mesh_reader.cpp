@@ -96,8 +96,9 @@ class Flattener {
       if (node["mesh"]) uses.push_back({&node, node["mesh"].whole(), asset_.world[id]});
     }
     if (root_["nodes"].size() + root_["scenes"].size() == 0) {
-      for (std::size_t mesh = 0; mesh < prototypes_.size(); ++mesh)
+      for (std::size_t mesh = 0; mesh < prototypes_.size(); ++mesh) {
         uses.push_back({&no_node, mesh});
+      }
     }
     return uses;
   }
