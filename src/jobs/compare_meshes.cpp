@@ -4,7 +4,6 @@
 #include <charconv>
 #include <cmath>
 #include <map>
-#include <optional>
 
 #include "core/float_rounding.h"
 #include "core/try.h"
@@ -147,8 +146,8 @@ class Comparer {
     return find_equal_vertices(both, context_);
   }
 
-  TriangleSet collect(std::size_t side, std::span<const std::uint32_t> attribute_ids,
-                      const std::map<std::string, std::uint32_t>& material_ids) const {
+  Scratch<DrawnTriangle> collect(std::size_t side, std::span<const std::uint32_t> attribute_ids,
+                                 const std::map<std::string, std::uint32_t>& material_ids) const {
     const Mesh& mesh = *meshes_[side];
     const std::size_t base = side * meshes_[0]->positions.size();
     Scratch<DrawnTriangle> triangles(context_);
@@ -164,7 +163,8 @@ class Comparer {
              static_cast<std::uint32_t>(triangles.size())});
       });
     }
-    return {std::move(triangles), positions_, options_.tolerance, context_};
+    keep_distinct(triangles, context_);
+    return triangles;
   }
 
   Match match(const ComparedAttributes& compared) const {
@@ -175,23 +175,25 @@ class Comparer {
         material_ids.try_emplace(material.name, material_ids.size());
       }
     }
-    std::array<std::optional<TriangleSet>, 2> sets;
+    std::array sets{Scratch<DrawnTriangle>(context_), Scratch<DrawnTriangle>(context_)};
     context_.for_each(
         2, [&](std::size_t side) { sets[side] = collect(side, attribute_ids, material_ids); });
 
     Match match;
     context_.for_each(2, [&](std::size_t side) {
-      std::uint64_t distinct = 0;
-      for (DrawnTriangle triangle : sets[side]->triangles()) {
-        if (triangle.is_degenerate()) continue;
-        ++distinct;
-        if (sets[1 - side]->has(triangle)) continue;
-        std::swap(triangle.corners[1], triangle.corners[2]);
-        const bool is_flipped = sets[1 - side]->has(triangle) && !sets[side]->has(triangle);
-        std::swap(triangle.corners[1], triangle.corners[2]);
-        (is_flipped ? match.flipped : match.missing)[side].add(triangle);
+      Scratch<DrawnTriangle> sought = sets[side];
+      std::erase_if(sought, [](const DrawnTriangle& triangle) { return triangle.is_degenerate(); });
+      match.distinct[side] = sought.size();
+      remove_matched(sought, sets[1 - side], positions_, options_.tolerance, context_);
+
+      Scratch<DrawnTriangle> absent = sought;
+      for (DrawnTriangle& triangle : absent) std::swap(triangle.corners[1], triangle.corners[2]);
+      remove_matched(absent, sets[1 - side], positions_, options_.tolerance, context_);
+      for (const DrawnTriangle& triangle : sought) {
+        const bool is_absent =
+            std::ranges::binary_search(absent, triangle.number, {}, &DrawnTriangle::number);
+        (is_absent ? match.missing : match.flipped)[side].add(triangle);
       }
-      match.distinct[side] = distinct;
     });
     return match;
   }

@@ -29,32 +29,49 @@ std::uint64_t hash_of(const DrawnTriangle& triangle, bool with_positions) {
   return mix_hash(sum, triangle.material);
 }
 
-}  // namespace
+class TriangleIndex {
+ public:
+  TriangleIndex(std::span<const DrawnTriangle> triangles, std::span<const Position> positions,
+                double tolerance, const Context& context);
 
-TriangleSet::TriangleSet(Scratch<DrawnTriangle> triangles, std::span<const Position> positions,
-                         double tolerance, const Context& context)
-    : triangles_(std::move(triangles)),
+  bool has(const DrawnTriangle& triangle) const;
+  /// The most triangles that one look-up could have to try in a cell.
+  std::uint32_t longest_chain() const { return longest_chain_; }
+
+ private:
+  using Cell = std::array<std::int64_t, 3>;
+
+  Cell cell_of(const DrawnTriangle& triangle, double shift) const;
+  std::size_t bucket_of(const DrawnTriangle& triangle, const Cell& cell) const;
+  bool bucket_has(std::size_t bucket, const DrawnTriangle& triangle) const;
+  bool is_near(CornerIdentity a, CornerIdentity b) const;
+
+  std::span<const DrawnTriangle> triangles_;
+  std::span<const Position> positions_;
+  double tolerance_;
+  /// Hash chains: each bucket's first triangle, and each triangle's next.
+  Scratch<std::uint32_t> firsts_;
+  Scratch<std::uint32_t> nexts_;
+  std::uint32_t longest_chain_ = 0;
+};
+
+TriangleIndex::TriangleIndex(std::span<const DrawnTriangle> triangles,
+                             std::span<const Position> positions, double tolerance,
+                             const Context& context)
+    : triangles_(triangles),
       positions_(positions),
       tolerance_(tolerance),
-      firsts_(std::bit_ceil(triangles_.size() + 2), no_id, context),
-      nexts_(triangles_.size(), context) {
-  FirstSeen seen(triangles_.size(), context);
-  std::uint32_t count = 0;
-  for (DrawnTriangle triangle : triangles_) {
-    rotate_to_least(triangle);
-    const auto is_same = [&](std::uint32_t id) {
-      return triangles_[id].corners == triangle.corners &&
-             triangles_[id].material == triangle.material;
-    };
-    if (seen.find_or_add(hash_of(triangle, true), count, is_same) != count) continue;
-    triangles_[count] = triangle;
-    nexts_[count] = std::exchange(firsts_[bucket_of(triangle, cell_of(triangle, 0))], count);
-    ++count;
+      firsts_(std::bit_ceil(triangles.size() + 2), no_id, context),
+      nexts_(triangles.size(), context) {
+  Scratch<std::uint32_t> lengths(firsts_.size(), 0, context);
+  for (std::uint32_t id = 0; id < triangles.size(); ++id) {
+    const std::size_t bucket = bucket_of(triangles[id], cell_of(triangles[id], 0));
+    nexts_[id] = std::exchange(firsts_[bucket], id);
+    longest_chain_ = std::max(longest_chain_, ++lengths[bucket]);
   }
-  triangles_.resize(count);
 }
 
-bool TriangleSet::has(const DrawnTriangle& triangle) const {
+bool TriangleIndex::has(const DrawnTriangle& triangle) const {
   const Cell own = cell_of(triangle, 0);
   if (bucket_has(bucket_of(triangle, own), triangle)) return true;
   // A little more than the tolerance covers the centres' rounding.
@@ -70,7 +87,7 @@ bool TriangleSet::has(const DrawnTriangle& triangle) const {
   return false;
 }
 
-TriangleSet::Cell TriangleSet::cell_of(const DrawnTriangle& triangle, double shift) const {
+TriangleIndex::Cell TriangleIndex::cell_of(const DrawnTriangle& triangle, double shift) const {
   Cell cell = {};
   if (tolerance_ == 0) return cell;
   for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -85,13 +102,13 @@ TriangleSet::Cell TriangleSet::cell_of(const DrawnTriangle& triangle, double shi
   return cell;
 }
 
-std::size_t TriangleSet::bucket_of(const DrawnTriangle& triangle, const Cell& cell) const {
+std::size_t TriangleIndex::bucket_of(const DrawnTriangle& triangle, const Cell& cell) const {
   std::uint64_t hash = hash_of(triangle, tolerance_ == 0);
   for (const std::int64_t step : cell) hash = mix_hash(hash, static_cast<std::uint64_t>(step));
   return static_cast<std::size_t>(hash >> (64 - std::countr_zero(firsts_.size())));
 }
 
-bool TriangleSet::bucket_has(std::size_t bucket, const DrawnTriangle& triangle) const {
+bool TriangleIndex::bucket_has(std::size_t bucket, const DrawnTriangle& triangle) const {
   for (std::uint32_t id = firsts_[bucket]; id != no_id; id = nexts_[id]) {
     const DrawnTriangle& other = triangles_[id];
     for (std::size_t turn = 0; turn < 3 && other.material == triangle.material; ++turn) {
@@ -105,12 +122,49 @@ bool TriangleSet::bucket_has(std::size_t bucket, const DrawnTriangle& triangle) 
   return false;
 }
 
-bool TriangleSet::is_near(CornerIdentity a, CornerIdentity b) const {
+bool TriangleIndex::is_near(CornerIdentity a, CornerIdentity b) const {
   if (a.attributes != b.attributes) return false;
   if (a.position == b.position || tolerance_ == 0) return a.position == b.position;
   const Position& p = positions_[a.position];
   const Position& q = positions_[b.position];
   return std::hypot(p[0] - q[0], p[1] - q[1], p[2] - q[2]) <= tolerance_;
+}
+
+/// Where the tolerance is large beside the triangles, a tighter one finds most of them sooner.
+void remove_near(Scratch<DrawnTriangle>& sought, std::span<const DrawnTriangle> others,
+                 std::span<const Position> positions, double tolerance, int tightenings_left,
+                 const Context& context) {
+  constexpr std::uint32_t crowd = 64;
+  if (sought.empty()) return;
+  const TriangleIndex index(others, positions, tolerance, context);
+  if (tightenings_left > 0 && index.longest_chain() > crowd) {
+    remove_near(sought, others, positions, tolerance / 4, tightenings_left - 1, context);
+  }
+  std::erase_if(sought, [&](const DrawnTriangle& triangle) { return index.has(triangle); });
+}
+
+}  // namespace
+
+void keep_distinct(Scratch<DrawnTriangle>& triangles, const Context& context) {
+  FirstSeen seen(triangles.size(), context);
+  std::uint32_t count = 0;
+  for (DrawnTriangle triangle : triangles) {
+    rotate_to_least(triangle);
+    const auto is_same = [&](std::uint32_t id) {
+      return triangles[id].corners == triangle.corners &&
+             triangles[id].material == triangle.material;
+    };
+    if (seen.find_or_add(hash_of(triangle, true), count, is_same) == count)
+      triangles[count++] = triangle;
+  }
+  triangles.resize(count);
+}
+
+void remove_matched(Scratch<DrawnTriangle>& sought, std::span<const DrawnTriangle> others,
+                    std::span<const Position> positions, double tolerance, const Context& context) {
+  constexpr int most_tightenings = 12;
+  remove_near(sought, others, positions, 0, 0, context);
+  if (tolerance > 0) remove_near(sought, others, positions, tolerance, most_tightenings, context);
 }
 
 }  // namespace trilace

@@ -29,32 +29,12 @@ struct DrawnTriangle {
   }
 };
 
-/// The different triangles of one mesh, for looking others up in.
-class TriangleSet {
- public:
-  /// `positions` holds the vertices of both meshes.
-  TriangleSet(Scratch<DrawnTriangle> triangles, std::span<const Position> positions,
-              double tolerance, const Context& context);
+/// Removes later copies, whatever their rotation.
+void keep_distinct(Scratch<DrawnTriangle>& triangles, const Context& context);
 
-  std::span<const DrawnTriangle> triangles() const { return triangles_; }
-
-  /// Whether some rotation of `triangle` is in the set, with each corner within the tolerance.
-  bool has(const DrawnTriangle& triangle) const;
-
- private:
-  using Cell = std::array<std::int64_t, 3>;
-
-  Cell cell_of(const DrawnTriangle& triangle, double shift) const;
-  std::size_t bucket_of(const DrawnTriangle& triangle, const Cell& cell) const;
-  bool bucket_has(std::size_t bucket, const DrawnTriangle& triangle) const;
-  bool is_near(CornerIdentity a, CornerIdentity b) const;
-
-  Scratch<DrawnTriangle> triangles_;
-  std::span<const Position> positions_;
-  double tolerance_;
-  /// Hash chains: each bucket's first triangle, and each triangle's next.
-  Scratch<std::uint32_t> firsts_;
-  Scratch<std::uint32_t> nexts_;
-};
+/// Removes those of `sought` that are among `others` in some rotation, with each corner within the
+/// tolerance. `positions` holds the vertices of both meshes.
+void remove_matched(Scratch<DrawnTriangle>& sought, std::span<const DrawnTriangle> others,
+                    std::span<const Position> positions, double tolerance, const Context& context);
 
 }  // namespace trilace

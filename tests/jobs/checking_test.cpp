@@ -71,6 +71,14 @@ RC_GTEST_PROP(CompareMeshes, AllowsEachVertexTheToleranceAndNoMore, ()) {
   RC_ASSERT(!differences(given, moved, distance * 0.99).empty());
 }
 
+TEST(CompareMeshes, MatchesWithinAToleranceOfManyTriangles) {
+  const Mesh given = grid_mesh(30, 30);
+  Mesh moved = given;
+  for (Position& position : moved.positions) position[2] = position[0] < 15 ? 0.01 : 9;
+  EXPECT_THAT(differences(given, moved, 10), IsEmpty());
+  EXPECT_THAT(differences(given, moved, 8.9), ::testing::Not(IsEmpty()));
+}
+
 TEST(CompareMeshes, SaysWhatDiffersAndWhere) {
   const Mesh square = grid_mesh(1, 1);
   Mesh other = square;
