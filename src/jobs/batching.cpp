@@ -20,7 +20,8 @@ Part empty_like(const Part& part) {
 void pack_strips(const Part& part, const BatchLimits& limits, std::vector<Part>& batches) {
   std::vector<std::span<const std::uint32_t>> strips;
   for_each_strip(part.strips, [&](auto strip) { strips.push_back(strip); });
-  std::ranges::stable_sort(strips, std::greater(), [](auto strip) { return strip.size(); });
+  std::ranges::sort(strips, {},
+                    [](auto strip) { return std::pair(-std::ssize(strip), strip.data()); });
 
   struct Open {
     std::size_t batch;
