@@ -5,3 +5,5 @@ project(fingerprint LANGUAGES CXX)
 add_subdirectory(../.. trilace EXCLUDE_FROM_ALL)
 add_executable(fingerprint fingerprint.cpp)
 target_link_libraries(fingerprint PRIVATE trilace::order)
+# Not called, but it must build everywhere too.
+add_dependencies(fingerprint trilace_jobs)
