@@ -16,6 +16,12 @@ struct Overdraw {
   std::uint64_t pixels_covered = 0;
   std::uint64_t pixels_shaded = 0;
 
+  Overdraw& operator+=(const Overdraw& other) {
+    pixels_covered += other.pixels_covered;
+    pixels_shaded += other.pixels_shaded;
+    return *this;
+  }
+
   /// How often a covered pixel is shaded: 1 at best, and 0 if there is none.
   double ratio() const {
     return pixels_covered == 0

@@ -59,9 +59,11 @@ Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
   report.warnings = std::move(loaded.warnings);
 
   std::vector<Mesh>& meshes = loaded.meshes;
-  std::uint64_t triangles = 0;
-  for (const Mesh& mesh : meshes) triangles += count_triangles(mesh);
-  if (bar != nullptr) bar->start(rewrite.activity, triangles);
+  if (bar != nullptr) {
+    std::uint64_t triangles = 0;
+    for (const Mesh& mesh : meshes) triangles += count_triangles(mesh);
+    bar->start(rewrite.activity, triangles);
+  }
   MeshLimits limits{arguments.split ? most_16_bit_vertices : max_vertices, format.computes_normals,
                     arguments.batch};
   limits.batch.counts_repeats = !arguments.header.indexed;

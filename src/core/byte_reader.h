@@ -56,7 +56,6 @@ class ByteReader {
     offset_ += sizeof(T);
     return load<T>(bytes_.data() + offset_ - sizeof(T));
   }
-  Result<std::uint16_t> read_u16(std::string_view what) { return read<std::uint16_t>(what); }
   Result<std::uint32_t> read_u32(std::string_view what) { return read<std::uint32_t>(what); }
 
   /// The bytes of `count` records. Call it before allocating for a count that the file gave.

@@ -1,18 +1,14 @@
 #include "trilace/mesh.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/try.h"
+#include "core/vector_math.h"
 
 namespace trilace {
 namespace {
 
 Error invalid(std::string message) { return {ErrorKind::invalid_argument, std::move(message)}; }
-
-bool is_finite(const Position& position) {
-  return std::isfinite(position[0]) && std::isfinite(position[1]) && std::isfinite(position[2]);
-}
 
 Result<void> check_attribute_lengths(const Mesh& mesh) {
   const std::size_t count = mesh.positions.size();

@@ -12,10 +12,6 @@
 namespace trilace {
 namespace {
 
-Part empty_like(const Part& part) {
-  return {.material = part.material, .group = part.group, .keeps_order = part.keeps_order};
-}
-
 /// Longest first, each into the fullest batch that has room for it.
 void pack_strips(const Part& part, const BatchLimits& limits, std::vector<Part>& batches) {
   std::vector<std::span<const std::uint32_t>> strips;

@@ -40,9 +40,8 @@ void count_edge_defects(const TriangleList& list, Defects& defects, const Contex
   }
 }
 
-Defects find_defects(const Mesh& mesh, const Context& context) {
+Defects find_defects(const Mesh& mesh, Scratch<std::uint32_t> indices, const Context& context) {
   const Scratch<std::uint32_t> firsts = find_equal_positions(mesh.positions, context);
-  Scratch<std::uint32_t> indices = drawn_indices(mesh, context);
   for (std::uint32_t& index : indices) index = firsts[index];
 
   const EssentialTriangles essential =
@@ -67,7 +66,7 @@ std::size_t vertex_size(const Mesh& mesh) {
 Result<MeshSummary> inspect_mesh(const Mesh& mesh, const Context& context) {
   TRILACE_TRY(DrawFigures figures, measure_draws({&mesh, 1}, inspected_models, context));
   const Bounds bounds = bounds_in_use(mesh);
-  const Scratch<std::uint32_t> indices = drawn_indices(mesh, context);
+  Scratch<std::uint32_t> indices = drawn_indices(mesh, context);
   TRILACE_TRY(const Overdraw overdraw,
               measure_overdraw(indices, unit_positions(mesh, context), context));
   const std::size_t size = vertex_size(mesh);
@@ -76,7 +75,8 @@ Result<MeshSummary> inspect_mesh(const Mesh& mesh, const Context& context) {
   const double overfetch =
       fetched == 0 ? 0
                    : static_cast<double>(fetched) / static_cast<double>(figures.vertices * size);
-  return MeshSummary{bounds.min,         bounds.max,       find_defects(mesh, context),
+  const Defects defects = find_defects(mesh, std::move(indices), context);
+  return MeshSummary{bounds.min,         bounds.max,       defects,
                      std::move(figures), overdraw.ratio(), overfetch};
 }
 

@@ -24,9 +24,7 @@ using ChangeDraw = std::function<Result<Removed>(Part&, std::size_t mesh_number)
 
 Result<void> check_job(std::span<const Mesh> meshes, const MeshLimits& limits) {
   if (limits.vertices < 3) return invalid_argument("a mesh must be allowed 3 vertices or more");
-  if (limits.batch.vertices == 1 || limits.batch.vertices == 2) {
-    return invalid_argument("a batch must hold at least 3 vertices");
-  }
+  if (limits.batch.vertices != 0) TRILACE_CHECK(check_options(BatchOptions{limits.batch.vertices}));
   for (const Mesh& mesh : meshes) TRILACE_CHECK(check_mesh(mesh));
   return {};
 }
@@ -138,8 +136,7 @@ Result<Overdraw> measure_overdraw_of(std::span<const Mesh> meshes, const Context
   for (const Mesh& mesh : meshes) {
     TRILACE_TRY(const Overdraw own, measure_overdraw(drawn_indices(mesh, context),
                                                      unit_positions(mesh, context), context));
-    total.pixels_covered += own.pixels_covered;
-    total.pixels_shaded += own.pixels_shaded;
+    total += own;
   }
   return total;
 }

@@ -29,10 +29,7 @@ class MeshFiller {
     const std::span corners(triangle, 3);
     make_room(static_cast<std::size_t>(
         std::ranges::count(corners, no_id, [&](std::uint32_t id) { return new_ids_[id]; })));
-    if (std::exchange(last_part_, &part) != &part) {
-      parts_.push_back(
-          {.material = part.material, .group = part.group, .keeps_order = part.keeps_order});
-    }
+    if (std::exchange(last_part_, &part) != &part) parts_.push_back(empty_like(part));
     for (const std::uint32_t id : corners) {
       if (new_ids_[id] == no_id) {
         new_ids_[id] = static_cast<std::uint32_t>(old_ids_.size());

@@ -11,6 +11,11 @@ namespace trilace {
 DrawFigures measure_checked_draws(std::span<const Mesh> meshes, std::span<const CacheModel> models,
                                   const Context& context);
 
+/// A part with the same material, group and flag, and no triangles.
+inline Part empty_like(const Part& part) {
+  return {.material = part.material, .group = part.group, .keeps_order = part.keeps_order};
+}
+
 /// Makes one list of all triangles with the same material and group, where the first of them was.
 void merge_like_parts(Mesh& mesh);
 

@@ -6,14 +6,14 @@ namespace trilace {
 
 struct AnnealingPlan {
   /// Visits to each triangle.
-  std::uint32_t sweeps = 300;
+  std::uint32_t sweeps;
   /// What one end of a strip costs, in quarter indices: if the strip can start there without a
   /// swap, and if not.
-  std::uint32_t good_end = 5;
-  std::uint32_t bad_end = 7;
+  std::uint32_t good_end;
+  std::uint32_t bad_end;
   /// The odds of a state that is a quarter index worse, in 1/1024, at the first and last sweep.
-  std::uint32_t first_odds = 737;
-  std::uint32_t last_odds = 460;
+  std::uint32_t first_odds;
+  std::uint32_t last_odds;
   std::uint32_t swap = 4;
 };
 

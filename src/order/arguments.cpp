@@ -83,6 +83,12 @@ Result<void> check_options(const OverdrawOptions& options) {
   return check_options(OrderOptions{options.cache});
 }
 
+Result<void> check_options(const BatchOptions& options) {
+  TRILACE_CHECK(check_options(OrderOptions{.effort = options.effort}));
+  if (options.vertices < 3) return invalid_argument("a batch must hold at least 3 vertices");
+  return {};
+}
+
 std::vector<CacheModel> models_of(const CacheTarget& target) {
   switch (target.kind) {
     case CacheTarget::Kind::fifo:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/adjacency.h"
+#include "trilace/batches.h"
 #include "trilace/overdraw.h"
 #include "trilace/result.h"
 #include "trilace/strips.h"
@@ -16,6 +17,7 @@ Result<void> check_cache_model(const CacheModel& model);
 Result<void> check_options(const OrderOptions& options);
 Result<void> check_options(const StripOptions& options);
 Result<void> check_options(const OverdrawOptions& options);
+Result<void> check_options(const BatchOptions& options);
 
 /// The models whose misses a target counts.
 std::vector<CacheModel> models_of(const CacheTarget& target);

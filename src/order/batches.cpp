@@ -61,8 +61,7 @@ Result<std::vector<std::size_t>> order_into_batches(std::span<std::uint32_t> ind
                                                     const BatchOptions& options,
                                                     const Context& context) {
   TRILACE_TRY(const TriangleList given, check_list(indices, vertex_count));
-  TRILACE_CHECK(check_options(OrderOptions{.effort = options.effort}));
-  if (options.vertices < 3) return invalid_argument("a batch must hold at least 3 vertices");
+  TRILACE_CHECK(check_options(options));
 
   const LocalList local(given, context);
   const TriangleList list = local.list();

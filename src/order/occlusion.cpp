@@ -193,9 +193,7 @@ Overdraw OcclusionViews::draw(const TriangleList& list, std::size_t axis_count, 
       if (!occlusion.empty()) occlusion[triangle].is_hidden += covered;
     }
     if (!occlusion.empty()) view.credit_nearest(occlusion);
-    const Overdraw overdraw = view.overdraw();
-    total.pixels_covered += overdraw.pixels_covered;
-    total.pixels_shaded += overdraw.pixels_shaded;
+    total += view.overdraw();
   }
   return total;
 }
