@@ -1,6 +1,7 @@
 trilace_add_room(core
-  HEADERS context.h indices.h material.h mesh.h result.h thread_pool.h
-  SOURCES adjacency.cpp bounds.cpp float_rounding.cpp local_list.cpp mesh.cpp normals.cpp vertices.cpp)
+  HEADERS assembly.h context.h indices.h material.h mesh.h result.h thread_pool.h transform.h
+  SOURCES adjacency.cpp bounds.cpp checks.cpp float_rounding.cpp local_list.cpp mesh.cpp
+          normals.cpp transform.cpp vertices.cpp)
 
 if(TRILACE_HAS_THREADS)
   target_sources(trilace_core PRIVATE thread_pool.cpp)

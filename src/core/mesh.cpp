@@ -2,25 +2,24 @@
 
 #include <algorithm>
 
+#include "core/checks.h"
 #include "core/try.h"
 #include "core/vector_math.h"
 
 namespace trilace {
 namespace {
 
-Error invalid(std::string message) { return {ErrorKind::invalid_argument, std::move(message)}; }
-
 Result<void> check_attribute_lengths(const Mesh& mesh) {
   const std::size_t count = mesh.positions.size();
   for (const std::size_t length : {mesh.normals.size(), mesh.uvs.size(), mesh.colors.size()}) {
     if (length != 0 && length != count) {
-      return invalid("an attribute has " + std::to_string(length) + " values for " +
-                     std::to_string(count) + " vertices");
+      return invalid_argument("an attribute has " + std::to_string(length) + " values for " +
+                              std::to_string(count) + " vertices");
     }
   }
   for (const CustomAttribute& attribute : mesh.custom_attributes) {
     if (attribute.bytes.size() != count * attribute.stride()) {
-      return invalid("attribute " + attribute.name + " does not have one value a vertex");
+      return invalid_argument("attribute " + attribute.name + " does not have one value a vertex");
     }
   }
   return {};
@@ -28,11 +27,11 @@ Result<void> check_attribute_lengths(const Mesh& mesh) {
 
 Result<void> check_vertex(const Mesh& mesh, std::uint32_t index, bool all_finite) {
   if (index >= mesh.positions.size()) {
-    return invalid("index " + std::to_string(index) + " is out of range for " +
-                   std::to_string(mesh.positions.size()) + " vertices");
+    return invalid_argument("index " + std::to_string(index) + " is out of range for " +
+                            std::to_string(mesh.positions.size()) + " vertices");
   }
   if (!all_finite && !is_finite(mesh.positions[index])) {
-    return invalid("the position of vertex " + std::to_string(index) + " is not finite");
+    return invalid_argument("the position of vertex " + std::to_string(index) + " is not finite");
   }
   return {};
 }
@@ -40,9 +39,10 @@ Result<void> check_vertex(const Mesh& mesh, std::uint32_t index, bool all_finite
 Result<void> check_part(const Mesh& mesh, const Part& part, bool all_finite) {
   if ((part.material != no_id && part.material >= mesh.materials.size()) ||
       (part.group != no_id && part.group >= mesh.groups.size())) {
-    return invalid("a part names a material or group that the mesh does not have");
+    return invalid_argument("a part names a material or group that the mesh does not have");
   }
-  if (part.list.size() % 3 != 0) return invalid("a list's index count is no multiple of 3");
+  if (part.list.size() % 3 != 0)
+    return invalid_argument("a list's index count is no multiple of 3");
   const auto is_plainly_valid = [&](std::uint32_t index) {
     return all_finite && index < mesh.positions.size();
   };

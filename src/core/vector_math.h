@@ -3,13 +3,25 @@
 #include <cmath>
 
 #include "trilace/mesh.h"
+#include "trilace/transform.h"
 
 namespace trilace {
 
-using Vector = std::array<double, 3>;
-
 inline Vector sum(const Vector& a, const Vector& b) {
   return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
+}
+
+inline Vector difference(const Vector& a, const Vector& b) {
+  return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+
+inline Vector scaled(const Vector& v, double factor) {
+  return {v[0] * factor, v[1] * factor, v[2] * factor};
+}
+
+inline Vector cross(const Vector& u, const Vector& v) {
+  return {(u[1] * v[2]) - (u[2] * v[1]), (u[2] * v[0]) - (u[0] * v[2]),
+          (u[0] * v[1]) - (u[1] * v[0])};
 }
 
 inline double dot(const Vector& a, const Vector& b) {
@@ -18,10 +30,7 @@ inline double dot(const Vector& a, const Vector& b) {
 
 /// Points to the triangle's front, and is twice as long as its area.
 inline Vector area_normal(const Position& a, const Position& b, const Position& c) {
-  const Vector u{b[0] - a[0], b[1] - a[1], b[2] - a[2]};
-  const Vector v{c[0] - a[0], c[1] - a[1], c[2] - a[2]};
-  return {(u[1] * v[2]) - (u[2] * v[1]), (u[2] * v[0]) - (u[0] * v[2]),
-          (u[0] * v[1]) - (u[1] * v[0])};
+  return cross(difference(b, a), difference(c, a));
 }
 
 /// Of length 1, or `fallback` for a vector with no direction.

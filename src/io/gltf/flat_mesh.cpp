@@ -104,13 +104,13 @@ std::vector<Transform> FlatMesh::skin(const VertexBlock& block, std::span<const 
         refuse(asset_.accessor(joint_ids->accessor),
                fmt::format("joint {} is out of range for {} joints", joint, joints.size()));
       }
-      blends[i / 4].add(joints[static_cast<std::size_t>(joint)], weight);
+      add_weighted(blends[i / 4], joints[static_cast<std::size_t>(joint)], weight);
       totals[i / 4] += weight;
     }
   }
   for (std::size_t i = 0; i < blends.size(); ++i) {
     const Transform blend = std::exchange(blends[i], totals[i] == 0 ? Transform{} : zero);
-    if (totals[i] != 0) blends[i].add(blend, 1 / totals[i]);
+    if (totals[i] != 0) add_weighted(blends[i], blend, 1 / totals[i]);
   }
   return blends;
 }

@@ -8,12 +8,6 @@
 namespace trilace::io::gltf {
 namespace {
 
-Vector scaled(const Vector& v, double factor) {
-  return {v[0] * factor, v[1] * factor, v[2] * factor};
-}
-
-Vector cross(const Vector& a, const Vector& b) { return area_normal({}, a, b); }
-
 Transform local_transform(const Json& node) {
   if (node["matrix"]) return Transform::of_matrix(node["matrix"].numbers_or<16>({}));
   return Transform::of_parts(node["translation"].numbers_or<3>({}),
@@ -23,47 +17,11 @@ Transform local_transform(const Json& node) {
 
 }  // namespace
 
-Transform Transform::of_matrix(const std::array<double, 16>& matrix) {
-  const auto column = [&](std::size_t i) {
-    return Vector{matrix[4 * i], matrix[(4 * i) + 1], matrix[(4 * i) + 2]};
-  };
-  return {{column(0), column(1), column(2)}, column(3)};
-}
-
-Transform Transform::of_parts(const Vector& translation, const std::array<double, 4>& rotation,
-                              const Vector& scale) {
-  const auto [x, y, z, w] = rotation;
-  // Dividing by the norm keeps a rounded quaternion from scaling too.
-  const double norm = (x * x) + (y * y) + (z * z) + (w * w);
-  const double s = norm > 0 ? 2 / norm : 0;
-  const Vector x_axis{1 - (s * (y * y + z * z)), s * (x * y + z * w), s * (x * z - y * w)};
-  const Vector y_axis{s * (x * y - z * w), 1 - (s * (x * x + z * z)), s * (y * z + x * w)};
-  const Vector z_axis{s * (x * z + y * w), s * (y * z - x * w), 1 - (s * (x * x + y * y))};
-  return {{scaled(x_axis, scale[0]), scaled(y_axis, scale[1]), scaled(z_axis, scale[2])},
-          translation};
-}
-
-Vector Transform::direction(const Vector& v) const {
-  return sum(sum(scaled(axes[0], v[0]), scaled(axes[1], v[1])), scaled(axes[2], v[2]));
-}
-
-Vector Transform::normal(const Vector& n) const {
-  // The cofactors are the inverse transpose times the determinant, and exist when that is 0.
-  const Transform cofactors{
-      {cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])}};
-  return scaled(cofactors.direction(n), mirrors() ? -1 : 1);
-}
-
-bool Transform::mirrors() const { return dot(axes[0], cross(axes[1], axes[2])) < 0; }
-
-Transform Transform::after(const Transform& inner) const {
-  return {{direction(inner.axes[0]), direction(inner.axes[1]), direction(inner.axes[2])},
-          point(inner.origin)};
-}
-
-void Transform::add(const Transform& other, double weight) {
-  for (std::size_t i = 0; i < 3; ++i) axes[i] = sum(axes[i], scaled(other.axes[i], weight));
-  origin = sum(origin, scaled(other.origin, weight));
+void add_weighted(Transform& total, const Transform& other, double weight) {
+  for (std::size_t i = 0; i < 3; ++i) {
+    total.axes[i] = sum(total.axes[i], scaled(other.axes[i], weight));
+  }
+  total.origin = sum(total.origin, scaled(other.origin, weight));
 }
 
 std::vector<Transform> world_transforms(const Json& root) {
