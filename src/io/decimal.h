@@ -90,7 +90,8 @@ inline const char* parse_decimal(const char* text, const char* end, Decimal& num
   }
   const auto scale = static_cast<std::size_t>(-exponent);
   // More digits, or the '#' of "1.#INF", may still follow.
-  const bool has_ended = static_cast<unsigned char>(*at) <= ' ' || *at == ')';
+  const bool has_ended =
+      static_cast<unsigned char>(*at) <= ' ' || *at == ')' || *at == ',' || *at == ';';
   if (digits - 1 >= 19 || mantissa >> 53 != 0 || scale >= powers_of_ten.size() || !has_ended)
       [[unlikely]] {
     // Through a copy, so that `number` can stay in registers.

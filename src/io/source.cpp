@@ -18,6 +18,13 @@ Result<Source> Source::open(const std::filesystem::path& path, const ReadOptions
   return source;
 }
 
+Result<Source> Source::open_standard_input() {
+  Source source;
+  source.name_ = "standard input";
+  TRILACE_TRY(source.file_, load_standard_input(source.name_));
+  return source;
+}
+
 std::filesystem::path Source::folder() const { return folder_of(path_); }
 
 Result<std::string_view> Source::text() {

@@ -19,6 +19,7 @@ using Place = const char*;
 class Source {
  public:
   static Result<Source> open(const std::filesystem::path& path, const ReadOptions& options = {});
+  static Result<Source> open_standard_input();
 
   const ReadOptions& options() const { return options_; }
   const std::filesystem::path& path() const { return path_; }

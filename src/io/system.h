@@ -24,6 +24,9 @@ struct FileContents {
 
 Result<FileContents> load_file(const std::filesystem::path& path);
 
+/// Reads to its end. The error names it `name`.
+Result<FileContents> load_standard_input(std::string_view name);
+
 /// Adds the padding to bytes that are already in memory.
 FileContents padded_contents(std::string_view bytes);
 

@@ -85,12 +85,14 @@ std::optional<std::string> converted(std::string_view text, const char* from_cod
   return result;
 }
 
+Error read_failure(std::string_view name, std::string_view cause) {
+  return {ErrorKind::file_system, fmt::format("{}: cannot read: {}", name, cause)};
+}
+
 }  // namespace
 
 Result<FileContents> load_file(const std::filesystem::path& path) {
-  const auto failure = [&](std::string_view cause) {
-    return Error{ErrorKind::file_system, fmt::format("{}: cannot read: {}", path.string(), cause)};
-  };
+  const auto failure = [&](std::string_view cause) { return read_failure(path.string(), cause); };
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status = {};
   if (file.number() < 0 || fstat(file.number(), &status) != 0) {
@@ -103,6 +105,12 @@ Result<FileContents> load_file(const std::filesystem::path& path) {
   if (size >= least_mapped_size) contents = map_file(file.number(), size);
   if (!contents) contents = copy_file(file.number(), size);
   if (!contents) return failure(std::generic_category().message(errno));
+  return *std::move(contents);
+}
+
+Result<FileContents> load_standard_input(std::string_view name) {
+  std::optional<FileContents> contents = copy_file(STDIN_FILENO, 0);
+  if (!contents) return read_failure(name, std::generic_category().message(errno));
   return *std::move(contents);
 }
 
