@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "trilace/assembly.h"
 #include "trilace/header_options.h"
 #include "trilace/mesh.h"
 #include "trilace/result.h"
@@ -20,6 +21,8 @@ struct FileFormat {
   std::string_view extension;
   /// False for a format that is only written.
   bool is_readable = true;
+  /// False for a format that is only read.
+  bool is_writable = true;
   bool normals = false;
   /// The format demands normals, so they are computed for a mesh without.
   bool computes_normals = false;
@@ -58,6 +61,22 @@ struct LoadedMesh {
 ///
 /// Fails with "file: place: cause" if a triangle would be lost or guessed.
 Result<LoadedMesh> read_mesh(const std::filesystem::path& path, const ReadOptions& options = {});
+
+struct LoadedAssembly {
+  /// Its stock passes `check_mesh`.
+  Assembly assembly;
+  std::uintmax_t bytes = 0;
+  std::vector<std::string> warnings;
+};
+
+/// As `read_mesh`, but a mesh that a glTF scene draws several times is held once.
+///
+/// glTF gives a member for each node and instance that draws triangles, in drawing order, named
+/// after its node or else its mesh. Members that share parts have a transform, which may mirror.
+/// A mesh that is placed once, skinned or squashed flat is in world space and has none. Any other
+/// format gives one member, named by the file's stem.
+Result<LoadedAssembly> read_assembly(const std::filesystem::path& path,
+                                     const ReadOptions& options = {});
 
 /// Gives a mesh's attributes and names the values that they would have after being written in
 /// `format` and read back, and returns how far its positions could move. To compare a glTF file

@@ -4,19 +4,24 @@ find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 trilace_add_room(io
-  HEADERS header_options.h mesh_file.h
+  HEADERS header_options.h mesh_file.h number_rows.h
   SOURCES mesh_file.cpp
           # Shared by the formats
-          corner_tree.cpp decimal.cpp linked_files.cpp mesh_builder.cpp names.cpp output_set.cpp
-          polygon.cpp sink.cpp source.cpp system_posix.cpp text_cursor.cpp writing.cpp
+          corner_tree.cpp decimal.cpp decoding.cpp linked_files.cpp mesh_builder.cpp names.cpp
+          output_set.cpp polygon.cpp sink.cpp source.cpp system_posix.cpp text_cursor.cpp writing.cpp
+          # Lists of rays and points
+          number_rows.cpp row_fields.cpp row_parser.cpp
           # The formats
           c_header.cpp c_layout.cpp c_numbers.cpp c_text.cpp
-          gltf/accessors.cpp gltf/asset.cpp gltf/container.cpp gltf/draco.cpp gltf/extensions.cpp
-          gltf/flat_mesh.cpp gltf/images.cpp gltf/json.cpp gltf/json_parser.cpp
+          ctm_layout.cpp ctm_reader.cpp
+          drc_reader.cpp
+          gltf/accessors.cpp gltf/assembly_reader.cpp gltf/asset.cpp gltf/container.cpp
+          gltf/draco.cpp gltf/extensions.cpp gltf/flat_mesh.cpp gltf/flattener.cpp gltf/images.cpp
+          gltf/json.cpp gltf/json_parser.cpp
           gltf/material_reader.cpp gltf/material_writer.cpp gltf/mesh_reader.cpp
           gltf/mesh_writer.cpp gltf/meshopt.cpp gltf/model.cpp gltf/nodes.cpp gltf/origins.cpp
           gltf/primitives.cpp gltf/scene_reader.cpp gltf/scene_writer.cpp gltf/stored_values.cpp
-          gltf/uri.cpp gltf/view_editor.cpp
+          gltf/uri.cpp gltf/uses.cpp gltf/view_editor.cpp
           m_attributes.cpp m_reader.cpp m_writer.cpp
           mtl_file.cpp obj_corners.cpp obj_reader.cpp obj_writer.cpp
           off_file.cpp
@@ -31,12 +36,12 @@ target_link_libraries(trilace_io PRIVATE fmt::fmt Iconv::Iconv $<BUILD_INTERFACE
 set(TRILACE_IO_PACKAGES fmt Iconv)
 set(TRILACE_IO_LIBRARIES fmt)
 
-# A decoder of compressed glTF: an option that starts on where the library is found.
+# A decoder of compressed meshes: an option that starts on where the library is found.
 macro(trilace_optional_decoder option package)
   if(NOT DEFINED ${option})
     find_package(${package} QUIET)
   endif()
-  option(${option} "Read glTF that is compressed with ${package}" ${${package}_FOUND})
+  option(${option} "Read meshes that are compressed with ${package}" ${${package}_FOUND})
   target_compile_definitions(trilace_io PRIVATE ${option}=$<BOOL:${${option}}>)
   if(${option})
     find_package(${package} REQUIRED)
@@ -48,4 +53,26 @@ endmacro()
 
 trilace_optional_decoder(TRILACE_DRACO draco)
 trilace_optional_decoder(TRILACE_MESHOPT meshoptimizer)
+if(TRILACE_DRACO)
+  target_sources(trilace_io PRIVATE draco_decoder.cpp)
+endif()
+
+# OpenCTM has no CMake package. trilace-config.cmake.in makes the same target.
+find_library(OPENCTM_LIBRARY openctm)
+find_path(OPENCTM_INCLUDE_DIR openctm.h)
+if(OPENCTM_LIBRARY AND OPENCTM_INCLUDE_DIR)
+  set(has_openctm ON)
+endif()
+option(TRILACE_OPENCTM "Read meshes that are compressed with OpenCTM" ${has_openctm})
+target_compile_definitions(trilace_io PRIVATE TRILACE_OPENCTM=$<BOOL:${TRILACE_OPENCTM}>)
+if(TRILACE_OPENCTM)
+  if(NOT has_openctm)
+    message(FATAL_ERROR "TRILACE_OPENCTM is on, but OpenCTM's library or header is not found")
+  endif()
+  add_library(trilace::openctm UNKNOWN IMPORTED GLOBAL)
+  set_target_properties(trilace::openctm PROPERTIES IMPORTED_LOCATION ${OPENCTM_LIBRARY}
+                        INTERFACE_INCLUDE_DIRECTORIES ${OPENCTM_INCLUDE_DIR})
+  target_link_libraries(trilace_io PRIVATE trilace::openctm)
+  list(APPEND TRILACE_IO_LIBRARIES openctm)
+endif()
 return(PROPAGATE TRILACE_IO_PACKAGES TRILACE_IO_LIBRARIES)

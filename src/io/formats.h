@@ -7,6 +7,7 @@
 
 #include "io/output_set.h"
 #include "io/source.h"
+#include "trilace/assembly.h"
 #include "trilace/mesh.h"
 
 namespace trilace::io {
@@ -17,9 +18,11 @@ using Writer = Result<void>(const Mesh& mesh, const std::filesystem::path& path,
 using ManyWriter = Result<void>(std::span<const Mesh> meshes, const std::filesystem::path& path,
                                 OutputSet& output);
 
-Reader read_gltf, read_m, read_obj, read_off, read_ply, read_stl, read_strip;
+Reader read_ctm, read_drc, read_gltf, read_m, read_obj, read_off, read_ply, read_stl, read_strip;
 Writer write_m, write_obj, write_off, write_ply, write_stl, write_strip;
 ManyWriter write_c_header, write_gltf;
+
+Result<Assembly> read_gltf_assembly(Source& source);
 
 /// From glTF to glTF.
 Result<Scene> read_gltf_scene(Source& source);

@@ -239,23 +239,24 @@ void MeshBuilder::deal_out_lists() {
 }
 
 Result<Mesh> MeshBuilder::finish() {
-  const auto too_large = [&] {
-    return Error{ErrorKind::too_large,
-                 fmt::format("{}: a mesh holds at most {} triangles and {} vertices",
-                             source_.path().string(), max_triangles, max_vertices)};
-  };
   std::size_t most_triangles = indices_.size() / 3;
   for (const Part& part : mesh_.parts) most_triangles += part.strips.size();
   apply_corner_values();
-  if (vertex_count() > max_vertices) return too_large();
+  if (vertex_count() > max_vertices) return too_large_a_mesh(source_);
   TRILACE_CHECK(check_positions_in_use());
   fit_polygons();
   deal_out_lists();
-  if (most_triangles > max_triangles && count_triangles(mesh_) > max_triangles) return too_large();
+  if (most_triangles > max_triangles && count_triangles(mesh_) > max_triangles)
+    return too_large_a_mesh(source_);
   if (mesh_.precision == Precision::float32 && !diagonal_reaches(mesh_, largest_rounding_ * 1e6)) {
     mesh_.precision = Precision::float64;
   }
   return std::move(mesh_);
+}
+
+Error too_large_a_mesh(const Source& source) {
+  return {ErrorKind::too_large, fmt::format("{}: a mesh holds at most {} triangles and {} vertices",
+                                            source.path().string(), max_triangles, max_vertices)};
 }
 
 std::string out_of_range(std::int64_t index, std::size_t count, std::string_view what) {

@@ -162,6 +162,8 @@ class MeshBuilder {
   }
 };
 
+Error too_large_a_mesh(const Source& source);
+
 /// "index N is out of range for M vertices".
 std::string out_of_range(std::int64_t index, std::size_t count, std::string_view what = "vertices");
 

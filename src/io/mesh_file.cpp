@@ -32,6 +32,12 @@ constexpr FormatRow gltf_row(std::string_view extension, bool has_ascii) {
 }
 
 constexpr std::array formats{
+    FormatRow{{.extension = ".ctm", .is_writable = false, .normals = true, .uvs = true,
+               .colors = true, .custom_attributes = true, .materials = true},
+              io::read_ctm},
+    FormatRow{{.extension = ".drc", .is_writable = false, .normals = true, .uvs = true,
+               .colors = true, .custom_attributes = true},
+              io::read_drc},
     gltf_row(".glb", false),
     gltf_row(".gltf", true),
     FormatRow{.holds = {.extension = ".h", .is_readable = false, .normals = true, .uvs = true,
@@ -74,6 +80,10 @@ Result<const FormatRow*> row_of(const fs::path& path) {
 
 Result<const FormatRow*> row_to_write(const fs::path& path, const WriteOptions& options) {
   TRILACE_TRY(const FormatRow* row, row_of(path));
+  if (!row->holds.is_writable) {
+    return Error{ErrorKind::invalid_argument, fmt::format("{}: {} is only read, not written",
+                                                          path.string(), row->holds.extension)};
+  }
   const bool ascii = options.encoding == Encoding::ascii;
   if (options.encoding != Encoding::usual && !(ascii ? row->has_ascii : row->has_big_endian)) {
     return Error{ErrorKind::invalid_argument,
@@ -195,6 +205,22 @@ Result<LoadedMesh> read_mesh(const fs::path& path, const ReadOptions& options) {
   if (!mesh) return explain_refusal(mesh.error(), source, row->holds);
   warn_if_empty({&*mesh, 1}, source);
   return LoadedMesh{*std::move(mesh), source.size_with_companions(), source.warnings()};
+}
+
+Result<LoadedAssembly> read_assembly(const fs::path& path, const ReadOptions& options) {
+  TRILACE_TRY(const FileFormat format, format_of(path));
+  if (format.is_gltf) {
+    TRILACE_TRY(io::Source source, open_source(path, options));
+    Result<Assembly> assembly = io::read_gltf_assembly(source);
+    if (!assembly) return explain_refusal(assembly.error(), source, format);
+    warn_if_empty({&assembly->stock, 1}, source);
+    return LoadedAssembly{*std::move(assembly), source.size_with_companions(), source.warnings()};
+  }
+  TRILACE_TRY(LoadedMesh loaded, read_mesh(path, options));
+  const Assembly::Member whole{.name = path.stem().string(),
+                               .part_count = static_cast<std::uint32_t>(loaded.mesh.parts.size())};
+  return LoadedAssembly{
+      {std::move(loaded.mesh), {whole}}, loaded.bytes, std::move(loaded.warnings)};
 }
 
 double round_as_stored(Mesh& mesh, const FileFormat& format) {

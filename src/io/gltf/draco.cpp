@@ -9,7 +9,7 @@
 #include "io/gltf/primitives.h"
 
 #if TRILACE_DRACO
-#include <draco/compression/decode.h>
+#include "io/draco_decoder.h"
 #endif
 
 namespace trilace::io::gltf {
@@ -35,21 +35,9 @@ Elements elements_of(const draco::Mesh& mesh, const Json& id, const Shape& shape
     refuse(id, "the compressed data has no such attribute of the accessor's type");
   }
   budget.spend(id, mesh.num_points(), shape.size());
-  Elements elements{shape, std::vector<std::byte>(mesh.num_points() * shape.size())};
-  with_scalar_type(shape.type, [&]<class T>(T) {
-    std::array<T, 16> value{};
-    for (draco::PointIndex point(0); point < mesh.num_points(); ++point) {
-      const draco::AttributeValueIndex index = attribute->mapped_index(point);
-      if (index >= static_cast<std::uint32_t>(attribute->size()) ||
-          !attribute->ConvertValue(index, value.data())) {
-        refuse(id, "the compressed attribute does not fit its accessor");
-      }
-      for (std::size_t i = 0; i < shape.components; ++i) {
-        store(&elements.bytes[(point.value() * shape.size()) + (i * sizeof(T))], value[i]);
-      }
-    }
-  });
-  return elements;
+  std::optional<std::vector<std::byte>> values = draco_values(mesh, *attribute, shape.type);
+  if (!values) refuse(id, "the compressed attribute does not fit its accessor");
+  return {shape, *std::move(values)};
 }
 
 /// Points the primitive at new data. `owners` has the compressed view that filled each accessor.
@@ -57,14 +45,9 @@ void decode(Model& model, Json& primitive, std::map<std::size_t, std::size_t>& o
             Budget& budget) {
   const Json& extension = primitive["extensions"][draco_extension];
   const std::size_t view = extension["bufferView"].whole();
-  const std::string_view bytes = model.views[view].data.bytes;
-  draco::DecoderBuffer buffer;
-  buffer.Init(bytes.data(), bytes.size());
-  const auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
-  if (!decoded.ok()) {
-    refuse(extension, "Draco cannot decode the data: " + excerpt(decoded.status().error_msg()));
-  }
-  const draco::Mesh& mesh = *decoded.value();
+  const DecodedDraco decoded = decode_draco(model.views[view].data.bytes);
+  if (!decoded.mesh) refuse(extension, decoded.failure.message, decoded.failure.kind);
+  const draco::Mesh& mesh = *decoded.mesh;
   if (mesh.num_faces() == 0) refuse(extension, "the compressed data has no triangles");
 
   const auto fill = [&](Json& reference, const Elements& elements, int target) {
@@ -82,13 +65,9 @@ void decode(Model& model, Json& primitive, std::map<std::size_t, std::size_t>& o
   }
 
   budget.spend(extension, mesh.num_faces(), 3 * sizeof(std::uint32_t));
-  std::vector<std::uint32_t> indices;
-  for (draco::FaceIndex face(0); face < mesh.num_faces(); ++face) {
-    for (const draco::PointIndex& point : mesh.face(face)) indices.push_back(point.value());
-  }
   if (!primitive["indices"]) primitive.edit("indices") = add_index_accessor(model.root);
   const Shape shape = index_shape_of(primitive["indices"].item_in(model.root["accessors"]));
-  fill(primitive.edit("indices"), index_elements(indices, shape.type), index_target);
+  fill(primitive.edit("indices"), index_elements(draco_indices(mesh), shape.type), index_target);
   set_mode(primitive, Mode::triangles);
 }
 

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "io/gltf/flat_mesh.h"
+#include "io/gltf/uses.h"
+
+namespace trilace::io::gltf {
+
+/// Gathers placed copies of the default scene's meshes in one mesh. Its size is counted before
+/// anything is placed: `reserve` every copy, `allocate`, `add` every copy, then `finish`.
+class Flattener {
+ public:
+  Flattener(const Asset& asset, Source& source);
+
+  /// Those that draw triangles.
+  std::span<const Use> uses() const { return uses_; }
+  Placement placement(const Use& use, std::size_t instance) {
+    return placer_.placement(use, instance);
+  }
+  Budget& budget() { return budget_; }
+
+  void reserve(const Use& use, std::size_t copies);
+  void allocate();
+
+  /// `no_id` if both are empty. They must outlive the flattener.
+  std::uint32_t group_id(std::string_view object, std::string_view name);
+  void add(const Use& use, const Placement& placement, std::uint32_t group);
+  /// Keeps what is added later out of the parts so far, and returns how many those are.
+  std::uint32_t close_parts();
+
+  Mesh finish();
+
+ private:
+  /// A mesh of the file, ready to be placed any number of times.
+  struct Prototype {
+    std::vector<const Primitive*> primitives;
+    bool is_prepared = false;
+    std::vector<VertexBlock> blocks;
+    /// Each with the block whose vertices in use it counts.
+    std::vector<std::pair<std::size_t, Part>> parts;
+    std::size_t vertices = 0;
+    std::size_t part_bytes = 0;
+  };
+
+  void compact(VertexBlock& block, std::span<Part* const> parts);
+  void prepare(Prototype& prototype);
+  void append_placed(const Part& local, FlatMesh::Added added, std::uint32_t group);
+  void pass_over_the_rest();
+
+  const Asset& asset_;
+  const Json& root_;
+  Source& source_;
+  Budget budget_;
+  ElementCache elements_;
+  Placer placer_;
+  FlatMesh flat_;
+  std::vector<Prototype> prototypes_;
+  std::vector<Use> uses_;
+  std::vector<std::uint32_t> new_ids_;
+  std::size_t reserved_vertices_ = 0;
+  std::vector<Part> parts_;
+  std::size_t closed_parts_ = 0;
+  std::vector<Group> groups_;
+  std::map<std::pair<std::string_view, std::string_view>, std::uint32_t> group_ids_;
+};
+
+}  // namespace trilace::io::gltf
