@@ -3,6 +3,7 @@ project(trilace VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Triangle meshes that are cheap to draw, store and query")
 
 option(TRILACE_FILES "Build the file formats and the command" ${PROJECT_IS_TOP_LEVEL})
+option(TRILACE_PACK "Build packing and queries, even without TRILACE_FILES" OFF)
 option(TRILACE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TRILACE_TESTS "Build the tests" OFF)
 option(TRILACE_BENCH "Build the benchmarks, which need the peers" OFF)
@@ -27,6 +28,9 @@ endif()
 
 add_subdirectory(src/core)
 add_subdirectory(src/order)
+if(TRILACE_PACK OR TRILACE_FILES)
+  add_subdirectory(src/pack)
+endif()
 add_subdirectory(src/jobs)
 add_subdirectory(src/nvtristrip)
 if(TRILACE_HAS_THREADS)

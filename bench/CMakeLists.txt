@@ -5,6 +5,10 @@ find_package(nlohmann_json REQUIRED)
 find_package(tinyobjloader REQUIRED)
 find_library(PEER_MESHOPTIMIZER meshoptimizer PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
 find_library(PEER_ASSIMP assimp PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
+find_library(PEER_DRACO draco PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
+find_library(PEER_EMBREE embree4 PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
+find_library(PEER_OPENCTM openctm REQUIRED)
+find_library(PEER_ZSTD zstd REQUIRED)
 # The peers were built against a newer C++ runtime than the system's.
 find_library(PEER_RUNTIME stdc++ PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
 
@@ -14,12 +18,16 @@ target_include_directories(bench_support SYSTEM PUBLIC ${TRILACE_PEERS}/include)
 target_link_libraries(bench_support PUBLIC trilace::io trilace::order fmt::fmt
                                            ${PEER_MESHOPTIMIZER} ${PEER_RUNTIME})
 
-add_executable(trilace_bench batches_suite.cpp heap_meter.cpp main.cpp order_suite.cpp
-                             overdraw_suite.cpp read_suite.cpp)
+add_executable(trilace_bench batches_suite.cpp city.cpp codecs.cpp heap_meter.cpp main.cpp
+                             order_suite.cpp overdraw_suite.cpp pack_suite.cpp ray_sets.cpp
+                             rays_suite.cpp read_suite.cpp)
 trilace_configure_target(trilace_bench)
 target_link_libraries(trilace_bench PRIVATE bench_support nlohmann_json::nlohmann_json
-                                            tinyobjloader::tinyobjloader ${PEER_ASSIMP})
+                                            tinyobjloader::tinyobjloader ${PEER_ASSIMP}
+                                            ${PEER_DRACO} ${PEER_EMBREE} ${PEER_OPENCTM} ${PEER_ZSTD})
 
-add_executable(trilace_tune tune.cpp)
-trilace_configure_target(trilace_tune)
-target_link_libraries(trilace_tune PRIVATE bench_support)
+foreach(tool train tune)
+  add_executable(trilace_${tool} ${tool}.cpp)
+  trilace_configure_target(trilace_${tool})
+  target_link_libraries(trilace_${tool} PRIVATE bench_support)
+endforeach()

@@ -1,4 +1,4 @@
-// trilace_bench [--json] [SUITE] MESH...
+// trilace_bench [--json] [--no-city] [SUITE] MESH...
 
 #include <fmt/core.h>
 
@@ -14,20 +14,22 @@ struct Suite {
   void (*run)(Benchmark&);
 };
 
-constexpr std::array suites{Suite{"order", run_order_suite}, Suite{"overdraw", run_overdraw_suite},
-                            Suite{"batches", run_batches_suite}, Suite{"read", run_read_suite}};
+constexpr std::array suites{
+    Suite{"order", run_order_suite},     Suite{"overdraw", run_overdraw_suite},
+    Suite{"batches", run_batches_suite}, Suite{"read", run_read_suite},
+    Suite{"pack", run_pack_suite},       Suite{"rays", run_rays_suite}};
 
 bool reaches(const Row& row, double level) {
   return row.lower_is_better ? row.value <= level : row.value >= level;
 }
 
 void print_rows(std::span<const Row> rows) {
-  fmt::print("\n{:58} {:>9} {:>9} {:>9}\n", "", "value", "must", "aim");
+  fmt::print("\n{:62} {:>9} {:>9} {:>9}\n", "", "value", "must", "aim");
   for (const Row& row : rows) {
     const char* const verdict = !reaches(row, row.must) ? "SHORT"
                                 : reaches(row, row.aim) ? "aim"
                                                         : "must";
-    fmt::print("{:58} {:9.4g} {:9.4g} {:9.4g}  {}\n", row.name, row.value, row.must, row.aim,
+    fmt::print("{:62} {:9.4g} {:9.4g} {:9.4g}  {}\n", row.name, row.value, row.must, row.aim,
                verdict);
   }
 }
@@ -51,6 +53,8 @@ int run(std::span<char*> arguments) {
   for (const std::string_view argument : arguments) {
     if (argument == "--json") {
       json = true;
+    } else if (argument == "--no-city") {
+      benchmark.with_city = false;
     } else if (std::ranges::count(suites, argument, &Suite::name) > 0) {
       suite = argument;
     } else {

@@ -34,6 +34,17 @@ Sample load_sample(const std::filesystem::path& path) {
 
 }  // namespace
 
+std::array<std::array<float, 3>, 2> Sample::bounds() const {
+  std::array box{positions[0], positions[0]};
+  for (const auto& position : positions) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      box[0][axis] = std::min(box[0][axis], position[axis]);
+      box[1][axis] = std::max(box[1][axis], position[axis]);
+    }
+  }
+  return box;
+}
+
 std::vector<Sample> load_samples(std::span<const std::filesystem::path> paths) {
   std::vector<Sample> samples(paths.size());
   std::ranges::transform(paths, samples.begin(), load_sample);

@@ -19,6 +19,8 @@ struct Sample {
   std::vector<std::array<float, 3>> positions;
 
   double triangles() const { return static_cast<double>(indices.size()) / 3; }
+  /// The least corner, then the greatest.
+  std::array<std::array<float, 3>, 2> bounds() const;
 };
 
 std::vector<Sample> load_samples(std::span<const std::filesystem::path> paths);

@@ -24,6 +24,8 @@ struct Row {
 
 struct Benchmark {
   std::vector<std::filesystem::path> meshes;
+  /// Whether to add the figures on generated cities, which take a minute or two.
+  bool with_city = true;
   /// For tables of per-mesh figures.
   std::FILE* log = stdout;
   std::vector<Row> rows;
@@ -33,6 +35,8 @@ void run_order_suite(Benchmark& benchmark);
 void run_overdraw_suite(Benchmark& benchmark);
 void run_batches_suite(Benchmark& benchmark);
 void run_read_suite(Benchmark& benchmark);
+void run_pack_suite(Benchmark& benchmark);
+void run_rays_suite(Benchmark& benchmark);
 
 double geometric_mean(std::span<const double> values);
 

@@ -43,6 +43,6 @@ function(trilace_install_pkg_config name description libraries private_libraries
 endfunction()
 
 list(REVERSE own_interfaces)
-trilace_install_pkg_config(trilace "${PROJECT_DESCRIPTION}" "${own_interfaces}" "${TRILACE_IO_LIBRARIES}")
+trilace_install_pkg_config(trilace "${PROJECT_DESCRIPTION}" "${own_interfaces}" "${TRILACE_LIBRARIES}")
 trilace_install_pkg_config(nvtristrip "trilace behind NvTriStrip's interface" nvtristrip
                            "trilace_order;trilace_core")

@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034
 build_packages=(g++ cmake ninja-build libcli11-dev libfast-float-dev libfmt-dev nlohmann-json3-dev
-  libdraco-dev libmeshoptimizer-dev libopenctm-dev)
+  libdraco-dev libmeshoptimizer-dev libopenctm-dev libhwy-dev libxxhash-dev)
 # shellcheck disable=SC2034
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libtinyobjloader-dev pkg-config python3)
 
@@ -43,8 +43,8 @@ need_conda() {
 }
 
 need_peers() {
-  need_packages "${build_packages[@]}" libtinyobjloader-dev
-  need_conda peers meshoptimizer=1.0.1 assimp=6.0.5
+  need_packages "${build_packages[@]}" libtinyobjloader-dev libzstd-dev
+  need_conda peers meshoptimizer=1.0.1 assimp=6.0.5 embree=4.4.1 draco=1.5.7
 }
 
 need_node() {

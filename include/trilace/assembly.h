@@ -26,4 +26,11 @@ struct Assembly {
   std::vector<Member> members;
 };
 
+/// Adds the other's members after the target's. Custom attributes are dropped, and vertices without
+/// an attribute that others have get zeros, or white. Fails if there would be too many vertices.
+Result<void> append(Assembly& target, Assembly other);
+
+/// Adds the materials that the list did not have before, and returns each one's number in it.
+std::vector<std::uint32_t> merge_materials(std::vector<Material>& list, std::vector<Material> more);
+
 }  // namespace trilace

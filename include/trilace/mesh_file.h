@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "trilace/assembly.h"
+#include "trilace/context.h"
 #include "trilace/header_options.h"
 #include "trilace/mesh.h"
 #include "trilace/result.h"
@@ -37,6 +38,8 @@ struct FileFormat {
   bool prefers_strips = false;
   /// `.gltf` or `.glb`. From one to the other, the whole document is kept.
   bool is_gltf = false;
+  /// `.lace`, which only `pack_files` writes.
+  bool is_packed = false;
 };
 
 /// The format that the extension names, in any letter case. The error lists the known ones.
@@ -45,6 +48,8 @@ Result<FileFormat> format_of(const std::filesystem::path& path);
 struct ReadOptions {
   /// Lets a file bring in data from outside its own folder.
   bool outside_files = false;
+  /// For unpacking a `.lace` file.
+  Executor* executor = nullptr;
 };
 
 struct LoadedMesh {

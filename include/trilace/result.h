@@ -26,9 +26,9 @@ struct Error {
 template <class T>
 class [[nodiscard]] Result {
  public:
-  Result(const T& value) : state_(value) {}
-  Result(T&& value) : state_(std::move(value)) {}
-  Result(Error error) : state_(std::move(error)) {}
+  Result(const T& value) : state_(std::in_place_index<0>, value) {}
+  Result(T&& value) : state_(std::in_place_index<0>, std::move(value)) {}
+  Result(Error error) : state_(std::in_place_index<1>, std::move(error)) {}
 
   bool has_value() const { return state_.index() == 0; }
   explicit operator bool() const { return has_value(); }

@@ -110,6 +110,24 @@ std::size_t weld_vertices(Mesh& mesh, const Context& context) {
   return joined;
 }
 
+Result<std::uint32_t> append_vertices(Mesh& target, const Mesh& source) {
+  const std::size_t first = target.positions.size();
+  const std::size_t count = first + source.positions.size();
+  if (count > max_vertices)
+    return Error{ErrorKind::too_large, "more than " + std::to_string(max_vertices) + " vertices"};
+  const auto append = [&](auto& values, const auto& more, const auto& blank) {
+    if (values.empty() && more.empty()) return;
+    values.resize(first, blank);
+    values.insert(values.end(), more.begin(), more.end());
+    values.resize(count, blank);
+  };
+  append(target.positions, source.positions, Position{});
+  append(target.normals, source.normals, Normal{});
+  append(target.uvs, source.uvs, Uv{});
+  append(target.colors, source.colors, Color{1, 1, 1, 1});
+  return static_cast<std::uint32_t>(first);
+}
+
 void gather_vertices(const Mesh& source, std::span<const std::uint32_t> ids, Mesh& target) {
   target.positions = gather(source.positions, ids);
   target.precision = source.precision;

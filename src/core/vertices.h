@@ -18,4 +18,8 @@ std::size_t weld_vertices(Mesh& mesh, const Context& context);
 /// Gives `target` these vertices of `source`, in this order. The two may be the same mesh.
 void gather_vertices(const Mesh& source, std::span<const std::uint32_t> ids, Mesh& target);
 
+/// Appends positions, normals, UVs and colours, and returns the first new vertex. Where only one of
+/// the two has an attribute, the other's vertices get zeros, or white.
+Result<std::uint32_t> append_vertices(Mesh& target, const Mesh& source);
+
 }  // namespace trilace

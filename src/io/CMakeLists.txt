@@ -4,7 +4,7 @@ find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 trilace_add_room(io
-  HEADERS header_options.h mesh_file.h number_rows.h
+  HEADERS header_options.h lace_file.h mesh_file.h number_rows.h
   SOURCES mesh_file.cpp
           # Shared by the formats
           corner_tree.cpp decimal.cpp decoding.cpp linked_files.cpp mesh_builder.cpp names.cpp
@@ -22,6 +22,7 @@ trilace_add_room(io
           gltf/mesh_writer.cpp gltf/meshopt.cpp gltf/model.cpp gltf/nodes.cpp gltf/origins.cpp
           gltf/primitives.cpp gltf/scene_reader.cpp gltf/scene_writer.cpp gltf/stored_values.cpp
           gltf/uri.cpp gltf/uses.cpp gltf/view_editor.cpp
+          lace_file.cpp
           m_attributes.cpp m_reader.cpp m_writer.cpp
           mtl_file.cpp obj_corners.cpp obj_reader.cpp obj_writer.cpp
           off_file.cpp
@@ -29,12 +30,12 @@ trilace_add_room(io
           ply_writer.cpp
           stl_reader.cpp stl_text_reader.cpp stl_writer.cpp
           strip_file.cpp
-  USES core)
+  USES core pack)
 target_link_libraries(trilace_io PRIVATE fmt::fmt Iconv::Iconv $<BUILD_INTERFACE:FastFloat::fast_float>
                                          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # For the installed package: what a program that links the static library needs too.
-set(TRILACE_IO_PACKAGES fmt Iconv)
-set(TRILACE_IO_LIBRARIES fmt)
+list(APPEND TRILACE_PACKAGES fmt Iconv)
+list(APPEND TRILACE_LIBRARIES fmt)
 
 # A decoder of compressed meshes: an option that starts on where the library is found.
 macro(trilace_optional_decoder option package)
@@ -46,8 +47,8 @@ macro(trilace_optional_decoder option package)
   if(${option})
     find_package(${package} REQUIRED)
     target_link_libraries(trilace_io PRIVATE ${package}::${package})
-    list(APPEND TRILACE_IO_PACKAGES ${package})
-    list(APPEND TRILACE_IO_LIBRARIES ${package})
+    list(APPEND TRILACE_PACKAGES ${package})
+    list(APPEND TRILACE_LIBRARIES ${package})
   endif()
 endmacro()
 
@@ -73,6 +74,6 @@ if(TRILACE_OPENCTM)
   set_target_properties(trilace::openctm PROPERTIES IMPORTED_LOCATION ${OPENCTM_LIBRARY}
                         INTERFACE_INCLUDE_DIRECTORIES ${OPENCTM_INCLUDE_DIR})
   target_link_libraries(trilace_io PRIVATE trilace::openctm)
-  list(APPEND TRILACE_IO_LIBRARIES openctm)
+  list(APPEND TRILACE_LIBRARIES openctm)
 endif()
-return(PROPAGATE TRILACE_IO_PACKAGES TRILACE_IO_LIBRARIES)
+return(PROPAGATE TRILACE_PACKAGES TRILACE_LIBRARIES)

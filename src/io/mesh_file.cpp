@@ -8,6 +8,7 @@
 #include "core/try.h"
 #include "io/formats.h"
 #include "io/text_cursor.h"
+#include "io/writing.h"
 
 namespace trilace {
 namespace {
@@ -44,6 +45,9 @@ constexpr std::array formats{
                         .colors = true, .materials = true, .groups = true, .strips = true,
                         .prefers_strips = true},
               .write_many = io::write_c_header},
+    FormatRow{{.extension = ".lace", .is_writable = false, .normals = true, .uvs = true,
+               .colors = true, .materials = true, .groups = true, .is_packed = true},
+              io::read_lace},
     FormatRow{{.extension = ".m", .normals = true, .uvs = true, .colors = true, .materials = true,
                .groups = true},
               io::read_m, io::write_m},
@@ -81,8 +85,10 @@ Result<const FormatRow*> row_of(const fs::path& path) {
 Result<const FormatRow*> row_to_write(const fs::path& path, const WriteOptions& options) {
   TRILACE_TRY(const FormatRow* row, row_of(path));
   if (!row->holds.is_writable) {
-    return Error{ErrorKind::invalid_argument, fmt::format("{}: {} is only read, not written",
-                                                          path.string(), row->holds.extension)};
+    return Error{
+        ErrorKind::invalid_argument,
+        fmt::format("{}: {} is {}", path.string(), row->holds.extension,
+                    row->holds.is_packed ? "written by trilace pack" : "only read, not written")};
   }
   const bool ascii = options.encoding == Encoding::ascii;
   if (options.encoding != Encoding::usual && !(ascii ? row->has_ascii : row->has_big_endian)) {
@@ -120,17 +126,6 @@ bool draws_anything(const Part& part) {
   for_each_strip_triangle(strips.first(std::min<std::size_t>(strips.size(), 64)),
                           [&](auto...) { found = true; });
   return found || count_triangles(part) != 0;
-}
-
-void note_losses(const Mesh& mesh, const FileFormat& holds, io::OutputSet& output) {
-  if (!holds.normals && !mesh.normals.empty()) output.lose("normals");
-  if (!holds.uvs && !mesh.uvs.empty()) output.lose("UVs");
-  if (!holds.colors && !mesh.colors.empty()) output.lose("colours");
-  if (!holds.custom_attributes && !mesh.custom_attributes.empty()) output.lose("custom attributes");
-  if (!holds.materials && !mesh.materials.empty()) output.lose("materials");
-  if (!holds.groups && !mesh.groups.empty()) output.lose("groups");
-  const auto has_strips = [](const Part& part) { return !part.strips.empty(); };
-  if (!holds.strips && std::ranges::any_of(mesh.parts, has_strips)) output.lose("strips");
 }
 
 Result<const FormatRow*> row_to_read(const fs::path& path) {
@@ -184,7 +179,7 @@ Result<WrittenFiles> write_meshes(std::span<const Mesh> meshes, const fs::path& 
   }
   io::OutputSet output(options);
   for (std::size_t i = 0; i < meshes.size(); ++i) {
-    note_losses(meshes[i], row->holds, output);
+    io::note_losses(meshes[i], row->holds, output);
     if (row->write != nullptr) TRILACE_CHECK(row->write(meshes[i], path_of(i), output));
   }
   if (row->write_many != nullptr) TRILACE_CHECK(row->write_many(meshes, path, output));

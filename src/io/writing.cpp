@@ -26,6 +26,17 @@ void PositionPrinter::print(Sink& out, const Position& position) const {
   }
 }
 
+void note_losses(const Mesh& mesh, const FileFormat& holds, OutputSet& output) {
+  if (!holds.normals && !mesh.normals.empty()) output.lose("normals");
+  if (!holds.uvs && !mesh.uvs.empty()) output.lose("UVs");
+  if (!holds.colors && !mesh.colors.empty()) output.lose("colours");
+  if (!holds.custom_attributes && !mesh.custom_attributes.empty()) output.lose("custom attributes");
+  if (!holds.materials && !mesh.materials.empty()) output.lose("materials");
+  if (!holds.groups && !mesh.groups.empty()) output.lose("groups");
+  const auto has_strips = [](const Part& part) { return !part.strips.empty(); };
+  if (!holds.strips && std::ranges::any_of(mesh.parts, has_strips)) output.lose("strips");
+}
+
 void note_rounding(const FloatRounding& rounding, OutputSet& output) {
   if (rounding.distance == 0) return;
   output.lose(fmt::format("double precision (positions move by up to {:.2g})", rounding.distance));

@@ -23,6 +23,9 @@ class PositionPrinter {
   bool float_digits_suffice_;
 };
 
+/// Notes what the mesh has and the format does not hold.
+void note_losses(const Mesh& mesh, const FileFormat& holds, OutputSet& output);
+
 void note_rounding(const FloatRounding& rounding, OutputSet& output);
 
 /// For formats that know a material by its name: empty and repeated names get a number, as does

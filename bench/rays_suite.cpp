@@ -1,0 +1,228 @@
+// Rays on a packed file, beside Embree on the same triangles. Both are asked one ray at a time.
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <fstream>
+#include <random>
+
+#include "city.h"
+#include "codecs.h"
+#include "core/vector_math.h"
+#include "ray_sets.h"
+#include "suite.h"
+#include "trilace/lace_file.h"
+
+namespace trilace::bench {
+namespace {
+
+constexpr std::size_t rays_a_set = 400'000;
+
+Ray ray_of(const FloatRay& ray) {
+  const auto& [o, d] = ray;
+  return {{o[0], o[1], o[2]}, {d[0], d[1], d[2]}};
+}
+
+double first_t(const Lace& lace, const FloatRay& ray) {
+  const Result<std::optional<Hit>> hit = lace.first_hit(ray_of(ray));
+  if (!hit) throw std::runtime_error(hit.error().message);
+  return *hit ? (*hit)->t : std::numeric_limits<double>::infinity();
+}
+
+Sample unpacked(const Lace& lace, const std::string& name) {
+  Mesh mesh = must(lace.unpack());
+  Sample sample{name, std::move(mesh.parts.at(0).list), {}};
+  std::ranges::transform(mesh.positions, std::back_inserter(sample.positions), to_floats);
+  return sample;
+}
+
+/// Millions of rays a second, ours then Embree's. They take turns, so that both meet the same
+/// noise.
+template <class Ours, class Theirs>
+std::array<double, 2> race(std::span<const FloatRay> rays, const Ours& ours, const Theirs& theirs) {
+  std::vector<double> our_answers(rays.size());
+  std::vector<double> their_answers(rays.size());
+  std::array<double, 2> seconds{1e30, 1e30};
+  for (int turn = 0; turn < 4; ++turn) {
+    seconds[0] = std::min(
+        seconds[0],
+        best_seconds([&] { std::ranges::transform(rays, our_answers.begin(), ours); }, 1e-9));
+    seconds[1] = std::min(
+        seconds[1],
+        best_seconds([&] { std::ranges::transform(rays, their_answers.begin(), theirs); }, 1e-9));
+  }
+  std::size_t differing = 0;
+  for (std::size_t i = 0; i < rays.size(); ++i) {
+    differing += our_answers[i] == their_answers[i] ||
+                         std::abs((our_answers[i] / their_answers[i]) - 1) < 0.01
+                     ? 0U
+                     : 1U;
+  }
+  if (differing > rays.size() / 500)
+    throw std::runtime_error(
+        fmt::format("{} of {} answers differ from Embree's", differing, rays.size()));
+  const double millions = static_cast<double>(rays.size()) / 1e6;
+  return {millions / seconds[0], millions / seconds[1]};
+}
+
+constexpr std::array<std::string_view, 9> warm_headings{"coherent",    "over Embree", "random",
+                                                        "over Embree", "any hit",     "over Embree",
+                                                        "bytes",       "Embree's",    "memory"};
+
+std::array<double, warm_headings.size()> warm_figures(const Packed& packed,
+                                                      const std::string& name) {
+  const Lace lace = must(Lace::open(packed.bytes));
+  const Sample sample = unpacked(lace, name);
+  const EmbreeScene embree(sample);
+  // Cells lie one after the other in unpacked order, so this reaches every one.
+  for (std::size_t i = 0; i < sample.indices.size(); i += 12) {
+    const auto& [x, y, z] = sample.positions[sample.indices[i]];
+    must(lace.nearest({x, y, z}));
+  }
+  if (lace.cache_use().cells != must(lace.contents()).cells)
+    throw std::runtime_error("not every cell is decoded");
+  const auto bytes = static_cast<double>(lace.cache_use().bytes + packed.bytes.size());
+
+  const auto our_first = [&](const FloatRay& ray) { return first_t(lace, ray); };
+  const auto their_first = [&](const FloatRay& ray) { return embree.first_hit(ray); };
+  const std::vector<FloatRay> random = random_rays(sample, rays_a_set);
+  const auto coherent = race(coherent_rays(sample, rays_a_set), our_first, their_first);
+  const auto scattered = race(random, our_first, their_first);
+  const auto any = race(
+      random, [&](const FloatRay& ray) { return must(lace.any_hit(ray_of(ray))); },
+      [&](const FloatRay& ray) { return embree.any_hit(ray); });
+  return {coherent[0],
+          coherent[0] / coherent[1],
+          scattered[0],
+          scattered[0] / scattered[1],
+          any[0],
+          any[0] / any[1],
+          bytes / sample.triangles(),
+          embree.bytes() / sample.triangles(),
+          bytes / embree.bytes()};
+}
+
+void add_warm_rows(Benchmark& benchmark, std::string_view where, std::span<const double> figures) {
+  benchmark.rows.push_back(
+      {fmt::format("rays: coherent{}, over Embree's speed", where), figures[1], 0.9, 1.15, false});
+  benchmark.rows.push_back(
+      {fmt::format("rays: random{}, over Embree's speed", where), figures[3], 0.9, 1.15, false});
+  benchmark.rows.push_back({fmt::format("rays: memory{}, all decoded, over Embree's", where),
+                            figures[8], 0.22, 0.15, true});
+}
+
+class TemporaryLace {
+ public:
+  explicit TemporaryLace(const Packed& packed) {
+    std::ofstream(path, std::ios::binary)
+        .write(reinterpret_cast<const char*>(packed.bytes.data()), std::ssize(packed.bytes));
+  }
+  TemporaryLace(const TemporaryLace&) = delete;
+  TemporaryLace& operator=(const TemporaryLace&) = delete;
+  ~TemporaryLace() { std::remove(path.c_str()); }
+
+  const std::filesystem::path path = std::filesystem::temp_directory_path() /
+                                     fmt::format("trilace-bench-{}.lace", std::random_device()());
+};
+
+/// The mean over rays that hit, each on a file that has just been opened.
+double seconds_to_first_hit(const Packed& packed, const Sample& sample) {
+  const TemporaryLace file(packed);
+  double total = 0;
+  int hits = 0;
+  for (const FloatRay& ray : random_rays(sample, 300)) {
+    bool is_hit = false;
+    const double seconds = best_seconds(
+        [&] { is_hit = std::isfinite(first_t(must(open_lace(file.path)), ray)); }, 1e-9);
+    total += is_hit ? seconds : 0;
+    hits += is_hit ? 1 : 0;
+  }
+  return total / hits;
+}
+
+void measure_cold_start(Benchmark& benchmark) {
+  const Sample city = make_city(1'000'000);
+  const std::vector<char> draco = DracoMesh(city).encode(7);
+  const double ours =
+      seconds_to_first_hit(must(pack(city.indices, city.positions, {.bits = compared_bits})), city);
+  const double theirs = best_seconds(
+      [&] { EmbreeScene(decode_draco(draco)).first_hit({{0, 0, 99}, {1, 1, -1}}); }, 1);
+  fmt::print(
+      benchmark.log,
+      "\nTo the first hit in a million triangles: {:.3f} ms, and {:.0f} ms for Draco and Embree\n",
+      1e3 * ours, 1e3 * theirs);
+  benchmark.rows.push_back({"rays: open to first hit, times sooner than Draco and Embree",
+                            theirs / ours, 200, 1000, false});
+}
+
+void measure_cell_sizes(const Benchmark& benchmark) {
+  constexpr std::array<std::string_view, 4> headings{"cells", "bits", "first ms", "M rays/s"};
+  Table table(benchmark, "Cell sizes, in metres, on a city of a million triangles", headings);
+  const Sample city = make_city(1'000'000);
+  const std::vector<FloatRay> rays = random_rays(city, rays_a_set);
+  for (const double size : {0, 10, 20, 40, 80, 160}) {
+    const Packed packed = must(pack(city.indices, city.positions, {.cell_size = size}));
+    const Lace lace = must(Lace::open(packed.bytes));
+    const double warm = best_seconds(
+        [&] {
+          for (const FloatRay& ray : rays) first_t(lace, ray);
+        },
+        0.8);
+    table.add(size == 0 ? "default" : fmt::format("{}", size),
+              std::array{static_cast<double>(must(lace.contents()).cells),
+                         8 * static_cast<double>(packed.bytes.size()) / city.triangles(),
+                         1e3 * seconds_to_first_hit(packed, city), rays_a_set / warm / 1e6});
+  }
+}
+
+void count_leaks(Benchmark& benchmark) {
+  const Sample ball = make_ball(200);
+  const Packed packed = must(pack(ball.indices, ball.positions));
+  const Lace lace = must(Lace::open(packed.bytes));
+  const EmbreeScene embree(unpacked(lace, ball.name));
+  const std::vector<FloatRay> rays = rays_at_seams(ball, 6'000'000);
+  const auto ours = std::ranges::count_if(
+      rays, [&](const FloatRay& ray) { return std::isinf(first_t(lace, ray)); });
+  const auto theirs = std::ranges::count_if(
+      rays, [&](const FloatRay& ray) { return std::isinf(embree.first_hit(ray)); });
+  fmt::print(benchmark.log, "\nOf {} rays at edges and vertices, {} leak, and {} in Embree\n",
+             rays.size(), ours, theirs);
+  benchmark.rows.push_back(
+      {"rays: leaks through edges and vertices", static_cast<double>(ours), 0, 0, true});
+}
+
+void measure_city(Benchmark& benchmark) {
+  const Sample city = make_city(10'500'000);
+  const Packed packed = must(pack(city.indices, city.positions));
+  Table table(benchmark, "The same for a generated city of over 10 million triangles",
+              warm_headings);
+  const auto figures = warm_figures(packed, city.name);
+  table.add(city.name, figures);
+  add_warm_rows(benchmark, " in the city", figures);
+  const TemporaryLace file(packed);
+  benchmark.rows.push_back({"rays: opening the city, ms",
+                            1e3 * best_seconds([&] { must(open_lace(file.path)); }), 0.2, 0.05,
+                            true});
+}
+
+}  // namespace
+
+void run_rays_suite(Benchmark& benchmark) {
+  Table table(
+      benchmark,
+      "Millions of warm rays a second, and bytes a triangle with the file and every cell in memory",
+      warm_headings);
+  for (const Sample& sample : load_samples(benchmark.meshes)) {
+    table.add(sample.name,
+              warm_figures(must(pack(sample.indices, sample.positions, {.bits = compared_bits})),
+                           sample.name));
+  }
+  add_warm_rows(benchmark, "", table.finish());
+  if (!benchmark.with_city) return;
+  measure_city(benchmark);
+  measure_cold_start(benchmark);
+  measure_cell_sizes(benchmark);
+  count_leaks(benchmark);
+}
+
+}  // namespace trilace::bench

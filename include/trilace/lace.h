@@ -1,0 +1,148 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "trilace/assembly.h"
+#include "trilace/context.h"
+#include "trilace/queries.h"
+
+namespace trilace {
+
+namespace lace {
+class World;
+}
+
+struct OpenOptions {
+  /// The bytes that decoded cells and their index may take. Past it, cells that have not been used
+  /// lately are dropped, but never one that a query is in. 0 is no limit, which is a little faster.
+  std::size_t memory_budget = 0;
+  /// Serves that memory, to several threads at once.
+  std::pmr::memory_resource* memory = std::pmr::get_default_resource();
+  /// For errors.
+  std::string name = "packed data";
+  /// Kept for as long as the bytes are needed.
+  std::shared_ptr<const void> owner = {};
+};
+
+struct LaceContents {
+  struct MeshEntry {
+    std::string name;
+    std::uint32_t triangles = 0;
+  };
+
+  /// Where the file's bytes go. These add up to its size.
+  struct Bytes {
+    std::uint64_t geometry = 0;
+    /// Normals, UVs and colours.
+    std::uint64_t attributes = 0;
+    /// Each triangle's material, group and source id.
+    std::uint64_t labels = 0;
+    /// The trees over each mesh's cells.
+    std::uint64_t index = 0;
+    /// The meshes' records and the tree over them.
+    std::uint64_t instances = 0;
+    /// Names, materials and embedded images.
+    std::uint64_t catalog = 0;
+    /// The header, and sections that this version does not know.
+    std::uint64_t other = 0;
+  };
+
+  std::uint32_t version = 0;
+  std::vector<MeshEntry> meshes;
+  /// An embedded image stays valid for as long as the file's bytes do.
+  std::vector<Material> materials;
+  /// Each instance counts in `triangles`, and not in `stored_triangles`.
+  std::uint64_t triangles = 0;
+  std::uint64_t stored_triangles = 0;
+  std::uint64_t cells = 0;
+  /// It holds every triangle, and is tight unless an instance is turned.
+  Box bounds;
+  /// How far packing has moved a vertex, at most.
+  double max_error = 0;
+  /// Each mesh's finest step, in the world's units, in rising order and without repeats.
+  std::vector<double> grid_steps;
+  /// The fewest that a mesh with the attribute has; 0 if none has it.
+  std::uint32_t normal_bits = 0;
+  std::uint32_t uv_bits = 0;
+  std::uint32_t color_bits = 0;
+  bool has_source_ids = false;
+  Bytes bytes;
+};
+
+struct CacheUse {
+  std::size_t bytes = 0;
+  std::size_t cells = 0;
+  /// Since opening. A cell counts again after it has been dropped.
+  std::uint64_t cells_decoded = 0;
+};
+
+/// An open .lace file. A query decodes the cells that it reaches, and keeps them.
+///
+/// Any number of threads may query at once, and none takes a lock where the cells are decoded
+/// already. Copies share the file and its cells. The answers are those for the unpacked mesh, and
+/// are the same on every machine. Both sides of a triangle count, no ray passes between triangles
+/// that share an edge, and at equal distance the lowest mesh and triangle wins.
+///
+/// A query fails if an argument is not finite or is out of range, or it meets damaged data.
+class Lace {
+ public:
+  /// Reads only the header. The bytes are borrowed, and need no alignment.
+  static Result<Lace> open(std::span<const std::byte> bytes, OpenOptions options = {});
+
+  /// Makes meshes that are not packed ready for queries, at their own precision. Hits name
+  /// triangles as with `PackOptions::source_ids`.
+  static Result<Lace> of_meshes(Assembly assembly, OpenOptions options = {},
+                                const Context& context = {});
+
+  Result<std::optional<Hit>> first_hit(const Ray& ray) const;
+  /// Quicker than `first_hit`, for lines of sight.
+  Result<bool> any_hit(const Ray& ray) const;
+  /// In order. Crossing a shared edge or vertex is one hit, and only touching one is none or two,
+  /// so an odd count means that the ray started inside a closed mesh.
+  Result<std::vector<Hit>> all_hits(const Ray& ray) const;
+
+  /// Nothing if no triangle is within `max_distance`.
+  Result<std::optional<NearestPoint>> nearest(
+      const Position& point, double max_distance = std::numeric_limits<double>::infinity()) const;
+  /// In the order of mesh and triangle.
+  Result<std::vector<Overlap>> overlapping(const Box& box) const;
+  Result<std::vector<Overlap>> overlapping(const Sphere& sphere) const;
+
+  /// The same for many, on the context's executor. There must be as many results as queries. An
+  /// error is that of the first query to fail, and progress counts queries.
+  Result<void> first_hit(std::span<const Ray> rays, std::span<std::optional<Hit>> hits,
+                         const Context& context = {}) const;
+  Result<void> any_hit(std::span<const Ray> rays, std::span<std::uint8_t> hits,
+                       const Context& context = {}) const;
+  Result<void> all_hits(std::span<const Ray> rays, std::span<std::vector<Hit>> hits,
+                        const Context& context = {}) const;
+  Result<void> nearest(std::span<const Position> points,
+                       std::span<std::optional<NearestPoint>> found,
+                       double max_distance = std::numeric_limits<double>::infinity(),
+                       const Context& context = {}) const;
+  Result<void> overlapping(std::span<const Box> boxes, std::span<std::vector<Overlap>> found,
+                           const Context& context = {}) const;
+  Result<void> overlapping(std::span<const Sphere> spheres, std::span<std::vector<Overlap>> found,
+                           const Context& context = {}) const;
+
+  /// Reads the whole file and checks every checksum, but decodes nothing.
+  Result<LaceContents> contents() const;
+
+  /// Every mesh in its place, one after the other. If there are several, each is an object with its
+  /// name. Fails if they are more than one `Mesh` holds.
+  Result<Mesh> unpack(const Context& context = {}) const;
+
+  CacheUse cache_use() const;
+
+ private:
+  explicit Lace(std::shared_ptr<lace::World> world) : world_(std::move(world)) {}
+
+  std::shared_ptr<lace::World> world_;
+};
+
+}  // namespace trilace

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "trilace/lace.h"
+#include "trilace/mesh_file.h"
+#include "trilace/pack.h"
+
+namespace trilace {
+
+/// Maps a .lace file, and reads only its header. The file must not be changed in place while it is
+/// open; trilace itself replaces files by renaming, which is safe. The options' name and owner are
+/// set here.
+Result<Lace> open_lace(const std::filesystem::path& path, OpenOptions options = {});
+
+struct QueryableFile {
+  Lace lace;
+  std::vector<std::string> warnings;
+};
+
+/// Opens a .lace file, or reads any other mesh for `Lace::of_meshes`.
+Result<QueryableFile> open_for_queries(const std::filesystem::path& path,
+                                       const OpenOptions& options = {},
+                                       const ReadOptions& reading = {},
+                                       const Context& context = {});
+
+struct PackFilesOptions {
+  PackOptions pack = {};
+  ReadOptions read = {};
+  bool overwrite = false;
+  /// Is told how many triangles are about to be packed, for a progress bar.
+  std::function<void(std::uint64_t)> on_read = {};
+};
+
+struct PackedFiles {
+  LaceContents contents;
+  /// As in `Packed`, for the inputs that were not packed already.
+  std::uint64_t collapsed = 0;
+  std::uint64_t dropped = 0;
+  std::uintmax_t input_bytes = 0;
+  WrittenFiles written;
+  std::vector<std::string> warnings;
+};
+
+/// Packs the inputs, in order, into one file. A .lace input is joined as it is. Meshes that are
+/// named one after the other are packed together, so their shared vertices stay shared. A texture
+/// that is not embedded stays where it is, and its path is made to lead there from the output.
+Result<PackedFiles> pack_files(std::span<const std::filesystem::path> inputs,
+                               const std::filesystem::path& output,
+                               const PackFilesOptions& options = {}, const Context& context = {});
+
+}  // namespace trilace

@@ -1,0 +1,69 @@
+#include "trilace/assembly.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/try.h"
+#include "core/vertices.h"
+
+namespace trilace {
+namespace {
+
+bool is_same_texture(const TextureMap& a, const TextureMap& b) {
+  return a.role == b.role && a.keyword == b.keyword && a.options == b.options && a.path == b.path &&
+         a.folder == b.folder && a.image.bytes == b.image.bytes;
+}
+
+bool is_same_material(const Material& a, const Material& b) {
+  return a.name == b.name && a.base_color == b.base_color && a.opacity == b.opacity &&
+         a.emissive == b.emissive && a.other_statements == b.other_statements &&
+         std::ranges::equal(a.textures, b.textures, is_same_texture);
+}
+
+}  // namespace
+
+Result<void> append(Assembly& target, Assembly other) {
+  if (target.members.empty()) {
+    target = std::move(other);
+    return {};
+  }
+  TRILACE_CHECK(check_mesh(other.stock));
+  Mesh& stock = target.stock;
+  TRILACE_TRY(const std::uint32_t first_vertex, append_vertices(stock, other.stock));
+  stock.custom_attributes.clear();
+  if (other.stock.precision == Precision::float64) stock.precision = Precision::float64;
+
+  const std::vector<std::uint32_t> materials =
+      merge_materials(stock.materials, std::move(other.stock.materials));
+  for (Assembly::Member& member : other.members) {
+    member.first_part += static_cast<std::uint32_t>(stock.parts.size());
+    target.members.push_back(std::move(member));
+  }
+  for (Part& part : other.stock.parts) {
+    unroll_strips(part);
+    for (std::uint32_t& index : part.list) index += first_vertex;
+    if (part.material != no_id) part.material = materials[part.material];
+    if (part.group != no_id) part.group += static_cast<std::uint32_t>(stock.groups.size());
+    stock.parts.push_back(std::move(part));
+  }
+  stock.groups.insert(stock.groups.end(), other.stock.groups.begin(), other.stock.groups.end());
+  return {};
+}
+
+std::vector<std::uint32_t> merge_materials(std::vector<Material>& list,
+                                           std::vector<Material> more) {
+  std::multimap<std::string, std::uint32_t> by_name;
+  for (std::uint32_t i = 0; i < list.size(); ++i) by_name.emplace(list[i].name, i);
+  std::vector<std::uint32_t> numbers;
+  for (Material& material : more) {
+    const auto [first, end] = by_name.equal_range(material.name);
+    const auto same = std::find_if(first, end, [&](const auto& entry) {
+      return is_same_material(list[entry.second], material);
+    });
+    numbers.push_back(same != end ? same->second : static_cast<std::uint32_t>(list.size()));
+    if (same == end) list.push_back(std::move(material));
+  }
+  return numbers;
+}
+
+}  // namespace trilace

@@ -1,0 +1,32 @@
+find_path(HIGHWAY_HEADERS hwy/highway.h REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include)
+find_path(XXHASH_HEADERS xxhash.h REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include)
+
+trilace_add_room(pack
+  HEADERS lace.h pack.h queries.h
+  SOURCES lace.cpp split.cpp unpack.cpp
+          codec/attribute_codes.cpp codec/attribute_guesses.cpp codec/attributes.cpp
+          codec/geometry.cpp codec/labels.cpp codec/training.cpp
+          format/blocks.cpp format/catalog.cpp format/lace_bytes.cpp format/outline.cpp
+          query/cell_cache.cpp query/decoded_cell.cpp query/ray_search.cpp query/ray_triangle.cpp
+          query/region_search.cpp query/search.cpp query/sweep.cpp query/trace.cpp query/tree.cpp
+          query/world.cpp
+          write/cells.cpp write/grid_choice.cpp write/grouping.cpp write/join.cpp write/pack.cpp
+          write/shape_writer.cpp write/space.cpp write/trees.cpp
+  USES core)
+target_compile_definitions(trilace_pack PRIVATE TRILACE_HAS_THREADS=$<BOOL:${TRILACE_HAS_THREADS}>)
+# After a cross compiler's own headers, which the same folder may hold for this machine.
+target_compile_options(trilace_pack PRIVATE -fno-math-errno "SHELL:-idirafter ${HIGHWAY_HEADERS}"
+                                            "SHELL:-idirafter ${XXHASH_HEADERS}")
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|i.86)$")
+  # A node is eight wide, so AVX-512 would add only build time.
+  target_compile_definitions(trilace_pack PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3|HWY_AVX3_DL)")
+  find_package(hwy REQUIRED)
+  target_link_libraries(trilace_pack PRIVATE hwy::hwy)
+  list(APPEND TRILACE_PACKAGES hwy)
+  list(APPEND TRILACE_LIBRARIES hwy)
+else()
+  # Other processors have one instruction set of use here, so the headers are enough.
+  target_compile_definitions(trilace_pack PRIVATE HWY_COMPILE_ONLY_STATIC)
+endif()
+return(PROPAGATE TRILACE_PACKAGES TRILACE_LIBRARIES)

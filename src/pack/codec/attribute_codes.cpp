@@ -1,0 +1,107 @@
+// Normals lie on the unfolded octahedron of Meyer and others, "On Floating-Point Normal Vectors",
+// 2010.
+
+#include "pack/codec/attribute_codes.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/vector_math.h"
+
+namespace trilace::lace {
+namespace {
+
+/// Up to this many steps a value is rounded to a step. Past it a float is coarser than a step, and
+/// codes count floats, so that huge values, infinities and NaN come back as they were.
+constexpr std::uint32_t even_steps = 1U << 24;
+
+std::uint32_t bits_at_end_of_steps(double steps_a_unit) {
+  return std::bit_cast<std::uint32_t>(static_cast<float>(even_steps / steps_a_unit));
+}
+
+std::int32_t code_of_value(float value, double steps_a_unit) {
+  const double steps = std::abs(double{value}) * steps_a_unit;
+  const std::uint32_t size = steps < even_steps
+                                 ? static_cast<std::uint32_t>(std::floor(steps + 0.5))
+                                 : even_steps + (std::bit_cast<std::uint32_t>(std::abs(value)) -
+                                                 bits_at_end_of_steps(steps_a_unit));
+  return static_cast<std::int32_t>(std::signbit(value) ? 0 - size : size);
+}
+
+float value_of_code(std::int32_t code, double steps_a_unit) {
+  const auto size = static_cast<std::uint32_t>(std::abs(std::int64_t{code}));
+  const float value =
+      size < even_steps
+          ? static_cast<float>(size / steps_a_unit)
+          : std::bit_cast<float>(size - even_steps + bits_at_end_of_steps(steps_a_unit));
+  return code < 0 ? -value : value;
+}
+
+double uv_steps(unsigned bits) { return 1U << bits; }
+double color_steps(unsigned bits) { return (1U << bits) - 1; }
+std::int32_t radius_of(unsigned bits) { return (1 << (bits - 1)) - 1; }
+
+/// The lower half of the octahedron folds out to the corners of the square, and back.
+void fold_out(std::int64_t& x, std::int64_t& y, std::int64_t radius, bool x_is_negative,
+              bool y_is_negative) {
+  const std::int64_t new_x = radius - std::abs(y);
+  const std::int64_t new_y = radius - std::abs(x);
+  x = x_is_negative ? -new_x : new_x;
+  y = y_is_negative ? -new_y : new_y;
+}
+
+}  // namespace
+
+Code code_of_direction(const std::array<std::int64_t, 3>& direction, unsigned bits) {
+  const std::int64_t radius = radius_of(bits);
+  const std::int64_t length =
+      std::abs(direction[0]) + std::abs(direction[1]) + std::abs(direction[2]);
+  if (length == 0) return {radius_of(bits) + 1};
+  const auto scaled = [&](std::int64_t x) {
+    const std::int64_t size = ((std::abs(x) * radius) + (length / 2)) / length;
+    return x < 0 ? -size : size;
+  };
+  std::int64_t x = scaled(direction[0]);
+  std::int64_t y = scaled(direction[1]);
+  if (direction[2] < 0) fold_out(x, y, radius, x < 0, y < 0);
+  return {static_cast<std::int32_t>(x), static_cast<std::int32_t>(y)};
+}
+
+Code code_of(const Normal& normal, unsigned bits) {
+  const Vector unit = normalized({normal[0], normal[1], normal[2]});
+  const auto whole = [](double x) { return static_cast<std::int64_t>(x * 0x1p30); };
+  return code_of_direction({whole(unit[0]), whole(unit[1]), whole(unit[2])}, bits);
+}
+
+Code code_of(const Uv& uv, unsigned bits) {
+  return {code_of_value(uv[0], uv_steps(bits)), code_of_value(uv[1], uv_steps(bits))};
+}
+
+Code code_of(const Color& color, unsigned bits) {
+  Code code;
+  for (std::size_t i = 0; i < 4; ++i) code[i] = code_of_value(color[i], color_steps(bits));
+  return code;
+}
+
+Normal normal_of(const Code& code, unsigned bits) {
+  const std::int64_t radius = radius_of(bits);
+  std::int64_t x = code[0];
+  std::int64_t y = code[1];
+  if (std::abs(x) > radius || std::abs(y) > radius) return {};
+  const std::int64_t z = radius - std::abs(x) - std::abs(y);
+  if (z < 0) fold_out(x, y, radius, x < 0, y < 0);
+  return to_floats(
+      normalized({static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)}));
+}
+
+Uv uv_of(const Code& code, unsigned bits) {
+  return {value_of_code(code[0], uv_steps(bits)), value_of_code(code[1], uv_steps(bits))};
+}
+
+Color color_of(const Code& code, unsigned bits) {
+  Color color;
+  for (std::size_t i = 0; i < 4; ++i) color[i] = value_of_code(code[i], color_steps(bits));
+  return color;
+}
+
+}  // namespace trilace::lace

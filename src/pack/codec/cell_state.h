@@ -1,0 +1,80 @@
+#pragma once
+
+#include "pack/codec/front.h"
+#include "pack/codec/streams.h"
+#include "pack/codec/training.h"
+
+namespace trilace::lace {
+
+/// What lies beyond the gate, which runs from a to b.
+enum class Move : std::uint8_t {
+  add_1,   ///< A triangle with a new vertex.
+  add_2,   ///< The same, and then one of `right`.
+  add_3,   ///< The same, and then two.
+  right,   ///< A triangle with the vertex after b.
+  left,    ///< One with the vertex before a.
+  border,  ///< Nothing.
+  far,     ///< One with a vertex a little further along the loop, either way.
+  name,    ///< One with an earlier vertex, by its number.
+};
+
+struct Vertex {
+  /// In steps of 2^`coarseness`.
+  Int4 point;
+  /// Of the gate that brought it: its `squares`, its a, b and o, and the moves made by then.
+  Int4 squares;
+  std::array<std::uint32_t, 3> parents;
+  std::uint32_t move_count;
+  /// The sizes of its three residuals, a byte each.
+  std::uint32_t sizes;
+  std::uint32_t triangles;
+  /// The latest edge that was opened from it.
+  Corner edge;
+  std::uint16_t coarseness;
+  bool is_on_border;
+};
+
+/// All that a cell's writer and its reader both know, so far.
+struct CellState {
+  CellState(const Training& training, std::uint32_t triangles, const Context& context)
+      : blends(training.blends),
+        odds_memory(1, training.odds, context),
+        odds(odds_memory[0]),
+        front(triangles, context),
+        vertices((3 * std::size_t{triangles}) + 2, context),
+        moves((4 * std::size_t{triangles}) + 2, context) {}
+
+  Int4 point(std::uint32_t vertex) const { return vertices[vertex].point; }
+
+  template <class Stream>
+  [[gnu::noinline]] std::uint32_t code(Stream& stream, Number number, std::uint32_t value) {
+    return code_number(stream, odds.numbers[static_cast<std::size_t>(number)],
+                       std::span(odds.numbers).template last<2>(), value);
+  }
+
+  const std::array<Blend, blend_count>& blends;
+  /// Too large for a small stack.
+  Scratch<GeometryOdds> odds_memory;
+  GeometryOdds& odds;
+  Front front;
+  /// Vertex 0 is no triangle's: it gives the first start something to be predicted from.
+  Scratch<Vertex> vertices;
+  std::uint32_t vertex_count = 0;
+  Scratch<Move> moves;
+  std::uint32_t move_count = 0;
+
+  /// Of the present patch: its step is 2^this, and the cell's box in such steps.
+  std::uint32_t coarseness = 0;
+  Int4 low = {};
+  Int4 high = {};
+
+  /// The latest vertex for each hash of a gate.
+  std::array<std::uint32_t, 1024> lookalikes = {};
+  /// The earlier vertex and move that the next ones are thought to repeat.
+  std::uint32_t echo_vertex = 0;
+  std::uint32_t echo_move = 0;
+  /// How many moves in a row have done so.
+  std::uint32_t streak = 0;
+};
+
+}  // namespace trilace::lace

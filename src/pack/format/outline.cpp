@@ -1,0 +1,143 @@
+#include "pack/format/outline.h"
+
+#include <map>
+
+#include "core/try.h"
+
+namespace trilace::lace {
+namespace {
+
+/// Appends the links of level 0, in stored order.
+Result<void> find_leaves(const LaceBytes& file, const Link& link, std::vector<Link>& leaves) {
+  if (link.level == 0) {
+    leaves.push_back(link);
+    return {};
+  }
+  TRILACE_TRY(const std::vector<Link> children, file.directory(link));
+  for (const Link& child : children) TRILACE_CHECK(find_leaves(file, child, leaves));
+  return {};
+}
+
+Result<Outline::StoredShape> read_stored_shape(const LaceBytes& file, const Place& place,
+                                               const Catalog& catalog) {
+  TRILACE_TRY(Shape shape, file.shape(place));
+  const auto is_listed = [&](const Label& label) {
+    return label.material + 1 <= catalog.materials.size() &&
+           label.group + 1 <= catalog.groups.size();
+  };
+  if (!std::ranges::all_of(shape.labels, is_listed)) return file.makes_no_sense(place, "a shape");
+  std::vector<Link> links;
+  TRILACE_CHECK(find_leaves(file, shape.root, links));
+  std::vector<StoredCell> cells;
+  std::uint64_t first_triangle = 0;
+  for (const Link& link : links) {
+    TRILACE_TRY(StoredCell cell, file.cell(link, shape, first_triangle));
+    TRILACE_CHECK(file.check_streams(cell));
+    cells.push_back(std::move(cell));
+    first_triangle += link.triangles;
+  }
+  return Outline::StoredShape{std::move(shape), place, std::move(cells)};
+}
+
+/// For each mesh of the catalog, its record if it has triangles.
+Result<std::vector<std::optional<MeshRecord>>> read_records(const LaceBytes& file,
+                                                            const Catalog& catalog) {
+  std::vector<Link> links;
+  if (file.head().root.triangles > 0) TRILACE_CHECK(find_leaves(file, file.head().root, links));
+  std::vector<std::optional<MeshRecord>> records(catalog.meshes.size());
+  for (const Link& link : links) {
+    TRILACE_TRY(const MeshRecord record, file.mesh_record(link));
+    if (record.number >= records.size() || records[record.number] ||
+        catalog.meshes[record.number].triangles != link.triangles) {
+      return file.makes_no_sense(link.block, "a mesh's record");
+    }
+    records[record.number] = record;
+  }
+  return records;
+}
+
+void note_least(std::uint32_t& least_bits, unsigned bits) {
+  if (bits != 0 && (least_bits == 0 || bits < least_bits)) least_bits = bits;
+}
+
+void add_shape(const Outline::StoredShape& stored, LaceContents& contents) {
+  const Shape& shape = stored.shape;
+  contents.stored_triangles += shape.root.triangles;
+  contents.cells += stored.cells.size();
+  note_least(contents.normal_bits, shape.bits.of(Attribute::normal));
+  note_least(contents.uv_bits, shape.bits.of(Attribute::uv));
+  note_least(contents.color_bits, shape.bits.of(Attribute::color));
+  contents.has_source_ids |= shape.has_source_ids;
+
+  LaceContents::Bytes& bytes = contents.bytes;
+  std::uint64_t index = stored.place.offset + stored.place.size - shape.root.first_byte();
+  bytes.instances -= index;
+  for (const auto& [link, block] : stored.cells) {
+    bytes.geometry += link.block.size;
+    bytes.attributes += block.attributes.size;
+    bytes.labels += block.labels.size;
+    index -= link.before + link.block.size;
+  }
+  bytes.index += index;
+}
+
+}  // namespace
+
+Result<Outline> read_outline(const LaceBytes& file) {
+  Outline outline;
+  TRILACE_TRY(outline.catalog, file.catalog());
+  TRILACE_TRY(const auto records, read_records(file, outline.catalog));
+  std::map<std::uint64_t, std::uint32_t> shape_at;
+  // Shapes may not overlap, so a small file cannot make the work large.
+  std::uint64_t bytes_left = file.data().size();
+  for (const std::optional<MeshRecord>& record : records) {
+    const std::uint32_t triangles = outline.catalog.meshes[outline.meshes.size()].triangles;
+    Outline::PlacedMesh& mesh = outline.meshes.emplace_back();
+    if (!record) {
+      if (triangles == 0) continue;
+      return file.makes_no_sense(file.head().root.block, "the tree of meshes");
+    }
+    const auto [known, is_new] = shape_at.try_emplace(record->shape.offset, outline.shapes.size());
+    if (is_new) {
+      TRILACE_TRY(Outline::StoredShape stored,
+                  read_stored_shape(file, record->shape, outline.catalog));
+      const std::uint64_t size =
+          stored.place.offset + stored.place.size - stored.shape.root.first_byte();
+      if (size > std::exchange(bytes_left, bytes_left - size))
+        return file.makes_no_sense(stored.place, "a shape");
+      outline.shapes.push_back(std::move(stored));
+    }
+    mesh = {known->second, record->transform};
+    if (outline.shapes[mesh.shape].shape.root.triangles != triangles)
+      return file.makes_no_sense(record->shape, "a shape");
+  }
+  return outline;
+}
+
+Result<LaceContents> contents_of(const LaceBytes& file) {
+  TRILACE_TRY(Outline outline, read_outline(file));
+  LaceContents contents;
+  contents.version = format_version;
+  contents.meshes = std::move(outline.catalog.meshes);
+  contents.materials = std::move(outline.catalog.materials);
+  contents.triangles = file.head().root.triangles;
+  contents.max_error = file.head().max_error;
+  contents.bytes.instances = file.data().size();
+  contents.bytes.catalog = file.catalog_size();
+  contents.bytes.other = file.size() - file.data().size() - file.catalog_size();
+  for (const Outline::StoredShape& stored : outline.shapes) add_shape(stored, contents);
+  for (const auto& [id, transform] : outline.meshes) {
+    if (id == no_id) continue;
+    const Shape& shape = outline.shapes[id].shape;
+    const Box box = world_bounds(shape, transform);
+    if (contents.grid_steps.empty()) contents.bounds = box;
+    contents.bounds.add(box);
+    contents.grid_steps.push_back(shape.grid.step * (transform ? transform->stretch() : 1));
+  }
+  std::ranges::sort(contents.grid_steps);
+  const auto repeats = std::ranges::unique(contents.grid_steps);
+  contents.grid_steps.erase(repeats.begin(), repeats.end());
+  return contents;
+}
+
+}  // namespace trilace::lace

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "pack/format/lace_bytes.h"
+
+namespace trilace::lace {
+
+/// All of a file that is not range coded, with every checksum checked.
+struct Outline {
+  struct StoredShape {
+    Shape shape;
+    Place place;
+    std::vector<StoredCell> cells;
+  };
+
+  struct PlacedMesh {
+    /// In `shapes`, or `no_id` for a mesh without triangles.
+    std::uint32_t shape = no_id;
+    std::optional<Transform> transform;
+  };
+
+  Catalog catalog;
+  /// In the order of their first meshes.
+  std::vector<StoredShape> shapes;
+  /// As in the catalog.
+  std::vector<PlacedMesh> meshes;
+};
+
+Result<Outline> read_outline(const LaceBytes& file);
+
+Result<LaceContents> contents_of(const LaceBytes& file);
+
+}  // namespace trilace::lace

@@ -1,0 +1,126 @@
+#include "pack/query/decoded_cell.h"
+
+namespace trilace::lace {
+namespace {
+
+class LeafWriter {
+ public:
+  LeafWriter(const CellGeometry& geometry, const GridPoint& low, unsigned shift,
+             const Context& context)
+      : geometry_(geometry),
+        low_(low),
+        shift_(shift),
+        places_(geometry.points.size(), 0, context),
+        words_(context) {
+    words_.reserve(6 * std::size_t{geometry.list().size()});
+  }
+
+  /// Returns the leaf's word, unless the triangles have too many vertices.
+  std::optional<std::uint32_t> add(std::span<const Item> items) {
+    std::array<std::uint32_t, (3 * Leaf::capacity) + 1> vertices;
+    std::array<std::uint8_t, 3 * Leaf::capacity> corners;
+    // Places from earlier leaves are all below `first`, so nothing has to be cleared.
+    const std::uint32_t first = next_place_;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      const std::uint32_t* const triangle = geometry_.list()[items[i].id()];
+      for (std::size_t k = 0; k < 3; ++k) {
+        std::uint32_t& place = places_[triangle[k]];
+        const bool is_new = place < first;
+        vertices[next_place_ - first] = triangle[k];
+        place = is_new ? next_place_ : place;
+        next_place_ += is_new ? 1 : 0;
+        corners[(3 * i) + k] = static_cast<std::uint8_t>(place - first);
+      }
+    }
+    const std::uint32_t count = next_place_ - first;
+    if (count > Leaf::capacity) return std::nullopt;
+
+    const std::size_t start = words_.size();
+    words_.resize(start + ((shift_ == 0 ? 3U : 6U) * std::size_t{count}) + (2 * items.size()));
+    std::uint16_t* out =
+        put_coordinates(std::span(vertices).first(count), shift_, 0xFFFF, &words_[start]);
+    auto* const bytes = reinterpret_cast<std::uint8_t*>(out + items.size());
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      out[i] = static_cast<std::uint16_t>(items[i].id());
+      bytes[i] = static_cast<std::uint8_t>(corners[3 * i] + (16 * corners[(3 * i) + 1]));
+      bytes[items.size() + i] = corners[(3 * i) + 2];
+    }
+    if (shift_ != 0)
+      put_coordinates(std::span(vertices).first(count), 0, (1 << shift_) - 1,
+                      out + (2 * items.size()));
+    return Leaf::word_for(start, count, static_cast<unsigned>(items.size()));
+  }
+
+  /// With room to read past the last leaf.
+  std::span<const std::uint16_t> finish() {
+    words_.resize(words_.size() + Leaf::capacity, 0);
+    return words_;
+  }
+
+ private:
+  std::uint16_t* put_coordinates(std::span<const std::uint32_t> vertices, unsigned shift,
+                                 std::int32_t mask, std::uint16_t* out) const {
+    for (std::size_t i = 0; i < vertices.size(); ++i) {
+      const Int4 bits =
+          ((lanes_of(geometry_.points[vertices[i]]) - lanes_of(low_)) >> shift) & mask;
+      for (std::size_t axis = 0; axis < 3; ++axis)
+        out[(axis * vertices.size()) + i] = static_cast<std::uint16_t>(bits[axis]);
+    }
+    return out + (3 * vertices.size());
+  }
+
+  const CellGeometry& geometry_;
+  GridPoint low_;
+  unsigned shift_;
+  Scratch<std::uint32_t> places_;
+  std::uint32_t next_place_ = 1;
+  Scratch<std::uint16_t> words_;
+};
+
+Scratch<Item> items_of(const CellGeometry& geometry, const Context& context) {
+  Scratch<FloatBox> boxes(context);
+  boxes.reserve(geometry.points.size());
+  for (const GridPoint& point : geometry.points) boxes.push_back(FloatBox::around({point, point}));
+  const TriangleList list = geometry.list();
+  Scratch<Item> items(list.size(), context);
+  for (std::uint32_t t = 0; t < items.size(); ++t) {
+    FloatBox box = boxes[list[t][0]];
+    box.add(boxes[list[t][1]]);
+    box.add(boxes[list[t][2]]);
+    items[t] = Item(box, t);
+  }
+  return items;
+}
+
+}  // namespace
+
+DecodedCell* DecodedCell::make(const CellGeometry& geometry, const GridBox& box,
+                               const Context& context) {
+  const unsigned shift = excess_bits(static_cast<std::uint32_t>(box.longest_side()), 16);
+  Scratch<Item> items = items_of(geometry, context);
+  LeafWriter writer(geometry, box.low, shift, context);
+  // The fewer vertices triangles share, the fewer of them fit in a leaf.
+  const std::size_t usual_leaf =
+      std::clamp<std::size_t>(4 + (6 * items.size() / geometry.points.size()), 5, 14);
+  const TreePlan plan(items,
+                      {static_cast<std::uint32_t>(usual_leaf), Leaf::capacity,
+                       [&](std::span<const Item> run) { return writer.add(run); }},
+                      context);
+  const std::span<const std::uint16_t> words = writer.finish();
+
+  const std::size_t size =
+      sizeof(DecodedCell) + (plan.node_count() * sizeof(Node)) + words.size_bytes();
+  auto* const cell =
+      static_cast<DecodedCell*>(context.memory->allocate(size, alignof(DecodedCell)));
+  auto* const nodes = reinterpret_cast<Node*>(cell + 1);
+  auto* const leaves = reinterpret_cast<std::uint16_t*>(nodes + plan.node_count());
+  plan.write(nodes, [](std::uint32_t word, std::size_t /*node*/) { return word; });
+  std::ranges::copy(words, leaves);
+  return new (cell) DecodedCell{.low = box.low,
+                                .shift = shift,
+                                .leaves = leaves,
+                                .longest_side = static_cast<float>(box.longest_side() >> shift),
+                                .size = size};
+}
+
+}  // namespace trilace::lace

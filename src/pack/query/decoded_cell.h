@@ -1,0 +1,90 @@
+#pragma once
+
+#include <atomic>
+
+#include "pack/codec/geometry.h"
+#include "pack/query/tree.h"
+
+namespace trilace::lace {
+
+/// Up to 16 triangles over up to 16 vertices, as runs of 16-bit words: the vertices' x, y and z;
+/// each triangle's number in the cell; its first two corners, and then its third, in bytes; and in
+/// a wide cell the coordinates' low bits. Any run may be read as if it had 16 entries.
+class Leaf {
+ public:
+  static constexpr unsigned capacity = 16;
+
+  static std::uint32_t word_for(std::size_t offset, unsigned vertices, unsigned triangles) {
+    return static_cast<std::uint32_t>(offset << 10) | ((vertices - 1) << 6) |
+           ((triangles - 1) << 2) | leaf_child;
+  }
+
+  Leaf(const std::uint16_t* leaves, std::uint32_t word)
+      : words_(leaves + (word >> 10)),
+        vertices_(((word >> 6) & 15) + 1),
+        triangles_(((word >> 2) & 15) + 1) {}
+
+  std::size_t triangle_count() const { return triangles_; }
+  const std::uint16_t* coordinates(std::size_t axis) const { return words_ + (axis * vertices_); }
+  const std::uint16_t* ids() const { return coordinates(3); }
+  const std::uint8_t* corner_pairs() const {
+    return reinterpret_cast<const std::uint8_t*>(ids() + triangles_);
+  }
+  const std::uint8_t* third_corners() const { return corner_pairs() + triangles_; }
+  const std::uint16_t* low_bits(std::size_t axis) const {
+    return coordinates(3 + axis) + (2 * triangles_);
+  }
+
+  std::array<unsigned, 3> corners(std::size_t triangle) const {
+    return {corner_pairs()[triangle] % 16U, corner_pairs()[triangle] / 16U,
+            third_corners()[triangle]};
+  }
+
+ private:
+  const std::uint16_t* words_;
+  std::size_t vertices_;
+  std::size_t triangles_;
+};
+
+struct Slot;
+
+/// A cell that is ready for queries. Its nodes and leaves follow it in memory.
+struct alignas(32) DecodedCell {
+  /// For each triangle, once a query has asked which it hit.
+  struct Tag {
+    /// Four times its number, plus its corner that is stored first.
+    std::uint32_t numbered_corner;
+    std::uint32_t material;
+  };
+
+  static DecodedCell* make(const CellGeometry& geometry, const GridBox& box,
+                           const Context& context);
+
+  const Node* root() const { return reinterpret_cast<const Node*>(this + 1); }
+
+  GridPoint point(const Leaf& leaf, unsigned vertex) const {
+    GridPoint point;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      point[axis] = low[axis] + (leaf.coordinates(axis)[vertex] << shift);
+      if (shift != 0) point[axis] += leaf.low_bits(axis)[vertex];
+    }
+    return point;
+  }
+
+  /// A leaf's coordinates count steps of 2^`shift` from here.
+  GridPoint low;
+  unsigned shift;
+  const std::uint16_t* leaves;
+  /// In those steps.
+  float longest_side;
+  /// For a cell without a label stream.
+  std::uint32_t first_triangle = 0;
+  std::uint32_t material = 0;
+  bool has_tags = false;
+  std::atomic<Tag*> tags = nullptr;
+  Slot* slot = nullptr;
+  /// Of its memory.
+  std::size_t size;
+};
+
+}  // namespace trilace::lace

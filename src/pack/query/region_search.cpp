@@ -1,0 +1,114 @@
+#include "pack/query/region_search.h"
+
+namespace trilace::lace {
+namespace {
+
+struct Closest {
+  double distance;
+  Position point;
+  std::array<double, 3> weights;
+};
+
+double distance_between(const Position& a, const Position& b) {
+  // Scaled, so that the square of a distance up to 1e300 does not overflow.
+  const Vector way = difference(a, b);
+  const double squared = dot(way, way);
+  if (squared < 1e300) return std::sqrt(squared);
+  const Vector shrunk = scaled(way, 0x1p-600);
+  return std::sqrt(dot(shrunk, shrunk)) * 0x1p600;
+}
+
+/// The same from either end, so that the two triangles of an edge tie.
+Closest closest_on_edge(const Position& target, const Corners& corners, std::size_t from,
+                        std::size_t to) {
+  if (corners[to] < corners[from]) std::swap(from, to);
+  const Vector edge = difference(corners[to], corners[from]);
+  const double along = dot(difference(target, corners[from]), edge) / dot(edge, edge);
+  const double share = along > 0 ? std::min(along, 1.0) : 0;
+  Closest closest{0, share == 1 ? corners[to] : sum(corners[from], scaled(edge, share)), {}};
+  closest.distance = distance_between(target, closest.point);
+  closest.weights[from] = 1 - share;
+  closest.weights[to] = share;
+  return closest;
+}
+
+Closest closest_on_triangle(const Position& target, const Corners& corners) {
+  // Starting from the least corner makes copies of a triangle tie.
+  const auto a = static_cast<std::uint32_t>(std::ranges::min_element(corners) - corners.begin());
+  std::uint32_t b = next_side(a);
+  std::uint32_t c = previous_side(a);
+  if (corners[c] < corners[b]) std::swap(b, c);
+  const Vector u = difference(corners[b], corners[a]);
+  const Vector v = difference(corners[c], corners[a]);
+  const Vector way = difference(target, corners[a]);
+  const Vector normal = cross(u, v);
+  const double on_b = dot(cross(way, v), normal) / dot(normal, normal);
+  const double on_c = dot(cross(u, way), normal) / dot(normal, normal);
+  Closest closest = closest_on_edge(target, corners, a, b);
+  for (const Closest& other :
+       {closest_on_edge(target, corners, b, c), closest_on_edge(target, corners, c, a)}) {
+    if (other.distance < closest.distance) closest = other;
+  }
+  if (!(on_b > 0 && on_c > 0 && on_b + on_c < 1)) return closest;
+  Closest inside{0, sum(corners[a], sum(scaled(u, on_b), scaled(v, on_c))), {}};
+  inside.distance = distance_between(target, inside.point);
+  inside.weights[a] = 1 - (on_b + on_c);
+  inside.weights[b] = on_b;
+  inside.weights[c] = on_c;
+  // On a sliver, rounding may have put that further off than an edge.
+  return inside.distance <= closest.distance * (1 + 0x1p-40) ? inside : closest;
+}
+
+/// By separating axes, after Akenine-Möller, "Fast 3D Triangle-Box Overlap Testing", 2001.
+bool meets(const Box& given, const Corners& corners) {
+  // Cut down to the triangle's own bounds, a vast box loses no precision.
+  Box box{corners[0], corners[0]};
+  for (const Position& corner : corners) box.add({corner, corner});
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    box.min[axis] = std::max(box.min[axis], given.min[axis]);
+    box.max[axis] = std::min(box.max[axis], given.max[axis]);
+    if (box.min[axis] > box.max[axis]) return false;
+  }
+  const auto is_inside = [&](const Position& corner) {
+    Box with = box;
+    with.add({corner, corner});
+    return with.min == box.min && with.max == box.max;
+  };
+  if (std::ranges::any_of(corners, is_inside)) return true;
+
+  const Vector size = difference(box.max, box.min);
+  const auto separates = [&](const Vector& axis) {
+    const auto along = [&](std::size_t k) { return dot(difference(corners[k], box.min), axis); };
+    double low = 0;
+    double high = 0;
+    for (std::size_t i = 0; i < 3; ++i) (axis[i] < 0 ? low : high) += axis[i] * size[i];
+    return std::min({along(0), along(1), along(2)}) > high ||
+           std::max({along(0), along(1), along(2)}) < low;
+  };
+  for (std::uint32_t k = 0; k < 3; ++k) {
+    const Vector edge = difference(corners[next_side(k)], corners[k]);
+    for (const Vector& unit : Transform::unit_axes) {
+      if (separates(cross(edge, unit))) return false;
+    }
+  }
+  return !separates(area_normal(corners[0], corners[1], corners[2]));
+}
+
+}  // namespace
+
+bool RegionSearch::offer(const Leaf& leaf, std::size_t triangle) {
+  Found found;
+  if (!read_corners(leaf, triangle, found.corners)) return false;
+  const Closest closest =
+      goal_ == Goal::box ? Closest{} : closest_on_triangle(box.min, found.corners);
+  if (goal_ == Goal::box ? !meets(box, found.corners) : closest.distance > radius) return true;
+  if (!identify(leaf.ids()[triangle], found)) return false;
+  if (goal_ != Goal::nearest) {
+    overlaps.push_back({found.id, found.in_unpacked_order(found.corners)});
+  } else if (!nearest || closest.distance < radius || comes_before(found.id, *nearest)) {
+    nearest = {found.point_at(closest.weights, closest.point), radius = closest.distance};
+  }
+  return true;
+}
+
+}  // namespace trilace::lace

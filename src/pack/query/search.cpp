@@ -1,0 +1,46 @@
+#include "pack/query/search.h"
+
+namespace trilace::lace {
+
+template <class T>
+T* Search::or_stop(const Result<T*>& result) {
+  if (result) return *result;
+  error = result.error();
+  return nullptr;
+}
+
+const Node* Search::load_directory(Slot& slot) { return or_stop(world.load_directory(slot)); }
+
+bool Search::load_mesh(Slot& slot) {
+  mesh = or_stop(world.load_mesh(slot));
+  return mesh != nullptr;
+}
+
+bool Search::load_cell(Slot& slot) {
+  cell = or_stop(world.load_cell(slot, mesh->open.shape, pin_));
+  return cell != nullptr;
+}
+
+bool Search::read_tag(std::uint32_t stored, DecodedCell::Tag& tag) {
+  const DecodedCell::Tag* tags = cell->tags.load(std::memory_order_acquire);
+  if (tags == nullptr) tags = or_stop(world.load_tags(*cell, mesh->open.shape));
+  if (tags != nullptr) tag = tags[stored];
+  return tags != nullptr;
+}
+
+bool Search::read_exact_corners(std::uint32_t stored, Corners& corners) {
+  DecodedCell::Tag tag{};
+  if (!read_tag(stored, tag)) return false;
+  const auto indices =
+      mesh->exact_indices.subspan(3 * std::size_t{triangle_of(tag.numbered_corner)});
+  for (std::size_t k = 0; k < 3; ++k)
+    corners[k] = world.exact.positions[indices[(k + side_of(tag.numbered_corner)) % 3]];
+  if (mesh->transform) place(corners);
+  return true;
+}
+
+void Search::place(Corners& corners) const {
+  for (Position& corner : corners) corner = mesh->transform->point(corner);
+}
+
+}  // namespace trilace::lace

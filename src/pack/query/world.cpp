@@ -1,0 +1,116 @@
+#include "pack/query/world.h"
+
+#include "core/try.h"
+#include "trilace/pack.h"
+
+namespace trilace::lace {
+
+Frame::Frame(const Grid& grid, const GridBox& box, const std::optional<Transform>& transform,
+             double error)
+    : origin(grid.position_of({})),
+      stretch(1 / grid.step),
+      extent(std::ranges::max(box.high) + 1.0) {
+  double reach =
+      reach_of({origin, grid.position_of(box.high)}) + reach_of({grid.offset, grid.offset});
+  double condition = 1;
+  if (transform) {
+    origin = transform->point(origin);
+    reach = (reach * transform->stretch()) + reach_of({transform->origin, transform->origin});
+    is_turned = transform->axes != Transform::unit_axes;
+  }
+  if (is_turned) {
+    to_grid = transform->inverse();
+    condition = transform->stretch() * to_grid.stretch();
+    for (Vector& axis : to_grid.axes) axis = scaled(axis, stretch);
+    stretch = to_grid.stretch();
+  }
+  blur_by_reach = 0x1p-47 * condition * condition * stretch;
+  blur = (reach * blur_by_reach) + (error * stretch);
+}
+
+World::World(LaceBytes bytes, const OpenOptions& options, ExactMeshes exact_meshes)
+    : file(std::move(bytes)),
+      exact(std::move(exact_meshes)),
+      frame(file.head().grid, file.head().root.box, {},
+            exact.runs.empty() ? 0 : file.head().max_error),
+      root(file.head().root, 0),
+      context_{.memory = options.memory},
+      lasting_(options.memory),
+      cache(options.memory_budget, options.memory) {}
+
+/// Under the lock.
+void* World::allocate_lasting(std::size_t size) {
+  cache.count_lasting(size);
+  return lasting_.allocate(size, alignof(Node));
+}
+
+Result<const Node*> World::load_directory(Slot& slot) {
+  TRILACE_TRY(const std::vector<Link> links, file.directory(slot.link));
+  Scratch<Item> items(context_);
+  for (const Link& link : links) items.emplace_back(FloatBox::around(link.box), items.size());
+  const TreePlan plan(items, {1, 1, [](std::span<const Item> one) { return one[0].id(); }},
+                      context_);
+
+  const Lock lock(mutex_);
+  if (slot.loaded.load() == nullptr) {
+    auto* const nodes = static_cast<Node*>(
+        allocate_lasting((plan.node_count() * sizeof(Node)) + (links.size() * sizeof(Slot))));
+    auto* next_slot = reinterpret_cast<Slot*>(nodes + plan.node_count());
+    std::uint64_t first_triangle = slot.first_triangle;
+    for (const Link& link : links)
+      new (next_slot++) Slot(link, std::exchange(first_triangle, first_triangle + link.triangles));
+    plan.write(nodes, [&](std::uint32_t child, std::size_t node) {
+      return static_cast<std::uint32_t>(((plan.node_count() - node) * sizeof(Node)) +
+                                        (child * sizeof(Slot)) + slot_child);
+    });
+    slot.loaded.store(nodes);
+  }
+  return static_cast<const Node*>(slot.loaded.load());
+}
+
+Result<OpenMesh*> World::load_mesh(Slot& slot) {
+  TRILACE_TRY(const MeshRecord record, file.mesh_record(slot.link));
+  const Lock lock(mutex_);
+  if (slot.loaded.load() == nullptr) {
+    auto known = shapes_.find(record.shape.offset);
+    if (known == shapes_.end()) {
+      TRILACE_TRY(Shape shape, file.shape(record.shape));
+      cache.count_lasting(sizeof(OpenShape) + (shape.labels.size() * sizeof(Label)));
+      known = shapes_.try_emplace(record.shape.offset, std::move(shape)).first;
+    }
+    const Shape& shape = known->second.shape;
+    if (reach_of(world_bounds(shape, record.transform)) > 4 * max_coordinate)
+      return file.makes_no_sense(slot.link.block, "a mesh's record");
+    const bool is_exact = !exact.runs.empty();
+    slot.loaded.store(new (allocate_lasting(sizeof(OpenMesh))) OpenMesh{
+        known->second,
+        Frame(shape.grid, shape.root.box, record.transform, is_exact ? file.head().max_error : 0),
+        record.number, record.transform && record.transform->mirrors(), record.transform,
+        is_exact ? exact.runs[record.number] : std::span<const std::uint32_t>()});
+  }
+  return static_cast<OpenMesh*>(slot.loaded.load());
+}
+
+Result<DecodedCell*> World::load_cell(Slot& slot, const Shape& shape, CellCache::Pin& pin) {
+  TRILACE_TRY(const StoredCell stored, file.cell(slot.link, shape, slot.first_triangle));
+  TRILACE_TRY(const CellGeometry geometry, file.geometry(stored, context_));
+  DecodedCell* const cell = DecodedCell::make(geometry, slot.link.box, context_);
+  cell->first_triangle = stored.block.palette[0].first_triangle;
+  cell->material = shape.labels[stored.block.palette[0].label].material;
+  cell->has_tags = stored.block.labels.size > 0;
+  cell->slot = &slot;
+  return cache.add(cell, pin);
+}
+
+Result<const DecodedCell::Tag*> World::load_tags(DecodedCell& cell, const Shape& shape) {
+  TRILACE_TRY(const StoredCell stored,
+              file.cell(cell.slot->link, shape, cell.slot->first_triangle));
+  TRILACE_TRY(const Scratch<NumberedTriangle> triangles,
+              file.numbered_triangles(stored, shape, context_));
+  Scratch<DecodedCell::Tag> tags(triangles.size(), context_);
+  for (std::size_t t = 0; t < tags.size(); ++t)
+    tags[t] = {triangles[t].first_corner, shape.labels[triangles[t].label].material};
+  return cache.add_tags(cell, tags);
+}
+
+}  // namespace trilace::lace

@@ -1,0 +1,52 @@
+#include "pack/write/grouping.h"
+
+namespace trilace::lace {
+namespace {
+
+/// So many lopsided cuts may follow each other before the rest are made in the middle.
+constexpr int spare_depth = 24;
+constexpr std::size_t least_items_for_a_task = 20'000;
+
+bool is_fine_detail_in_a_vast_box(std::span<const Item> items, Cut& cut) {
+  constexpr std::uint32_t leaf_size = 16;
+  const FloatBox box = bounds_of(items);
+  const Float4 side = box.high - box.low;
+  if (items.size() < 8 * leaf_size || std::max({side[0], side[1], side[2]}) < 0x1p18F) return false;
+  cut = choose_cut(items, leaf_size);
+  return cut.cost * 4 * leaf_size < box.area() * static_cast<float>(items.size());
+}
+
+Groups cut_up(std::span<Item> items, std::span<Item> spare, const GroupOptions& options,
+              int depth_left, const Context& context) {
+  const std::uint32_t most = options.most;
+  Cut cut;
+  if (items.size() > most) {
+    if (depth_left > static_cast<int>(width_of(items.size() / most))) {
+      cut = choose_cut(items, most);
+    }
+  } else if (depth_left <= 0 || !options.parts_scales ||
+             !is_fine_detail_in_a_vast_box(items, cut)) {
+    return {items};
+  }
+  const std::size_t middle = make_cut(items, cut, spare);
+  std::array<Groups, 2> sides;
+  const auto cut_side = [&](std::size_t side) {
+    const auto half = [&](std::span<Item> all) {
+      return side == 0 ? all.first(middle) : all.subspan(middle);
+    };
+    sides[side] = cut_up(half(items), half(spare), options, depth_left - 1, context);
+  };
+  (items.size() < least_items_for_a_task ? Context{} : context).for_each(2, cut_side);
+  sides[0].insert(sides[0].end(), sides[1].begin(), sides[1].end());
+  return std::move(sides[0]);
+}
+
+}  // namespace
+
+Groups group_by_area(std::span<Item> items, const GroupOptions& options, const Context& context) {
+  Scratch<Item> spare(items.size(), context);
+  return cut_up(items, spare, options,
+                spare_depth + static_cast<int>(width_of(items.size() / options.most)), context);
+}
+
+}  // namespace trilace::lace

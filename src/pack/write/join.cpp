@@ -1,0 +1,68 @@
+#include "core/try.h"
+#include "pack/format/outline.h"
+#include "pack/write/trees.h"
+#include "trilace/pack.h"
+
+namespace trilace::lace {
+namespace {
+
+class Joiner {
+ public:
+  Result<void> add(const JoinInput& input) {
+    TRILACE_TRY(const LaceBytes file, LaceBytes::open(input.bytes, input.name));
+    TRILACE_TRY(Outline outline, read_outline(file));
+    for (Material& material : outline.catalog.materials) {
+      if (input.edit_texture) std::ranges::for_each(material.textures, input.edit_texture);
+    }
+    const std::vector<std::uint32_t> materials =
+        merge_materials(catalog_.materials, std::move(outline.catalog.materials));
+    const auto first_group = static_cast<std::uint32_t>(catalog_.groups.size());
+    catalog_.groups.insert(catalog_.groups.end(), outline.catalog.groups.begin(),
+                           outline.catalog.groups.end());
+    for (auto& [shape, place, cells] : outline.shapes) {
+      for (auto& [material, group] : shape.labels) {
+        if (material != no_id) material = materials[material];
+        if (group != no_id) group += first_group;
+      }
+      // A tree says where its parts lie only by their sizes, so it can go anywhere.
+      put_bytes(data_, file.data()
+                           .first(static_cast<std::size_t>(place.offset))
+                           .subspan(static_cast<std::size_t>(shape.root.first_byte())));
+      place = append_block(data_, write_shape(shape));
+    }
+    for (std::size_t i = 0; i < outline.meshes.size(); ++i) {
+      const auto number = static_cast<std::uint32_t>(catalog_.meshes.size());
+      catalog_.meshes.push_back(std::move(outline.catalog.meshes[i]));
+      const auto& [id, transform] = outline.meshes[i];
+      if (id == no_id) continue;
+      const auto& [shape, place, cells] = outline.shapes[id];
+      meshes_.push_back(
+          {{number, place, transform}, world_bounds(shape, transform), shape.root.triangles});
+      if (reach_of(meshes_.back().bounds) > 4 * max_coordinate)
+        return file.makes_no_sense(file.head().root.block, "a mesh's place");
+    }
+    joined_.triangles += file.head().root.triangles;
+    joined_.max_error = std::max(joined_.max_error, file.head().max_error);
+    return {};
+  }
+
+  Packed finish() {
+    joined_.bytes = finish_file(std::move(data_), meshes_, catalog_, joined_.max_error);
+    return std::move(joined_);
+  }
+
+ private:
+  Packed joined_;
+  Bytes data_;
+  std::vector<StoredMesh> meshes_;
+  Catalog catalog_;
+};
+
+}  // namespace
+}  // namespace trilace::lace
+
+trilace::Result<trilace::Packed> trilace::join_packed(std::span<const JoinInput> inputs) {
+  lace::Joiner joiner;
+  for (const JoinInput& input : inputs) TRILACE_CHECK(joiner.add(input));
+  return joiner.finish();
+}

@@ -1,0 +1,264 @@
+#include "trilace/pack.h"
+
+#include <map>
+
+#include "core/checks.h"
+#include "core/try.h"
+#include "core/vector_math.h"
+#include "pack/write/shape_writer.h"
+#include "pack/write/trees.h"
+
+namespace trilace::lace {
+namespace {
+
+using Members = std::span<const Assembly::Member>;
+
+Result<void> check_options(const PackOptions& options) {
+  for (const double length : {options.max_error, options.grid_step, options.cell_size}) {
+    if (!(length >= 0 && length <= max_coordinate))
+      return invalid_argument("an error, a step or a cell size must be a positive number");
+  }
+  if ((options.max_error != 0) + (options.grid_step != 0) + (options.bits != 0) > 1) {
+    return invalid_argument(
+        "only one of the largest error, the grid's step and its bits can be given");
+  }
+  if (options.bits != 0 && (options.bits < 8 || options.bits > 30))
+    return invalid_argument("a grid has 8 to 30 bits");
+  if (options.normal_bits < 6 || options.normal_bits > 16)
+    return invalid_argument("a normal has 6 to 16 bits");
+  if (options.uv_bits < 6 || options.uv_bits > 23) return invalid_argument("a UV has 6 to 23 bits");
+  return {};
+}
+
+Error too_far() { return {ErrorKind::too_large, "a coordinate is larger than 1e50"}; }
+
+/// Packs checked input.
+class Packer {
+ public:
+  Packer(const PackInput& input, Members members, const PackOptions& options,
+         const Context& context)
+      : input_(input), members_(members), options_(options), context_(context) {}
+
+  Result<Packed> run(Catalog catalog) {
+    TRILACE_CHECK(find_shapes());
+    context_.for_each(spaces_.size(), [&](std::size_t i) {
+      spaces_[i].space = std::make_unique<Space>(input_, spaces_[i].shapes, options_, context_);
+    });
+    TRILACE_TRY(const Box whole, find_whole());
+    for (SpacePlan& plan : spaces_) {
+      TRILACE_CHECK(
+          choose_grid(*plan.space, {whole, plan.stretch, input_.precision}, options_, context_));
+    }
+    context_.for_each(shapes_.size(), [&](std::size_t i) {
+      ShapePlan& shape = shapes_[i];
+      const SpacePlan& plan = spaces_[shape.space];
+      if (!is_empty(shape)) {
+        shape.encoded = encode_shape(input_, *plan.space, range_of(shape), options_,
+                                     options_.cell_size / plan.stretch.value_or(1), context_);
+      }
+    });
+    TRILACE_CHECK(check_not_cancelled(context_));
+    return finish(std::move(catalog));
+  }
+
+ private:
+  struct SpacePlan {
+    std::vector<std::span<const PackInput::Run>> shapes;
+    std::optional<double> stretch;
+    std::unique_ptr<Space> space;
+  };
+
+  struct ShapePlan {
+    std::size_t space = 0;
+    std::size_t range = 0;
+    EncodedShape encoded = {};
+  };
+
+  const Space::Range& range_of(const ShapePlan& shape) const {
+    return spaces_[shape.space].space->ranges[shape.range];
+  }
+  bool is_empty(const ShapePlan& shape) const {
+    return range_of(shape).first == range_of(shape).end;
+  }
+
+  /// Space 0 is the world's. Each run of parts that has instances gets one of its own.
+  Result<void> find_shapes() {
+    spaces_.emplace_back();
+    std::map<std::tuple<std::uint32_t, std::uint32_t, bool>, std::size_t> known_shapes;
+    std::size_t parts_in_use = 0;
+    for (const Assembly::Member& member : members_) {
+      if (member.first_part > input_.runs.size() ||
+          member.part_count > input_.runs.size() - member.first_part) {
+        return invalid_argument("a member has parts that the stock does not");
+      }
+      if (member.transform && !member.transform->is_well_conditioned())
+        return invalid_argument("a member's transform is not well conditioned");
+      const auto [known, is_new] = known_shapes.try_emplace(
+          {member.first_part, member.part_count, member.transform.has_value()}, shapes_.size());
+      shape_of_member_.push_back(known->second);
+      if (is_new) {
+        if (member.transform) spaces_.emplace_back();
+        const std::size_t space = member.transform ? spaces_.size() - 1 : 0;
+        shapes_.push_back({space, spaces_[space].shapes.size()});
+        spaces_[space].shapes.push_back(
+            std::span(input_.runs).subspan(member.first_part, member.part_count));
+        parts_in_use += member.part_count;
+      }
+      std::optional<double>& stretch = spaces_[shapes_[known->second].space].stretch;
+      if (member.transform) stretch = std::max(stretch.value_or(0), member.transform->stretch());
+    }
+    if (parts_in_use > 2 * input_.runs.size())
+      return invalid_argument("the members' runs of parts overlap");
+    return {};
+  }
+
+  Result<Box> find_whole() const {
+    std::optional<Box> whole;
+    for (std::size_t i = 0; i < members_.size(); ++i) {
+      const ShapePlan& shape = shapes_[shape_of_member_[i]];
+      if (is_empty(shape)) continue;
+      const std::optional<Transform>& transform = members_[i].transform;
+      const Box box = placed(range_of(shape).bounds, transform);
+      const auto is_near = [](const Box& b) { return reach_of(b) <= max_coordinate; };
+      if (!is_near(range_of(shape).bounds) || !is_near(box) ||
+          (transform && (transform->stretch() > max_coordinate ||
+                         !is_near({transform->origin, transform->origin})))) {
+        return too_far();
+      }
+      if (!whole) whole = box;
+      whole->add(box);
+    }
+    return whole.value_or(Box{});
+  }
+
+  /// In the world. It allows for a source of floats being written as floats again, as far as the
+  /// error that was asked for does.
+  double error_of(const Damage& damage, const StoredMesh& mesh) const {
+    const std::optional<Transform>& transform = mesh.record.transform;
+    double error = damage.error;
+    double float_error = damage.float_error;
+    if (transform) {
+      error = (error * transform->stretch()) + (reach_of(mesh.bounds) * 0x1p-48);
+      float_error = error + (reach_of(mesh.bounds) * 0x1p-22);
+    }
+    if (input_.precision == Precision::float64) return error;
+    return options_.max_error == 0 ? float_error
+                                   : std::clamp(options_.max_error, error, float_error);
+  }
+
+  Packed finish(Catalog catalog) {
+    Bytes data;
+    for (ShapePlan& shape : shapes_) {
+      shape.encoded.place.offset += data.size();
+      put_bytes(data, std::exchange(shape.encoded.bytes, {}));
+    }
+    Packed packed;
+    std::vector<StoredMesh> meshes;
+    for (std::uint32_t number = 0; number < members_.size(); ++number) {
+      const ShapePlan& plan = shapes_[shape_of_member_[number]];
+      const Space::Range& range = range_of(plan);
+      catalog.meshes.push_back({members_[number].name, range.end - range.first});
+      packed.dropped += range.dropped;
+      if (is_empty(plan)) continue;
+      const auto& [bytes, shape, place, damage] = plan.encoded;
+      const std::optional<Transform>& transform = members_[number].transform;
+      meshes.push_back(
+          {{number, place, transform}, world_bounds(shape, transform), shape.root.triangles});
+      packed.triangles += shape.root.triangles;
+      packed.collapsed += damage.collapsed;
+      packed.max_error = std::max(packed.max_error, error_of(damage, meshes.back()));
+    }
+    // Others will work the distance out with other roundings.
+    if (packed.max_error != options_.max_error) packed.max_error *= 1 + 0x1p-40;
+    packed.bytes = finish_file(std::move(data), meshes, catalog, packed.max_error);
+    return packed;
+  }
+
+  const PackInput& input_;
+  Members members_;
+  const PackOptions& options_;
+  const Context& context_;
+  std::vector<SpacePlan> spaces_;
+  std::vector<ShapePlan> shapes_;
+  std::vector<std::size_t> shape_of_member_;
+};
+
+Result<Packed> pack_members(const Mesh& stock, Members members, const PackOptions& options,
+                            const Context& context) {
+  TRILACE_CHECK(check_options(options));
+  TRILACE_CHECK(check_mesh(stock));
+  PackInput input{stock.positions, stock.precision};
+  Catalog catalog;
+  if (!options.positions_only) {
+    input.normals = stock.normals;
+    input.uvs = stock.uvs;
+    input.colors = stock.colors;
+    catalog = {{}, stock.materials, stock.groups};
+  }
+  std::vector<Part> unrolled;
+  for (const Part& part : stock.parts) {
+    if (!part.strips.empty()) unroll_strips(unrolled.emplace_back(part));
+    input.runs.push_back({options.positions_only ? Label{} : Label{part.material, part.group},
+                          part.strips.empty() ? part.list : unrolled.back().list});
+  }
+  return Packer(input, members, options, context).run(std::move(catalog));
+}
+
+Result<Packed> pack_list(std::span<const std::uint32_t> indices, PackInput input,
+                         const PackOptions& options, const Context& context) {
+  TRILACE_CHECK(check_options(options));
+  TRILACE_CHECK(check_list(indices, input.positions.size()));
+  const auto is_placed = [&](std::uint32_t vertex) { return is_finite(input.positions[vertex]); };
+  if (!std::ranges::all_of(input.positions, is_finite) &&
+      !std::ranges::all_of(indices, is_placed)) {
+    return invalid_argument("the position of vertex " +
+                            std::to_string(*std::ranges::find_if_not(indices, is_placed)) +
+                            " is not finite");
+  }
+  input.runs = {{{}, indices}};
+  const std::array members{Assembly::Member{"", 0, 1}};
+  return Packer(input, members, options, context).run({});
+}
+
+}  // namespace
+}  // namespace trilace::lace
+
+namespace trilace {
+
+Result<Packed> pack(const Assembly& assembly, const PackOptions& options, const Context& context) {
+  return lace::pack_members(assembly.stock, assembly.members, options, context);
+}
+
+Result<Packed> pack(const Mesh& mesh, const PackOptions& options, const Context& context) {
+  const std::array members{Assembly::Member{"", 0, static_cast<std::uint32_t>(mesh.parts.size())}};
+  return lace::pack_members(mesh, members, options, context);
+}
+
+Result<Packed> pack(std::span<const std::uint32_t> indices,
+                    std::span<const std::array<float, 3>> positions, const PackOptions& options,
+                    const Context& context) {
+  TRILACE_CHECK(check_list({}, positions.size()));
+  Scratch<Position> widened(positions.size(), context);
+  std::ranges::transform(positions, widened.begin(),
+                         [](const auto& p) { return Position{p[0], p[1], p[2]}; });
+  return lace::pack_list(indices, {widened, Precision::float32}, options, context);
+}
+
+Result<Packed> pack(std::span<const std::uint32_t> indices, std::span<const Position> positions,
+                    const PackOptions& options, const Context& context) {
+  return lace::pack_list(indices, {positions, Precision::float64}, options, context);
+}
+
+void round_as_packed(Mesh& mesh, std::uint32_t normal_bits, std::uint32_t uv_bits) {
+  using namespace lace;
+  if (normal_bits >= 2 && normal_bits <= 16) {
+    for (Normal& normal : mesh.normals)
+      normal = normal_of(code_of(normal, normal_bits), normal_bits);
+  }
+  if (uv_bits >= 1 && uv_bits <= 23) {
+    for (Uv& uv : mesh.uvs) uv = uv_of(code_of(uv, uv_bits), uv_bits);
+  }
+  for (Color& color : mesh.colors) color = color_of(code_of(color, 16), 16);
+}
+
+}  // namespace trilace

@@ -1,0 +1,224 @@
+#include "pack/write/shape_writer.h"
+
+#include "core/float_rounding.h"
+#include "core/vector_math.h"
+#include "pack/codec/attributes.h"
+#include "pack/codec/labels.h"
+#include "pack/write/trees.h"
+
+namespace trilace::lace {
+namespace {
+
+struct EncodedCell {
+  GridBox box;
+  /// In `first_triangle`, how many have the label.
+  std::vector<PaletteEntry> palette;
+  Bytes attributes;
+  Bytes labels;
+  Bytes geometry;
+  Damage damage;
+};
+
+/// Leaves out an attribute that only says that the shape's vertices have none.
+AttributeBits bits_for(const PackInput& input, std::span<const std::uint32_t> vertices,
+                       const PackOptions& options) {
+  const auto any = [&](auto values, auto is_notable) {
+    return !values.empty() && std::ranges::any_of(vertices, [&](std::uint32_t vertex) {
+      return is_notable(values[vertex]);
+    });
+  };
+  AttributeBits bits = {};
+  if (any(input.normals, [](const Normal& normal) { return normal != Normal{}; }))
+    bits[0] = static_cast<std::uint8_t>(options.normal_bits);
+  if (any(input.uvs, [](const Uv& uv) { return uv != Uv{}; }))
+    bits[1] = static_cast<std::uint8_t>(options.uv_bits);
+  if (any(input.colors, [](const Color& color) { return color != Color{1, 1, 1, 1}; })) {
+    bits[2] = any(input.colors,
+                  [](const Color& color) { return color_of(code_of(color, 8), 8) != color; })
+                  ? 16
+                  : 8;
+  }
+  return bits;
+}
+
+bool has_no_area(const GridPoint& a, const GridPoint& b, const GridPoint& c) {
+  const Int4 u = lanes_of(b) - lanes_of(a);
+  const Int4 v = lanes_of(c) - lanes_of(a);
+  const auto is_flat = [&](int i, int k) {
+    return std::int64_t{u[i]} * v[k] == std::int64_t{u[k]} * v[i];
+  };
+  return is_flat(0, 1) & is_flat(1, 2) & is_flat(2, 0);
+}
+
+class CellEncoder {
+ public:
+  CellEncoder(const PackInput& input, const Space& space, const Quantizer& quantizer,
+              const Shape& shape, std::span<const std::uint32_t> triangles, const Context& context)
+      : input_(input),
+        space_(space),
+        shape_(shape),
+        triangles_(triangles),
+        context_(context),
+        cell_(space, triangles, quantizer, context),
+        geometry_(encode_geometry(cell_.source(), context)) {}
+
+  EncodedCell finish() {
+    EncodedCell encoded{cell_.box, palette(), {}, {}, std::move(geometry_.bytes), measure_damage()};
+    if (shape_.bits.any())
+      encoded.attributes = encode_attributes(attributes(), geometry_.stored, shape_.bits, context_);
+    if (encoded.palette.size() > 1 || shape_.has_source_ids) {
+      encoded.labels = encode_labels(labels(encoded.palette), encoded.palette.size(), context_);
+    }
+    return encoded;
+  }
+
+ private:
+  std::vector<PaletteEntry> palette() const {
+    if (shape_.labels.size() == 1) return {{0, static_cast<std::uint32_t>(triangles_.size())}};
+    Scratch<std::uint32_t> used(triangles_.size(), context_);
+    std::ranges::transform(triangles_, used.begin(),
+                           [&](std::uint32_t t) { return space_.labels[t]; });
+    std::ranges::sort(used);
+    std::vector<PaletteEntry> entries;
+    for (const std::uint32_t label : used) {
+      if (entries.empty() || entries.back().label != label) entries.push_back({label});
+      ++entries.back().first_triangle;
+    }
+    return entries;
+  }
+
+  CellLabels labels(std::span<const PaletteEntry> entries) const {
+    CellLabels stored{Scratch<std::uint32_t>(context_), Scratch<std::uint32_t>(context_)};
+    for (const Corner first : geometry_.order) {
+      const std::uint32_t triangle = triangles_[triangle_of(first)];
+      if (entries.size() > 1) {
+        const auto entry =
+            std::ranges::lower_bound(entries, space_.labels[triangle], {}, &PaletteEntry::label);
+        stored.entries.push_back(static_cast<std::uint32_t>(entry - entries.begin()));
+      }
+      if (shape_.has_source_ids)
+        stored.sources.push_back(corner_of(space_.source_ids[triangle], side_of(first)));
+    }
+    return stored;
+  }
+
+  CellAttributes attributes() const {
+    CellAttributes codes = blank_attributes(geometry_.stored, shape_.bits, context_);
+    const auto fill = [&](Attribute attribute, auto values) {
+      Scratch<Code>& corners = codes[static_cast<std::size_t>(attribute)];
+      for (std::size_t corner = 0; corner < corners.size(); ++corner) {
+        const Corner first = geometry_.order[corner / 3];
+        const std::size_t source =
+            (3 * std::size_t{triangles_[triangle_of(first)]}) + ((side_of(first) + corner) % 3);
+        corners[corner] = code_of(values[space_.input_vertices[source]], shape_.bits.of(attribute));
+      }
+    };
+    fill(Attribute::normal, input_.normals);
+    fill(Attribute::uv, input_.uvs);
+    fill(Attribute::color, input_.colors);
+    return codes;
+  }
+
+  Damage measure_damage() const {
+    const auto given = [&](std::uint32_t id) { return space_.position(cell_.local.global_id(id)); };
+    Damage damage;
+    for (std::uint32_t id = 0; id < cell_.points.size(); ++id) {
+      const Position stored = shape_.grid.position_of(cell_.points[id]);
+      const Vector moved = difference(stored, given(id));
+      Vector as_float;
+      for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double from = round_to_float(given(id)[axis]);
+        const double to = round_to_float(stored[axis]);
+        as_float[axis] = std::max({std::abs(moved[axis]), std::abs(to - from),
+                                   std::abs(to - given(id)[axis]), std::abs(stored[axis] - from)});
+      }
+      damage.error = std::max(damage.error, dot(moved, moved));
+      damage.float_error = std::max(damage.float_error, dot(as_float, as_float));
+    }
+    damage.error = std::sqrt(damage.error);
+    damage.float_error = std::sqrt(damage.float_error);
+    const TriangleList list = cell_.local.list();
+    for (std::uint32_t t = 0; t < list.size(); ++t) {
+      if (has_no_area(cell_.points[list[t][0]], cell_.points[list[t][1]],
+                      cell_.points[list[t][2]]) &&
+          area_normal(given(list[t][0]), given(list[t][1]), given(list[t][2])) != Vector{}) {
+        ++damage.collapsed;
+      }
+    }
+    return damage;
+  }
+
+  const PackInput& input_;
+  const Space& space_;
+  const Shape& shape_;
+  std::span<const std::uint32_t> triangles_;
+  const Context& context_;
+  QuantizedCell cell_;
+  EncodedGeometry geometry_;
+};
+
+/// For each label, the unpacked number of its first triangle.
+std::vector<std::uint32_t> first_numbers(std::span<const EncodedCell> cells,
+                                         std::size_t label_count) {
+  std::vector<std::uint32_t> firsts(label_count);
+  for (const EncodedCell& cell : cells) {
+    for (const auto& [label, count] : cell.palette) firsts[label] += count;
+  }
+  std::uint32_t total = 0;
+  for (std::uint32_t& first : firsts) first = std::exchange(total, total + first);
+  return firsts;
+}
+
+Link append_cell(Bytes& data, EncodedCell cell, const Shape& shape,
+                 std::span<std::uint32_t> next_numbers) {
+  Link link{cell.box, 0, cell.attributes.size() + cell.labels.size(), {}};
+  for (auto& [label, count] : cell.palette) {
+    link.triangles += count;
+    count = std::exchange(next_numbers[label], next_numbers[label] + count);
+  }
+  const CellBlock block{std::move(cell.palette), append_block(data, cell.attributes),
+                        append_block(data, cell.labels), cell.geometry};
+  link.block = append_block(data, write_cell(block, shape));
+  return link;
+}
+
+}  // namespace
+
+EncodedShape encode_shape(const PackInput& input, const Space& space, const Space::Range& range,
+                          const PackOptions& options, double cell_size, const Context& context) {
+  const Quantizer quantizer(space, range);
+  EncodedShape encoded{{}, {quantizer.grid(), {}, range.labels, {}, options.source_ids}, {}, {}};
+  Shape& shape = encoded.shape;
+  if (!space.input_vertices.empty()) {
+    shape.bits = bits_for(input,
+                          std::span(space.input_vertices)
+                              .first(3 * std::size_t{range.end})
+                              .subspan(3 * std::size_t{range.first}),
+                          options);
+  }
+
+  const Cells cells = cut_into_cells(space, range, shape.grid, cell_size, context);
+  std::vector<EncodedCell> encoded_cells(cells.size());
+  context.for_each(cells.size(), [&](std::size_t i) {
+    if (!context.advance(0)) return;
+    encoded_cells[i] = CellEncoder(input, space, quantizer, shape, cells[i], context).finish();
+    context.advance(cells[i].size());
+  });
+  if (!context.advance(range.dropped)) return encoded;
+
+  std::vector<GridBox> boxes;
+  Damage& damage = encoded.damage;
+  for (const EncodedCell& cell : encoded_cells) {
+    boxes.push_back(cell.box);
+    damage = {damage.collapsed + cell.damage.collapsed, std::max(damage.error, cell.damage.error),
+              std::max(damage.float_error, cell.damage.float_error)};
+  }
+  std::vector<std::uint32_t> next_numbers = first_numbers(encoded_cells, shape.labels.size());
+  shape.root = append_tree(encoded.bytes, boxes, [&](std::uint32_t i) {
+    return append_cell(encoded.bytes, std::move(encoded_cells[i]), shape, next_numbers);
+  });
+  encoded.place = append_block(encoded.bytes, write_shape(shape));
+  return encoded;
+}
+
+}  // namespace trilace::lace

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "pack/write/cells.h"
+
+namespace trilace::lace {
+
+/// What the grid has done to a shape, in its own space.
+struct Damage {
+  std::uint64_t collapsed = 0;
+  /// The furthest that a vertex has moved.
+  double error = 0;
+  /// The same, if either end is rounded to `float` as well.
+  double float_error = 0;
+};
+
+struct EncodedShape {
+  /// Its tree, then its block.
+  Bytes bytes;
+  Shape shape;
+  Place place;
+  Damage damage;
+};
+
+/// The range has triangles. `cell_size` is in the space's units.
+EncodedShape encode_shape(const PackInput& input, const Space& space, const Space::Range& range,
+                          const PackOptions& options, double cell_size, const Context& context);
+
+}  // namespace trilace::lace

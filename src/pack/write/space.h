@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/adjacency.h"
+#include "pack/format/blocks.h"
+#include "trilace/pack.h"
+
+namespace trilace::lace {
+
+/// What is packed: an `Assembly`, or a caller's own arrays.
+struct PackInput {
+  struct Run {
+    Label label;
+    std::span<const std::uint32_t> list;
+  };
+
+  std::span<const Position> positions;
+  Precision precision = Precision::float32;
+  std::span<const Normal> normals = {};
+  std::span<const Uv> uvs = {};
+  std::span<const Color> colors = {};
+  /// One for each part.
+  std::vector<Run> runs = {};
+};
+
+/// Shapes whose coordinates mean the same: all that are not instances, or one that is. Their
+/// vertices are joined by position, so that shapes that meet get the same grid there.
+struct Space {
+  /// A shape's triangles, from the first to the one past its last.
+  struct Range {
+    std::uint32_t first = 0;
+    std::uint32_t end = 0;
+    std::uint32_t dropped = 0;
+    std::vector<Label> labels = {};
+    Box bounds = {};
+  };
+
+  /// Triangles that are joined through their vertices.
+  struct Part {
+    std::uint32_t triangles = 0;
+    /// Its step is 2^this times the space's `unit`.
+    int exponent = 0;
+  };
+
+  Space(const PackInput& input, std::span<const std::span<const PackInput::Run>> shapes,
+        const PackOptions& options, const Context& context);
+
+  const Position& position(std::uint32_t vertex) const { return positions[vertex]; }
+  TriangleList list() const { return {indices, positions.size()}; }
+  std::uint32_t part_of_triangle(std::uint32_t triangle) const {
+    return part_of[indices[3 * std::size_t{triangle}]];
+  }
+
+  std::span<const Position> positions;
+  /// Three for each triangle that is kept.
+  Scratch<std::uint32_t> indices;
+  /// The input's vertices at the same corners, if it has attributes.
+  Scratch<std::uint32_t> input_vertices;
+  /// For each triangle: its label in its shape, and its number there if source ids are stored.
+  Scratch<std::uint32_t> labels;
+  Scratch<std::uint32_t> source_ids;
+  std::vector<Range> ranges;
+  /// For each vertex in use.
+  Scratch<std::uint32_t> part_of;
+  Scratch<Part> parts;
+
+  /// Grid points lie at offset + a whole number of steps.
+  double unit = 1;
+  Position offset = {};
+
+ private:
+  void gather(const PackInput& input, std::span<const std::span<const PackInput::Run>> shapes,
+              const PackOptions& options, const Context& context);
+  void find_parts();
+
+  /// For a space that uses few of the input's vertices.
+  Scratch<Position> own_positions_;
+};
+
+}  // namespace trilace::lace

@@ -1,0 +1,27 @@
+// Lays out the trees of a file: that of a shape's cells, and that of the meshes.
+
+#pragma once
+
+#include <functional>
+
+#include "pack/format/lace_bytes.h"
+
+namespace trilace::lace {
+
+/// Appends a tree over leaves with these boxes to the data section, and returns its root.
+/// `append_leaf` is called once for each, in the order in which they are stored.
+Link append_tree(Bytes& data, std::span<const GridBox> boxes,
+                 const std::function<Link(std::uint32_t)>& append_leaf);
+
+/// A mesh with triangles, whose shape is in the data section.
+struct StoredMesh {
+  MeshRecord record;
+  Box bounds;
+  std::uint64_t triangles = 0;
+};
+
+/// Adds the tree of the meshes, and makes the whole file.
+Bytes finish_file(Bytes data, std::span<const StoredMesh> meshes, const Catalog& catalog,
+                  double max_error);
+
+}  // namespace trilace::lace
