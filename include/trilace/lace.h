@@ -15,7 +15,8 @@ namespace trilace {
 
 namespace lace {
 class World;
-}
+struct RayKernels;
+}  // namespace lace
 
 struct OpenOptions {
   /// The bytes that decoded cells and their index may take. Past it, cells that have not been used
@@ -140,9 +141,10 @@ class Lace {
   CacheUse cache_use() const;
 
  private:
-  explicit Lace(std::shared_ptr<lace::World> world) : world_(std::move(world)) {}
+  explicit Lace(std::shared_ptr<lace::World> world);
 
   std::shared_ptr<lace::World> world_;
+  const lace::RayKernels* rays_;
 };
 
 }  // namespace trilace

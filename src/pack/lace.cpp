@@ -1,6 +1,7 @@
 #include "trilace/lace.h"
 
 #include <atomic>
+#include <numeric>
 
 #include "core/checks.h"
 #include "core/try.h"
@@ -12,16 +13,8 @@
 namespace trilace {
 namespace {
 
-using lace::RayMode;
-using lace::RaySearch;
 using lace::RegionSearch;
 using lace::World;
-
-bool has_triangles(const World& world) { return world.root.link.triangles > 0; }
-
-[[gnu::always_inline]] inline void run(RaySearch& search, const Ray& ray) {
-  if (search.start(ray) && has_triangles(search.world)) lace::trace(search);
-}
 
 Result<void> run(RegionSearch& search) {
   const auto& [low, high] = search.box;
@@ -30,7 +23,7 @@ Result<void> run(RegionSearch& search) {
   if (!(low[0] <= high[0] && low[1] <= high[1] && low[2] <= high[2])) {
     return invalid_argument("a box's corners must be numbers, the least first");
   }
-  if (has_triangles(search.world)) lace::sweep(search);
+  if (search.world.root.link.triangles > 0) lace::sweep(search);
   if (search.error) return *search.error;
   return {};
 }
@@ -41,38 +34,60 @@ Result<std::vector<Overlap>> find_overlaps(RegionSearch&& search) {
   return std::move(search.overlaps);
 }
 
-/// `answer` takes one query and gives a `Result`.
-template <class Query, class Answer, class Ask>
-Result<void> answer_all(std::span<const Query> queries, std::span<Answer> answers, const char* noun,
-                        const Context& context, const Ask& ask) {
-  if (queries.size() != answers.size())
-    return invalid_argument("there must be as many results as queries");
-  constexpr std::size_t chunk = 1024;
-  std::vector<std::optional<Error>> errors((queries.size() + chunk - 1) / chunk);
-  // Chunks after one that has failed are skipped, and those before it never are.
-  std::atomic<std::size_t> failed_chunk = errors.size();
-  context.for_each(errors.size(), [&](std::size_t number) {
-    if (number > failed_chunk.load(std::memory_order_relaxed) || !context.advance(0)) return;
-    const std::size_t end = std::min(queries.size(), (number + 1) * chunk);
-    for (std::size_t i = number * chunk; i < end; ++i) {
-      auto answer = ask(queries[i]);
-      if (answer) {
-        answers[i] = *std::move(answer);
-        continue;
-      }
-      Error& error = errors[number].emplace(answer.error());
-      if (error.kind == ErrorKind::invalid_argument)
-        error.message.insert(0, std::string(noun) + " " + std::to_string(i) + ": ");
-      failed_chunk.store(number, std::memory_order_relaxed);
-      return;
-    }
-    context.advance(end - (number * chunk));
-  });
-  for (const std::optional<Error>& error : errors) {
-    if (error) return *error;
+template <class Query, class Answer>
+using AskMany = std::vector<std::uint32_t> (*)(World&, std::span<const Query>, std::span<Answer>);
+
+/// Answers a batch in chunks.
+template <class Query, class Answer>
+struct Batch {
+  World& world;
+  std::span<const Query> queries;
+  std::span<Answer> answers;
+  const char* noun;
+  /// If there is one, it takes a chunk first and returns what it leaves.
+  AskMany<Query, Answer> ask_many = nullptr;
+
+  /// `ask` takes one query and gives a `Result`.
+  template <class Ask>
+  Result<void> run(const Context& context, const Ask& ask) const {
+    if (queries.size() != answers.size()) return invalid_argument("there must be as many results as queries");
+    std::vector<Result<void>> outcomes((queries.size() + chunk - 1) / chunk);
+    // Chunks after one that has failed are skipped, and those before it never are.
+    std::atomic<std::size_t> failed = outcomes.size();
+    context.for_each(outcomes.size(), [&](std::size_t number) {
+      if (number > failed.load(std::memory_order_relaxed) || !context.advance(0)) return;
+      const std::size_t count = std::min(chunk, queries.size() - (number * chunk));
+      outcomes[number] = run_chunk(number * chunk, count, ask);
+      if (!outcomes[number]) failed.store(number, std::memory_order_relaxed);
+      context.advance(count);
+    });
+    for (const Result<void>& outcome : outcomes) TRILACE_CHECK(outcome);
+    return check_not_cancelled(context);
   }
-  return check_not_cancelled(context);
-}
+
+  static constexpr std::size_t chunk = 2048;
+
+  template <class Ask>
+  Result<void> run_chunk(std::size_t first, std::size_t count, const Ask& ask) const {
+    std::vector<std::uint32_t> left;
+    // Rays that take turns each hold a cell, which a budget may not have room for.
+    if (ask_many != nullptr && count >= 16 && !world.cache.has_budget()) {
+      left = ask_many(world, queries.subspan(first, count), answers.subspan(first, count));
+      std::ranges::sort(left);
+    } else {
+      left.resize(count);
+      std::iota(left.begin(), left.end(), 0);
+    }
+    for (const std::uint32_t i : left) {
+      auto answer = ask(queries[first + i]);
+      if (!answer && answer.error().kind == ErrorKind::invalid_argument) {
+        return invalid_argument(std::string(noun) + " " + std::to_string(first + i) + ": " + answer.error().message);
+      }
+      TRILACE_TRY(answers[first + i], std::move(answer));
+    }
+    return {};
+  }
+};
 
 lace::ExactMeshes exact_meshes_of(Assembly& assembly) {
   lace::ExactMeshes exact{std::move(assembly.stock.positions), {}, {}};
@@ -93,6 +108,8 @@ lace::ExactMeshes exact_meshes_of(Assembly& assembly) {
 
 }  // namespace
 
+Lace::Lace(std::shared_ptr<World> world) : world_(std::move(world)), rays_(&lace::choose_ray_kernels()) {}
+
 Result<Lace> Lace::open(std::span<const std::byte> bytes, OpenOptions options) {
   TRILACE_TRY(lace::LaceBytes file,
               lace::LaceBytes::open(bytes, std::move(options.name), std::move(options.owner)));
@@ -111,26 +128,11 @@ Result<Lace> Lace::of_meshes(Assembly assembly, OpenOptions options, const Conte
   return Lace(std::make_shared<World>(std::move(file), options, exact_meshes_of(assembly)));
 }
 
-Result<std::optional<Hit>> Lace::first_hit(const Ray& ray) const {
-  RaySearch search(*world_, RayMode::first);
-  run(search, ray);
-  if (search.error) return *search.error;
-  return search.has_hit ? std::optional(search.first_hit()) : std::nullopt;
-}
+Result<std::optional<Hit>> Lace::first_hit(const Ray& ray) const { return rays_->first_hit(*world_, ray); }
 
-Result<bool> Lace::any_hit(const Ray& ray) const {
-  RaySearch search(*world_, RayMode::any);
-  run(search, ray);
-  if (search.error) return *search.error;
-  return search.has_hit;
-}
+Result<bool> Lace::any_hit(const Ray& ray) const { return rays_->any_hit(*world_, ray); }
 
-Result<std::vector<Hit>> Lace::all_hits(const Ray& ray) const {
-  RaySearch search(*world_, RayMode::all);
-  run(search, ray);
-  if (search.error) return *search.error;
-  return search.all_hits();
-}
+Result<std::vector<Hit>> Lace::all_hits(const Ray& ray) const { return rays_->all_hits(*world_, ray); }
 
 Result<std::optional<NearestPoint>> Lace::nearest(const Position& point,
                                                   double max_distance) const {
@@ -152,37 +154,34 @@ Result<std::vector<Overlap>> Lace::overlapping(const Sphere& sphere) const {
 
 Result<void> Lace::first_hit(std::span<const Ray> rays, std::span<std::optional<Hit>> hits,
                              const Context& context) const {
-  return answer_all(rays, hits, "ray", context, [this](const Ray& ray) { return first_hit(ray); });
+  return Batch<Ray, std::optional<Hit>>{*world_, rays, hits, "ray", rays_->first_hits}.run(context, [this](const Ray& ray) { return first_hit(ray); });
 }
 
 Result<void> Lace::any_hit(std::span<const Ray> rays, std::span<std::uint8_t> hits,
                            const Context& context) const {
-  return answer_all(rays, hits, "ray", context, [this](const Ray& ray) { return any_hit(ray); });
+  return Batch<Ray, std::uint8_t>{*world_, rays, hits, "ray", rays_->any_hits}.run(context, [this](const Ray& ray) { return any_hit(ray); });
 }
 
 Result<void> Lace::all_hits(std::span<const Ray> rays, std::span<std::vector<Hit>> hits,
                             const Context& context) const {
-  return answer_all(rays, hits, "ray", context, [this](const Ray& ray) { return all_hits(ray); });
+  return Batch<Ray, std::vector<Hit>>{*world_, rays, hits, "ray"}.run(context, [this](const Ray& ray) { return all_hits(ray); });
 }
 
 Result<void> Lace::nearest(std::span<const Position> points,
                            std::span<std::optional<NearestPoint>> found, double max_distance,
                            const Context& context) const {
-  return answer_all(points, found, "point", context,
-                    [&](const Position& point) { return nearest(point, max_distance); });
+  return Batch<Position, std::optional<NearestPoint>>{*world_, points, found, "point"}.run(context, [&](const Position& point) { return nearest(point, max_distance); });
 }
 
 Result<void> Lace::overlapping(std::span<const Box> boxes, std::span<std::vector<Overlap>> found,
                                const Context& context) const {
-  return answer_all(boxes, found, "box", context,
-                    [this](const Box& box) { return overlapping(box); });
+  return Batch<Box, std::vector<Overlap>>{*world_, boxes, found, "box"}.run(context, [this](const Box& box) { return overlapping(box); });
 }
 
 Result<void> Lace::overlapping(std::span<const Sphere> spheres,
                                std::span<std::vector<Overlap>> found,
                                const Context& context) const {
-  return answer_all(spheres, found, "sphere", context,
-                    [this](const Sphere& sphere) { return overlapping(sphere); });
+  return Batch<Sphere, std::vector<Overlap>>{*world_, spheres, found, "sphere"}.run(context, [this](const Sphere& sphere) { return overlapping(sphere); });
 }
 
 Result<LaceContents> Lace::contents() const { return lace::contents_of(world_->file); }

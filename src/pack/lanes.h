@@ -20,6 +20,8 @@ using Int4 = std::int32_t __attribute__((vector_size(16)));
 using Word4 = std::uint32_t __attribute__((vector_size(16)));
 using Float4 = float __attribute__((vector_size(16)));
 
+using Double2 = double __attribute__((vector_size(16)));
+
 inline Word4 wrapping(Int4 x) { return __builtin_convertvector(x, Word4); }
 inline Int4 as_signed(Word4 x) { return __builtin_convertvector(x, Int4); }
 inline Float4 to_float(Int4 x) { return __builtin_convertvector(x, Float4); }
@@ -33,6 +35,7 @@ Lanes greatest(Lanes a, Lanes b) {
   return a > b ? a : b;
 }
 inline Int4 absolute(Int4 x) { return x < 0 ? -x : x; }
+inline Float4 absolute(Float4 x) { return std::bit_cast<Float4>(std::bit_cast<Int4>(x) & 0x7FFFFFFF); }
 
 template <class Lanes>
 Lanes swap_halves(Lanes x) {

@@ -99,8 +99,7 @@ class PositionModel {
   static unsigned cheapest(const std::array<Word4, 8>& guesses, Word4 target, const Odds<8>& odds) {
     const auto keys_from = [&](unsigned first) {
       const auto miss = [&](unsigned i) {
-        const Float4 x = to_float(as_signed(guesses[first + i] - target));
-        return greatest(x, -x);
+        return absolute(to_float(as_signed(guesses[first + i] - target)));
       };
       const auto size = [&](unsigned i) { return static_cast<std::int32_t>(odds.size(first + i)); };
       const auto [x, y, z, spare] = transposed(miss(0), miss(1), miss(2), miss(3));

@@ -44,7 +44,7 @@ class CellCache {
   class Pin {
    public:
     explicit Pin(CellCache& cache)
-        : hazard_(cache.hazards_.empty() ? nullptr : cache.claim_hazard()) {}
+        : hazard_(cache.has_budget() ? cache.claim_hazard() : nullptr) {}
     Pin(const Pin&) = delete;
     Pin& operator=(const Pin&) = delete;
     ~Pin() {
@@ -80,6 +80,7 @@ class CellCache {
   /// For memory that stays until the file is closed.
   void count_lasting(std::size_t bytes);
 
+  bool has_budget() const { return budget_ != 0; }
   CacheUse use() const;
 
  private:

@@ -116,11 +116,9 @@ DecodedCell* DecodedCell::make(const CellGeometry& geometry, const GridBox& box,
   auto* const leaves = reinterpret_cast<std::uint16_t*>(nodes + plan.node_count());
   plan.write(nodes, [](std::uint32_t word, std::size_t /*node*/) { return word; });
   std::ranges::copy(words, leaves);
-  return new (cell) DecodedCell{.low = box.low,
-                                .shift = shift,
-                                .leaves = leaves,
-                                .longest_side = static_cast<float>(box.longest_side() >> shift),
-                                .size = size};
+  // A wide cell's coordinates are each up to 1 too low.
+  const float error = shift == 0 ? static_cast<float>(box.longest_side() + 1) * 0x1p-19F : 4.2F;
+  return new (cell) DecodedCell{.low = lanes_of(box.low), .leaves = leaves, .shift = shift, .scale = 1 / static_cast<float>(1 << shift), .error = error, .size = size};
 }
 
 }  // namespace trilace::lace

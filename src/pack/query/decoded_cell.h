@@ -4,6 +4,7 @@
 
 #include "pack/codec/geometry.h"
 #include "pack/query/tree.h"
+#include "trilace/mesh.h"
 
 namespace trilace::lace {
 
@@ -65,18 +66,22 @@ struct alignas(32) DecodedCell {
   GridPoint point(const Leaf& leaf, unsigned vertex) const {
     GridPoint point;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      point[axis] = low[axis] + (leaf.coordinates(axis)[vertex] << shift);
-      if (shift != 0) point[axis] += leaf.low_bits(axis)[vertex];
+      point[axis] = low[axis] + (leaf.coordinates(axis)[vertex] << shift) + (shift != 0 ? leaf.low_bits(axis)[vertex] : 0);
     }
     return point;
   }
 
   /// A leaf's coordinates count steps of 2^`shift` from here.
-  GridPoint low;
-  unsigned shift;
+  Int4 low;
   const std::uint16_t* leaves;
-  /// In those steps.
-  float longest_side;
+  unsigned shift;
+  /// 1 over such a step, and how many of them a leaf's vertex may seem off on two axes together.
+  float scale;
+  float error;
+  /// `low` in the shape's space, such steps in a unit there, and the grid's base plus `low`.
+  Position corner = {};
+  double steps_a_unit = 0;
+  std::array<double, 3> base = {};
   /// For a cell without a label stream.
   std::uint32_t first_triangle = 0;
   std::uint32_t material = 0;

@@ -11,23 +11,11 @@
 #define TRILACE_PACK_QUERY_RAY_SIEVE_INL_H
 #endif
 
+#include "pack/query/ray_search.h"
 #include "pack/query/walk-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace trilace::lace::HWY_NAMESPACE {
-
-/// A vertex of a leaf is seen at x + `lean_x` · z + `shift_x`, and likewise on y.
-struct Sight {
-  unsigned x;
-  unsigned y;
-  unsigned z;
-  float lean_x;
-  float lean_y;
-  float shift_x;
-  float shift_y;
-  /// How far off that can be, on both together. It is not 0.
-  float error;
-};
 
 #if HWY_TARGET == HWY_SCALAR
 
@@ -37,66 +25,65 @@ HWY_INLINE unsigned sift(const Leaf& leaf, const Sight& /*sight*/) {
 
 #else
 
-/// Narrows 16 lanes to bytes, with saturation.
-template <class Byte>
-HWY_INLINE hn::Vec<hn::Full128<Byte> > to_bytes(const Ints (&x)[2 * pieces]) {
-  const hn::Rebind<Byte, decltype(ints)> narrow;
-  if constexpr (pieces == 1) {
-    return hn::Combine(hn::Full128<Byte>(), hn::DemoteTo(narrow, x[1]), hn::DemoteTo(narrow, x[0]));
+inline constexpr std::size_t leaf_pieces = Leaf::capacity / lanes;
+
+inline constexpr hn::Full128<std::uint8_t> bytes;
+using Bytes16 = hn::Vec<decltype(bytes)>;
+
+/// The nearest whole numbers, modulo 256.
+template <class Byte = std::uint8_t>
+HWY_INLINE Bytes16 to_bytes(const Floats (&x)[leaf_pieces]) {
+  const auto piece = [&](std::size_t i) HWY_ATTR {
+    // Adding this leaves the nearest whole number in a float's low bits.
+    return hn::TruncateTo(hn::Rebind<Byte, decltype(words)>(), hn::BitCast(words, x[i] + hn::Set(floats, 0x1.8p23F)));
+  };
+  if constexpr (leaf_pieces == 2 * sizeof(Byte)) {
+    return hn::Combine(hn::Full128<Byte>(), piece(1), piece(0));
   } else {
-    const auto half = [&](std::size_t i) HWY_ATTR {
-      return hn::Combine(hn::Full64<Byte>(), hn::DemoteTo(narrow, x[i + 1]),
-                         hn::DemoteTo(narrow, x[i]));
-    };
-    return hn::Combine(hn::Full128<Byte>(), half(2), half(0));
+    const hn::Full64<Byte> half;
+    return hn::Combine(hn::Full128<Byte>(), hn::Combine(half, piece(3), piece(2)), hn::Combine(half, piece(1), piece(0)));
   }
 }
 
 /// A bit for each triangle that passes.
 HWY_INLINE unsigned sift(const Leaf& leaf, const Sight& sight) {
-  Ints bearings[2 * pieces];
-  Ints doubts[2 * pieces];
-  const Floats error = hn::Set(floats, sight.error);
-  for (std::size_t i = 0; i < 2 * pieces; ++i) {
-    const auto load = [&](unsigned axis) HWY_ATTR {
+  Floats bearings[leaf_pieces];
+  Floats doubts[leaf_pieces];
+  Floats nearest = hn::Set(floats, FloatBox::huge);
+  for (std::size_t i = 0; i < leaf_pieces; ++i) {
+    const auto load = [&](std::size_t axis) HWY_ATTR {
       const hn::Rebind<std::uint16_t, decltype(ints)> halves;
-      return hn::ConvertTo(
-          floats, hn::PromoteTo(ints, hn::LoadU(halves, leaf.coordinates(axis) + (i * lanes))));
+      return hn::ConvertTo(floats, hn::PromoteTo(ints, hn::LoadU(halves, leaf.coordinates(sight.axes[axis]) + (i * lanes))));
     };
-    const Floats z = load(sight.z);
-    const Floats x = hn::MulAdd(z, hn::Set(floats, sight.lean_x),
-                                load(sight.x) + hn::Set(floats, sight.shift_x));
-    const Floats y = hn::MulAdd(z, hn::Set(floats, sight.lean_y),
-                                load(sight.y) + hn::Set(floats, sight.shift_y));
-    const Floats nearness = hn::ApproximateReciprocal(hn::Max(hn::Abs(x) + hn::Abs(y), error));
+    const Floats z = load(2);
+    const Floats x = hn::MulAdd(z, hn::Set(floats, sight.leans[0]), load(0) + hn::Set(floats, sight.shifts[0]));
+    const Floats y = hn::MulAdd(z, hn::Set(floats, sight.leans[1]), load(1) + hn::Set(floats, sight.shifts[1]));
+    const Floats distance = hn::Abs(x) + hn::Abs(y);
+    nearest = i == 0 ? distance : hn::Min(nearest, distance);
+    doubts[i] = hn::ApproximateReciprocal(distance);
     // Round a diamond, not a circle: opposite bearings still differ by half of the 256.
-    const Floats from_north = hn::MulSub(y * hn::Set(floats, 64), nearness, hn::Set(floats, 64));
-    // Adding this leaves the nearest whole number in a float's low bits.
-    const Floats rounder = hn::Set(floats, 0x1.8p23F);
-    const auto whole = [&](Floats sum)
-                           HWY_ATTR { return hn::BitCast(ints, sum) - hn::BitCast(ints, rounder); };
-    bearings[i] = whole(hn::Xor(from_north, hn::And(x, hn::SignBit(floats))) + rounder);
-    doubts[i] = whole(hn::MulAdd(nearness, hn::Set(floats, 768 * sight.error), rounder));
+    const Floats from_north = hn::MulSub(y * hn::Set(floats, 64), doubts[i], hn::Set(floats, 64));
+    bearings[i] = hn::Xor(from_north, hn::And(x, hn::Set(floats, -0.0F)));
   }
-  const hn::Full128<std::uint8_t> bytes;
-  const auto bearing = to_bytes<std::int8_t>(bearings);
-  const auto doubt = to_bytes<std::uint8_t>(doubts);
-  const auto pairs = hn::LoadU(bytes, leaf.corner_pairs());
-  const auto a = hn::And(pairs, hn::Set(bytes, 15));
-  const auto b = hn::ShiftRight<4>(pairs);
-  const auto c = hn::LoadU(bytes, leaf.third_corners());
-  const auto side = [&](auto from, auto to) HWY_ATTR {
-    const hn::Full128<std::int8_t> turns;
-    const auto angle = hn::BitCast(bytes, hn::TableLookupBytes(bearing, to)) -
-                       hn::BitCast(bytes, hn::TableLookupBytes(bearing, from));
-    return hn::SaturatedAdd(hn::BitCast(bytes, hn::Abs(hn::BitCast(turns, angle))),
-                            hn::TableLookupBytes(doubt, from));
+  const Bytes16 bearing = to_bytes(bearings);
+  const Bytes16 pairs = hn::LoadU(bytes, leaf.corner_pairs());
+  const Bytes16 a = hn::And(pairs, hn::Set(bytes, 15));
+  const Bytes16 b = hn::ShiftRight<4>(pairs);
+  const Bytes16 c = hn::LoadU(bytes, leaf.third_corners());
+  const auto angle = [&](Bytes16 from, Bytes16 to) HWY_ATTR {
+    const Bytes16 change = hn::TableLookupBytes(bearing, to) - hn::TableLookupBytes(bearing, from);
+    return hn::BitCast(bytes, hn::Abs(hn::BitCast(hn::Full128<std::int8_t>(), change)));
   };
-  const auto turn = hn::SaturatedAdd(hn::SaturatedAdd(side(a, b), side(b, c)), side(c, a));
+  Bytes16 turn = hn::SaturatedAdd(hn::SaturatedAdd(angle(a, b), angle(b, c)), angle(c, a));
+  // An error of e at a distance of r turns a bearing by about 64 e / r, and by any amount near e.
+  if (!hn::AllTrue(floats, hn::Gt(nearest, hn::Set(floats, 1024 * sight.error)))) {
+    for (Floats& doubt : doubts) doubt = hn::Min(doubt * hn::Set(floats, 512 * sight.error), hn::Set(floats, 255));
+    const Bytes16 doubt = to_bytes(doubts);
+    for (const Bytes16 corner : {a, b, c}) turn = hn::SaturatedAdd(turn, hn::TableLookupBytes(doubt, corner));
+  }
   // Rounding the bearings can take 2 from a whole turn.
   std::array<std::uint8_t, 8> passed = {};
-  hn::StoreMaskBits(bytes, hn::Eq(hn::Or(turn, hn::Set(bytes, 1)), hn::Set(bytes, 255)),
-                    passed.data());
+  hn::StoreMaskBits(bytes, hn::Eq(hn::Or(turn, hn::Set(bytes, 1)), hn::Set(bytes, 255)), passed.data());
   return load<std::uint16_t>(passed.data()) & ((1U << leaf.triangle_count()) - 1);
 }
 

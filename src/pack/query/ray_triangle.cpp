@@ -2,14 +2,24 @@
 
 namespace trilace::lace {
 
-double careful_side(const Point2& from, const Point2& to) {
+double side_of_edge(Double2 from, Double2 to) {
   const double first = from[0] * to[1];
   const double second = from[1] * to[0];
   return (first - second) + (std::fma(from[0], to[1], -first) - std::fma(from[1], to[0], -second));
 }
 
-double ShearedRay::t_on_border(const Corners& corners, const Crossing& crossing) const {
-  const auto& [t, weights, seen] = crossing;
+bool ShearedRay::crosses_near_edge(const TurnedCorners& corners, Crossing& crossing) const {
+  const Double2 a = see(corners[0]);
+  const Double2 b = see(corners[1]);
+  const Double2 c = see(corners[2]);
+  crossing.weights = {side_of_edge(b, c), side_of_edge(c, a), side_of_edge(a, b)};
+  const auto [lowest, highest] = std::ranges::minmax(crossing.weights);
+  if ((lowest < 0) == (highest > 0)) return false;
+  crossing.t = crossing.is_on_border() ? t_on_border(corners, crossing.weights) : t_inside(corners, crossing.weights);
+  return true;
+}
+
+double ShearedRay::t_on_border(const TurnedCorners& corners, const std::array<double, 3>& weights) const {
   // The two ends, which for a vertex are the same.
   const std::size_t a = weights[0] != 0 ? 0 : weights[1] != 0 ? 1 : 2;
   const std::size_t b = weights[2] != 0 ? 2 : weights[1] != 0 ? 1 : 0;
@@ -21,10 +31,11 @@ double ShearedRay::t_on_border(const Corners& corners, const Crossing& crossing)
   }
   if (level) return (corners[a][*level] - origin[*level]) / direction[*level];
 
-  const double to_a = std::abs(seen[a][0]) + std::abs(seen[a][1]);
-  const double to_b = std::abs(seen[b][0]) + std::abs(seen[b][1]);
-  return ((to_b * (corners[a][z] - origin[z])) + (to_a * (corners[b][z] - origin[z]))) /
-         ((to_a + to_b) * direction[z]);
+  const auto distance_to = [&](std::size_t k) {
+    const Double2 seen = see(corners[k]);
+    return std::abs(seen[0]) + std::abs(seen[1]);
+  };
+  return ((distance_to(b) * depth_of(corners[a])) + (distance_to(a) * depth_of(corners[b]))) / ((distance_to(a) + distance_to(b)) * direction.z);
 }
 
 }  // namespace trilace::lace

@@ -14,77 +14,78 @@
 
 namespace trilace::lace {
 
-using Point2 = std::array<double, 2>;
+/// A point with its axes turned round, so that the ray is longest on the last.
+struct Turned {
+  Double2 xy;
+  double z;
 
-/// The cross product of two points that nearly cancels, to the last bits.
-double careful_side(const Point2& from, const Point2& to);
+  double operator[](std::size_t axis) const { return axis < 2 ? xy[axis] : z; }
+};
 
-/// Its sign is exact, and swapping the ends negates it.
-inline double side_of_edge(const Point2& from, const Point2& to) {
-  const double product = from[0] * to[1];
-  const double side = product - (from[1] * to[0]);
-  return std::abs(side) >= std::abs(product) * 0x1p-20 ? side : careful_side(from, to);
-}
+using TurnedCorners = std::array<Turned, 3>;
 
-/// In an order that does not depend on that of the terms, so copies of a triangle tie.
-inline double sum_in_order(double a, double b, double c) {
-  const double low = std::min(a, b);
-  const double high = std::max(a, b);
-  return (std::min(low, c) + std::max(high, c)) + std::max(low, std::min(high, c));
-}
+inline Double2 swapped(Double2 x) { return __builtin_shufflevector(x, x, 1, 0); }
+
+/// The cross product. Its sign is exact, and swapping the ends negates it.
+double side_of_edge(Double2 from, Double2 to);
 
 struct Crossing {
   double t;
   /// Of the corners. They have one sign, and any sum.
   std::array<double, 3> weights;
-  /// The corners as the ray sees them.
-  std::array<Point2, 3> seen;
 
-  bool is_on_border() const { return (weights[0] == 0) | (weights[1] == 0) | (weights[2] == 0); }
+  bool is_on_border() const { return weights[0] == 0 || weights[1] == 0 || weights[2] == 0; }
 };
 
 struct ShearedRay {
-  Position origin;
-  Vector direction;
-  /// On which the direction is longest, and the two others.
-  unsigned z;
-  unsigned x;
-  unsigned y;
+  Turned origin;
+  Turned direction;
+
+  double depth_of(const Turned& corner) const { return corner.z - origin.z; }
+
+  /// A corner as the ray sees it.
+  Double2 see(const Turned& corner) const { return ((corner.xy - origin.xy) * direction.z) - (direction.xy * depth_of(corner)); }
 
   /// For the whole line. A triangle that it lies in the plane of is not crossed.
-  bool crosses(const Corners& corners, Crossing& crossing) const {
-    std::array<double, 3> depths;
-    auto& [t, weights, seen] = crossing;
-    for (std::size_t k = 0; k < 3; ++k) {
-      depths[k] = corners[k][z] - origin[z];
-      seen[k] = {((corners[k][x] - origin[x]) * direction[z]) - (depths[k] * direction[x]),
-                 ((corners[k][y] - origin[y]) * direction[z]) - (depths[k] * direction[y])};
+  bool crosses(const TurnedCorners& corners, Crossing& crossing) const {
+    const Double2 a = see(corners[0]);
+    const Double2 b = see(corners[1]);
+    const Double2 c = see(corners[2]);
+    const std::array products{b * swapped(c), c * swapped(a), a * swapped(b)};
+    const auto side = [&](std::size_t k) { return products[k][0] - products[k][1]; };
+    const std::array weights{side(0), side(1), side(2)};
+    // Rounding keeps order, so only a 0 can hide a sign.
+    const double surest = std::max(std::min(std::min(weights[0], weights[1]), weights[2]), -std::max(std::max(weights[0], weights[1]), weights[2]));
+    if (surest < 0) return false;
+    // Where nearly all bits have cancelled, the weights are not good enough for t.
+    if (surest <= (std::abs(products[0][0]) + std::abs(products[1][0]) + std::abs(products[2][0])) * 0x1p-20) [[unlikely]] {
+      return crosses_near_edge(corners, crossing);
     }
-    weights = {side_of_edge(seen[1], seen[2]), side_of_edge(seen[2], seen[0]),
-               side_of_edge(seen[0], seen[1])};
-    const double lowest = std::min({weights[0], weights[1], weights[2]});
-    const double highest = std::max({weights[0], weights[1], weights[2]});
-    if ((lowest < 0) == (highest > 0)) return false;
-    if ((lowest == 0) | (highest == 0)) {
-      t = t_on_border(corners, crossing);
-      return true;
-    }
-    // Triangles in one plane along the axes, as floors and walls are, give one t.
-    const auto is_level = [&](std::size_t axis) {
-      return (corners[0][axis] == corners[1][axis]) & (corners[0][axis] == corners[2][axis]);
-    };
-    const unsigned level = (is_level(1) ? 1U : 0U) + (is_level(2) ? 2U : 0U);
-    if (is_level(0) | (level != 0)) {
-      t = (corners[0][level] - origin[level]) / direction[level];
-    } else {
-      t = sum_in_order(weights[0] * depths[0], weights[1] * depths[1], weights[2] * depths[2]) /
-          (sum_in_order(weights[0], weights[1], weights[2]) * direction[z]);
-    }
+    crossing = {t_inside(corners, weights), weights};
     return true;
   }
 
+ private:
+  double t_inside(const TurnedCorners& corners, const std::array<double, 3>& weights) const {
+    const auto& [a, b, c] = corners;
+    // Triangles in one plane along the axes, as floors and walls are, give one t.
+    const auto is_level = (a.xy == b.xy) & (a.xy == c.xy);
+    if (a.z == b.z && a.z == c.z) return depth_of(a) / direction.z;
+    if ((is_level[0] | is_level[1]) != 0) {
+      const Double2 t = (a.xy - origin.xy) / direction.xy;
+      return is_level[0] != 0 ? t[0] : t[1];
+    }
+    // Summed in an order that does not depend on that of the corners, so copies of a triangle tie.
+    const auto terms = [&](std::size_t k) { return Double2{depth_of(corners[k]), direction.z} * weights[k]; };
+    const Double2 low = least(terms(0), terms(1));
+    const Double2 high = greatest(terms(0), terms(1));
+    const Double2 sums = (least(low, terms(2)) + greatest(high, terms(2))) + greatest(low, least(high, terms(2)));
+    return sums[0] / sums[1];
+  }
+
+  bool crosses_near_edge(const TurnedCorners& corners, Crossing& crossing) const;
   /// From the edge or the vertex alone, so that all triangles there give one t.
-  double t_on_border(const Corners& corners, const Crossing& crossing) const;
+  double t_on_border(const TurnedCorners& corners, const std::array<double, 3>& weights) const;
 };
 
 }  // namespace trilace::lace

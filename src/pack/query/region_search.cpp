@@ -98,15 +98,18 @@ bool meets(const Box& given, const Corners& corners) {
 
 bool RegionSearch::offer(const Leaf& leaf, std::size_t triangle) {
   Found found;
-  if (!read_corners(leaf, triangle, found.corners)) return false;
-  const Closest closest =
-      goal_ == Goal::box ? Closest{} : closest_on_triangle(box.min, found.corners);
-  if (goal_ == Goal::box ? !meets(box, found.corners) : closest.distance > radius) return true;
+  Corners corners;
+  if (!read_corners(leaf, triangle, corners)) return false;
+  const Closest closest = goal_ == Goal::box ? Closest{} : closest_on_triangle(box.min, corners);
+  if (goal_ == Goal::box ? !meets(box, corners) : closest.distance > radius) return true;
   if (!identify(leaf.ids()[triangle], found)) return false;
   if (goal_ != Goal::nearest) {
-    overlaps.push_back({found.id, found.in_unpacked_order(found.corners)});
-  } else if (!nearest || closest.distance < radius || comes_before(found.id, *nearest)) {
-    nearest = {found.point_at(closest.weights, closest.point), radius = closest.distance};
+    overlaps.push_back({found.id(), found.in_unpacked_order(corners)});
+  } else if (!nearest || closest.distance < radius || comes_before(found.id(), *nearest)) {
+    const Corners unpacked = found.in_unpacked_order(corners);
+    const Vector normal = sum(normalized(area_normal(unpacked[0], unpacked[1], unpacked[2])), {});
+    radius = closest.distance;
+    nearest = {{found.id(), closest.point, normal, found.in_unpacked_order(closest.weights)}, radius};
   }
   return true;
 }

@@ -6,24 +6,23 @@ namespace trilace::lace {
 
 using Corners = std::array<Position, 3>;
 
-/// A triangle that a search has come to.
+
+/// Which triangle a search has come to, and how its stored corners lie.
 struct Found {
-  TriangleId id;
-  /// In the world, in stored order.
-  Corners corners;
-  /// For each unpacked corner, the stored one.
-  std::array<std::uint8_t, 3> order;
+  std::uint32_t mesh;
+  std::uint32_t material;
+  /// Its number, with the corner that is stored first.
+  Corner first_corner;
+  bool is_mirrored;
+
+  TriangleId id() const { return {mesh, triangle_of(first_corner), material}; }
 
   template <class T>
   std::array<T, 3> in_unpacked_order(const std::array<T, 3>& stored) const {
-    return {stored[order[0]], stored[order[1]], stored[order[2]]};
-  }
-
-  /// The weights are in stored order, and add up to 1.
-  SurfacePoint point_at(const std::array<double, 3>& weights, const Position& point) const {
-    const Corners unpacked = in_unpacked_order(corners);
-    return {id, point, normalized(area_normal(unpacked[0], unpacked[1], unpacked[2])),
-            in_unpacked_order(weights)};
+    if (side_of(first_corner) == 0 && !is_mirrored) return stored;
+    const std::uint32_t first = (3 - side_of(first_corner)) % 3;
+    const std::uint32_t second = is_mirrored ? previous_side(first) : next_side(first);
+    return {stored[first], stored[second], stored[3 - first - second]};
   }
 };
 
@@ -50,24 +49,18 @@ class Search {
     return cell != nullptr || load_cell(slot);
   }
 
-  /// Of a triangle in the present cell, exactly as unpacking gives them.
-  bool read_corners(const Leaf& leaf, std::size_t triangle, Corners& corners) {
-    if (!mesh->exact_indices.empty()) return read_exact_corners(leaf.ids()[triangle], corners);
-    const std::array<unsigned, 3> vertices = leaf.corners(triangle);
-    for (std::size_t k = 0; k < 3; ++k)
-      corners[k] = mesh->open.shape.grid.position_of(cell->point(leaf, vertices[k]));
-    if (mesh->transform) place(corners);
-    return true;
-  }
+  Leaf leaf(std::uint32_t word) const { return {cell->leaves, word}; }
 
-  /// Fills in all but the corners.
+  /// Of a triangle in the present cell, exactly as unpacking gives them.
+  bool read_corners(const Leaf& leaf, std::size_t triangle, Corners& corners);
+
   bool identify(std::uint32_t stored, Found& found) {
     DecodedCell::Tag tag{corner_of(cell->first_triangle + stored, 0), cell->material};
     if (cell->has_tags && !read_tag(stored, tag)) return false;
-    static constexpr std::array<std::array<std::uint8_t, 3>, 6> orders{
-        {{0, 1, 2}, {2, 0, 1}, {1, 2, 0}, {0, 2, 1}, {2, 1, 0}, {1, 0, 2}}};
-    found.id = {mesh->number, triangle_of(tag.numbered_corner), tag.material};
-    found.order = orders[side_of(tag.numbered_corner) + (mesh->is_mirrored ? 3 : 0)];
+    found.mesh = mesh->number;
+    found.material = tag.material;
+    found.first_corner = tag.numbered_corner;
+    found.is_mirrored = mesh->is_mirrored;
     return true;
   }
 
@@ -81,8 +74,6 @@ class Search {
   bool load_mesh(Slot& slot);
   bool load_cell(Slot& slot);
   bool read_tag(std::uint32_t stored, DecodedCell::Tag& tag);
-  bool read_exact_corners(std::uint32_t stored, Corners& corners);
-  void place(Corners& corners) const;
   template <class T>
   T* or_stop(const Result<T*>& result);
 

@@ -30,8 +30,8 @@ class RegionProbe {
     }
     const double blur = frame.blur_from(reach_of(box));
     box = {difference(box.min, frame.origin), difference(box.max, frame.origin)};
-    box_ = frame.is_turned ? placed(box, Transform{frame.to_grid.axes})
-                           : Box{scaled(box.min, stretch_), scaled(box.max, stretch_)};
+    if (frame.is_turned) box = placed(box, Transform{frame.to_grid.axes});
+    box_ = {scaled(box.min, stretch_), scaled(box.max, stretch_)};
     for (std::size_t axis = 0; axis < 3; ++axis) {
       box_.min[axis] -= blur + (std::abs(box_.min[axis]) * 0x1p-22);
       box_.max[axis] += blur + (std::abs(box_.max[axis]) * 0x1p-22);
@@ -55,12 +55,13 @@ class RegionProbe {
     far = hn::Set(ints, limit);
   }
 
-  bool reach(Slot& slot, const Node*& next);
+  static bool reaches(const Node& /*node*/, std::size_t /*lane*/) { return true; }
+  bool reach(Slot& slot, std::uint32_t key, const Node*& next);
 
   /// A triangle is passed over if its corners are all beyond one side of the region's bounds.
   bool reach(std::uint32_t word) {
     const DecodedCell& cell = *search.cell;
-    const Leaf leaf(cell.leaves, word);
+    const Leaf leaf = search.leaf(word);
     std::array<std::uint16_t, Leaf::capacity> beyond = {};
     for (std::size_t axis = 0; axis < 3; ++axis) {
       const auto on_leaf = [&](double x) {
@@ -108,7 +109,7 @@ HWY_NOINLINE bool sweep_tree(RegionSearch& search, Slot& root, const Frame& fram
   return walk(root, probe);
 }
 
-bool RegionProbe::reach(Slot& slot, const Node*& next) {
+bool RegionProbe::reach(Slot& slot, std::uint32_t /*key*/, const Node*& next) {
   if (is_in_mesh_) {
     next = search.enter_cell(slot) ? search.cell->root() : nullptr;
     return next != nullptr;

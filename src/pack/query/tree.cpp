@@ -13,7 +13,7 @@ TreePlan::TreePlan(std::span<Item> items, const Options& options, const Context&
   Scratch<std::uint32_t> waiting(1, branch(items, spare, 0, options), context);
   for (std::size_t i = 0; i < waiting.size(); ++i) {
     Wide wide{{}, 0, static_cast<std::uint32_t>(waiting.size())};
-    gather(waiting[i], 8, wide);
+    gather(waiting[i], node_width, wide);
     for (const std::uint32_t id : std::span(wide.branches).first(wide.count)) {
       if (branches_[id].below[0] != is_leaf) waiting.push_back(id);
     }
@@ -49,7 +49,7 @@ void TreePlan::weigh(Branch& branch) const {
   const Branch& second = branches_[branch.below[1]];
   branch.box = first.box;
   branch.box.add(second.box);
-  for (std::size_t places = 2; places <= 8; ++places) {
+  for (std::size_t places = 2; places <= node_width; ++places) {
     float best = FloatBox::huge;
     std::size_t best_share = 1;
     for (std::size_t share = 1; share < places; ++share) {
@@ -60,8 +60,8 @@ void TreePlan::weigh(Branch& branch) const {
     branch.costs[places - 1] = best;
     branch.shares[places - 1] = static_cast<std::uint8_t>(best_share);
   }
-  branch.costs[0] = branch.costs[7] + branch.box.area();
-  for (std::size_t i = 1; i < 7; ++i) {
+  branch.costs[0] = branch.costs.back() + branch.box.area();
+  for (std::size_t i = 1; i + 1 < node_width; ++i) {
     if (branch.costs[0] >= branch.costs[i]) continue;
     branch.costs[i] = branch.costs[0];
     branch.shares[i] = 0;
@@ -83,7 +83,7 @@ void TreePlan::write(Node* nodes,
   for (std::size_t id = 0; id < wide_.size(); ++id) {
     Node& node = *new (nodes + id) Node{};
     std::size_t next_node = wide_[id].first_node;
-    for (std::size_t lane = 0; lane < 8; ++lane) {
+    for (std::size_t lane = 0; lane < node_width; ++lane) {
       const Branch* const child =
           lane < wide_[id].count ? &branches_[wide_[id].branches[lane]] : nullptr;
       const FloatBox box = child != nullptr ? child->box : FloatBox{};
@@ -91,6 +91,7 @@ void TreePlan::write(Node* nodes,
         node.sides[2 * axis][lane] = box.low[axis];
         node.sides[(2 * axis) + 1][lane] = box.high[axis];
       }
+      node.children[lane] = no_child;
       if (child == nullptr) continue;
       node.children[lane] = child->below[0] == is_leaf
                                 ? refer(child->below[1], id)

@@ -11,18 +11,21 @@ namespace trilace::lace {
 /// No tree that is built here is deeper.
 inline constexpr std::size_t most_tree_depth = 24;
 
-/// Eight boxes, on the grid of their shape or of the whole file. An unused one is inside out.
+inline constexpr std::size_t node_width = 16;
+
+/// Sixteen boxes, on the grid of their shape or of the whole file. An unused one is inside out.
 struct alignas(32) Node {
   /// The low and the high side on x, then on y and z.
-  std::array<std::array<float, 8>, 6> sides;
+  std::array<std::array<float, node_width>, 6> sides;
   /// The low two bits are a `ChildKind`.
-  std::array<std::uint32_t, 8> children;
+  std::array<std::uint32_t, node_width> children;
 };
 
 enum ChildKind : std::uint8_t {
   node_child,  ///< The number is its distance in bytes from this node.
   slot_child,  ///< The same, plus 1.
   leaf_child,  ///< See `Leaf`.
+  no_child,    ///< Only numbers that have overflowed can reach it.
 };
 
 /// The shape of a tree over items, before it is given memory.
@@ -51,13 +54,13 @@ class TreePlan {
     std::array<std::uint32_t, 2> below;
     /// The least area of the wide nodes under it, if it may take up to i + 1 of its parent's
     /// places.
-    std::array<float, 8> costs;
+    std::array<float, node_width> costs;
     /// How many of those go to its first side, or 0 if it stays whole. The last is for its own
     /// node.
-    std::array<std::uint8_t, 8> shares;
+    std::array<std::uint8_t, node_width> shares;
   };
   struct Wide {
-    std::array<std::uint32_t, 8> branches;
+    std::array<std::uint32_t, node_width> branches;
     std::uint32_t count = 0;
     /// Where those of its children that are nodes start.
     std::uint32_t first_node = 0;

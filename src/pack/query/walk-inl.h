@@ -23,8 +23,8 @@ inline constexpr hn::CappedTag<float, 8> floats;
 inline constexpr hn::RebindToSigned<decltype(floats)> ints;
 inline constexpr hn::RebindToUnsigned<decltype(floats)> words;
 inline constexpr std::size_t lanes = hn::MaxLanes(floats);
-/// The vectors that eight lanes take.
-inline constexpr std::size_t pieces = 8 / lanes;
+/// The vectors that a node takes.
+inline constexpr std::size_t pieces = node_width / lanes;
 
 using Floats = hn::Vec<decltype(floats)>;
 using Ints = hn::Vec<decltype(ints)>;
@@ -35,98 +35,99 @@ inline std::int32_t key_of(double distance) {
   return std::bit_cast<std::int32_t>(static_cast<float>(std::min(distance, 1e38)));
 }
 
-/// The stack of a walk. A key of all ones is a box that is missed, or has been visited.
-class Waiting {
- public:
-  bool is_empty() const { return size_ == 0; }
+/// A node's boxes. A key of all ones is one that is missed, or has been visited.
+struct Keys {
+  Words of[pieces];
 
-  /// Of the probe's boxes in this node. False if it reaches none.
+  /// Returns a bit for each box that the probe reaches.
   template <class Probe>
-  HWY_INLINE bool test(const Probe& probe, const Node* node, Words (&keys)[pieces]) {
-    bool misses_all = true;
+  HWY_INLINE unsigned measure(const Probe& probe, const Node& node) {
+    unsigned missed = 0;
     for (std::size_t i = 0; i < pieces; ++i) {
       Ints near;
       Ints far;
-      probe.measure(*node, i * lanes, near, far);
+      probe.measure(node, i * lanes, near, far);
       const auto misses = hn::Gt(near, far);
-      const Ints key = hn::Or(hn::And(near, hn::Set(ints, ~7)),
-                              hn::Iota(ints, static_cast<std::int32_t>(i * lanes)));
-      keys[i] = hn::BitCast(words, hn::Or(key, hn::VecFromMask(ints, misses)));
-      misses_all &= hn::AllTrue(ints, misses);
+      const Ints lane = hn::Iota(ints, static_cast<std::int32_t>(i * lanes));
+      const Ints key = hn::Or(hn::And(near, hn::Set(ints, -std::int32_t{node_width})), lane);
+      of[i] = hn::BitCast(words, hn::Or(key, hn::VecFromMask(ints, misses)));
+      missed |= bits_of(misses) << (i * lanes);
     }
-    return !misses_all;
+    return missed ^ ((1U << node_width) - 1);
   }
 
-  /// Returns the least key, and leaves the others waiting.
-  HWY_INLINE std::int32_t take_least(const Node* node, const Words (&keys)[pieces]) {
-    Words least_key = keys[0];
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < pieces; ++i) {
-      least_key = hn::Min(least_key, keys[i]);
-      count += hn::CountTrue(ints, hn::Gt(hn::BitCast(ints, keys[i]), hn::Set(ints, -1)));
-    }
+  /// Returns the least key, and leaves the others in `rest`.
+  HWY_INLINE std::uint32_t take_least(Keys& rest) const {
+    Words least_key = of[0];
+    for (std::size_t i = 1; i < pieces; ++i) least_key = hn::Min(least_key, of[i]);
     least_key = hn::MinOfLanes(words, least_key);
-    for (std::size_t i = 0; i < pieces; ++i) {
-      hn::Store(hn::Or(keys[i], hn::VecFromMask(words, hn::Eq(keys[i], least_key))), words,
-                &keys_[size_][i * lanes]);
-    }
-    nodes_[size_] = node;
-    size_ += count > 1 ? 1 : 0;
-    return static_cast<std::int32_t>(hn::GetLane(least_key));
+    for (std::size_t i = 0; i < pieces; ++i) rest.of[i] = hn::Or(of[i], hn::VecFromMask(words, hn::Eq(of[i], least_key)));
+    return hn::GetLane(least_key);
   }
 
-  HWY_INLINE const Node* pop(Words (&keys)[pieces]) {
-    --size_;
-    for (std::size_t i = 0; i < pieces; ++i) keys[i] = hn::Load(words, &keys_[size_][i * lanes]);
-    return nodes_[size_];
+  template <class Mask>
+  static HWY_INLINE unsigned bits_of(Mask mask) {
+    std::array<std::uint8_t, 8> bits = {};
+    hn::StoreMaskBits(ints, mask, bits.data());
+    return bits[0];
   }
-
-  HWY_INLINE void cut_to(std::size_t size) { size_ = size; }
-  std::size_t size() const { return size_; }
-
- private:
-  static constexpr std::size_t capacity = ((most_levels + 1) * most_tree_depth) + 1;
-
-  std::size_t size_ = 0;
-  const Node* nodes_[capacity];
-  alignas(32) std::uint32_t keys_[capacity][8];
 };
 
-/// Calls `probe.reach(slot, next)` for each slot of level 0 and `probe.reach(word)` for each leaf
-/// within `probe.limit`. The first may set `next` to a tree to walk at once. Returns false as soon
-/// as one of them does, or on an error.
+/// A node with boxes still to visit.
+struct Waiting {
+  Keys keys;
+  const Node* node;
+  int count;
+};
+
+inline const Node* node_at(const Node* node, std::uint32_t child) {
+  return reinterpret_cast<const Node*>(reinterpret_cast<const char*>(node) + child);
+}
+
+inline Slot& slot_at(const Node* node, std::uint32_t child) {
+  return *reinterpret_cast<Slot*>(const_cast<char*>(reinterpret_cast<const char*>(node)) + child - slot_child);
+}
+
+/// Calls `probe.reach(slot, key, next)` for each slot of level 0 and `probe.reach(word)` for each
+/// leaf within `probe.limit` that `probe.reaches`. The first may set `next` to a tree to walk at once. Returns false as
+/// soon as one of them does, or on an error.
 template <class Probe>
 HWY_INLINE bool walk(Slot& root, Probe& probe) {
-  Waiting waiting;
+  Waiting stack[((most_levels + 1) * most_tree_depth) + 1];
+  Waiting* top = stack;
   const Node* node = nullptr;
+  std::uint32_t key = 0;
   const auto enter = [&](Slot& slot) HWY_ATTR {
     node = slot.level > 0 ? probe.search.enter_directory(slot) : nullptr;
-    return slot.level > 0 ? node != nullptr : probe.reach(slot, node);
+    return slot.level > 0 ? node != nullptr : probe.reach(slot, key, node);
   };
   if (!enter(root)) return false;
   while (true) {
-    Words keys[pieces];
-    std::int32_t key = 0;
-    if (node != nullptr && waiting.test(probe, node, keys)) {
-      key = waiting.take_least(node, keys);
+    Keys keys;
+    const unsigned reached = node != nullptr ? keys.measure(probe, *node) : 0;
+    if (reached != 0) {
+      key = keys.take_least(top->keys);
+      top->node = node;
+      top->count = std::popcount(reached) - 1;
+      top += top->count > 0 ? 1 : 0;
     } else {
-      while (true) {
-        if (waiting.is_empty()) return true;
-        node = waiting.pop(keys);
-        const std::size_t size = waiting.size();
-        key = waiting.take_least(node, keys);
-        if (key <= probe.limit) break;
-        waiting.cut_to(size);
-      }
+      do {
+        if (top == stack) return true;
+        --top;
+        key = top->keys.take_least(top->keys);
+      } while (static_cast<std::int32_t>(key) > probe.limit);
+      node = top->node;
+      top += --top->count > 0 ? 1 : 0;
     }
-    const std::uint32_t child = node->children[static_cast<std::size_t>(key & 7)];
-    const char* const target = reinterpret_cast<const char*>(node);
+    const std::uint32_t child = probe.reaches(*node, key % node_width) ? node->children[key % node_width] : std::uint32_t{no_child};
     if (child % 4 == node_child) {
-      node = reinterpret_cast<const Node*>(target + child);
+      node = node_at(node, child);
     } else if (child % 4 == leaf_child) {
       if (!probe.reach(child)) return false;
       node = nullptr;
-    } else if (!enter(*reinterpret_cast<Slot*>(const_cast<char*>(target + child - slot_child)))) {
+    } else if (child % 4 == no_child) {
+      node = nullptr;
+    } else if (!enter(slot_at(node, child))) {
       return false;
     }
   }

@@ -4,9 +4,17 @@
 #include "trilace/pack.h"
 
 namespace trilace::lace {
+namespace {
+
+double ray_reach_of(const Head& head) {
+  const Position corner = head.grid.position_of({});
+  return reach_of({corner, corner}) + (2 * furthest_origin * (std::ranges::max(head.root.box.high) + 1) * head.grid.step);
+}
+
+}  // namespace
 
 Frame::Frame(const Grid& grid, const GridBox& box, const std::optional<Transform>& transform,
-             double error)
+             double error, double ray_reach)
     : origin(grid.position_of({})),
       stretch(1 / grid.step),
       extent(std::ranges::max(box.high) + 1.0) {
@@ -21,18 +29,24 @@ Frame::Frame(const Grid& grid, const GridBox& box, const std::optional<Transform
   if (is_turned) {
     to_grid = transform->inverse();
     condition = transform->stretch() * to_grid.stretch();
-    for (Vector& axis : to_grid.axes) axis = scaled(axis, stretch);
-    stretch = to_grid.stretch();
+    const double own_stretch = to_grid.stretch();
+    for (Vector& axis : to_grid.axes) axis = scaled(axis, 1 / own_stretch);
+    stretch *= own_stretch;
   }
   blur_by_reach = 0x1p-47 * condition * condition * stretch;
   blur = (reach * blur_by_reach) + (error * stretch);
+  neighbourhood = is_turned ? 0 : static_cast<float>(16 * extent);
+  sight_error = static_cast<float>(std::min(4 * blur_from(ray_reach), 0x1p50));
+  margin = static_cast<float>(std::min((extent * 0x1p-21) + blur_from(ray_reach), 0x1p50));
 }
 
 World::World(LaceBytes bytes, const OpenOptions& options, ExactMeshes exact_meshes)
     : file(std::move(bytes)),
       exact(std::move(exact_meshes)),
+      ray_reach(ray_reach_of(file.head())),
       frame(file.head().grid, file.head().root.box, {},
-            exact.runs.empty() ? 0 : file.head().max_error),
+            exact.runs.empty() ? 0 : file.head().max_error, ray_reach),
+      is_one_mesh(file.head().root.level == 0 && file.head().root.triangles > 0),
       root(file.head().root, 0),
       context_{.memory = options.memory},
       lasting_(options.memory),
@@ -84,8 +98,8 @@ Result<OpenMesh*> World::load_mesh(Slot& slot) {
     const bool is_exact = !exact.runs.empty();
     slot.loaded.store(new (allocate_lasting(sizeof(OpenMesh))) OpenMesh{
         known->second,
-        Frame(shape.grid, shape.root.box, record.transform, is_exact ? file.head().max_error : 0),
-        record.number, record.transform && record.transform->mirrors(), record.transform,
+        Frame(shape.grid, shape.root.box, record.transform, is_exact ? file.head().max_error : 0, ray_reach),
+        shape.grid, record.number, !is_exact && !record.transform, record.transform && record.transform->mirrors(), record.transform,
         is_exact ? exact.runs[record.number] : std::span<const std::uint32_t>()});
   }
   return static_cast<OpenMesh*>(slot.loaded.load());
@@ -98,6 +112,9 @@ Result<DecodedCell*> World::load_cell(Slot& slot, const Shape& shape, CellCache:
   cell->first_triangle = stored.block.palette[0].first_triangle;
   cell->material = shape.labels[stored.block.palette[0].label].material;
   cell->has_tags = stored.block.labels.size > 0;
+  for (std::size_t axis = 0; axis < 3; ++axis) cell->base[axis] = static_cast<double>(shape.grid.base[axis] + cell->low[axis]);
+  cell->corner = shape.grid.position_of(slot.link.box.low);
+  cell->steps_a_unit = cell->scale / shape.grid.step;
   cell->slot = &slot;
   return cache.add(cell, pin);
 }

@@ -8,15 +8,14 @@
 
 namespace trilace::lace {
 
+/// A ray from further than this many times the file's extent is started again beside it.
+inline constexpr double furthest_origin = 1024;
+
 /// How the world lies on a tree's grid, nearly. Only the sifting of boxes and leaves relies on it.
 struct Frame {
   Frame(const Grid& grid, const GridBox& box, const std::optional<Transform>& transform,
-        double error);
+        double error, double ray_reach);
 
-  Vector direction(const Vector& v) const {
-    return is_turned ? to_grid.direction(v) : scaled(v, stretch);
-  }
-  Vector point(const Position& p) const { return direction(difference(p, origin)); }
   /// In steps: how far rounding can take a vertex, as seen from so far from the world's origin.
   double blur_from(double reach) const { return blur + (reach * blur_by_reach); }
 
@@ -28,7 +27,14 @@ struct Frame {
   double blur_by_reach;
   /// No coordinate is larger.
   double extent;
+  /// More than floats can move a box by, and the blur for a ray from within `ray_reach`.
+  float margin;
+  /// Floats serve a ray that starts within so many steps.
+  float neighbourhood;
+  /// What the blur adds to a `Sight`'s error.
+  float sight_error;
   bool is_turned = false;
+  /// For a turned instance: to steps, over `stretch`.
   Transform to_grid;
 };
 
@@ -42,7 +48,10 @@ struct OpenShape {
 struct OpenMesh {
   OpenShape& open;
   Frame frame;
+  Grid grid;
   std::uint32_t number;
+  /// Its triangles are neither transformed nor read from `exact_indices`.
+  bool is_plain;
   bool is_mirrored;
   std::optional<Transform> transform;
   /// If they are at hand, the triangles that were packed.
@@ -69,7 +78,10 @@ class World {
 
   const LaceBytes file;
   const ExactMeshes exact;
+  /// No ray starts further from the world's origin.
+  const double ray_reach;
   const Frame frame;
+  const bool is_one_mesh;
   Slot root;
 
  private:
