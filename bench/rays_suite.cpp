@@ -1,4 +1,5 @@
-// Rays on a packed file, beside Embree on the same triangles. Both are asked one ray at a time.
+// Rays on a packed file, beside Embree on the same triangles. Embree is asked one ray at a time,
+// and trilace both that way and in batches, all on one thread.
 
 #include <fmt/core.h>
 
@@ -23,10 +24,14 @@ Ray ray_of(const FloatRay& ray) {
   return {{o[0], o[1], o[2]}, {d[0], d[1], d[2]}};
 }
 
+double t_of(const std::optional<Hit>& hit) {
+  return hit ? hit->t : std::numeric_limits<double>::infinity();
+}
+
 double first_t(const Lace& lace, const FloatRay& ray) {
   const Result<std::optional<Hit>> hit = lace.first_hit(ray_of(ray));
   if (!hit) throw std::runtime_error(hit.error().message);
-  return *hit ? (*hit)->t : std::numeric_limits<double>::infinity();
+  return t_of(*hit);
 }
 
 Sample unpacked(const Lace& lace, const std::string& name) {
@@ -36,38 +41,64 @@ Sample unpacked(const Lace& lace, const std::string& name) {
   return sample;
 }
 
-/// Millions of rays a second, ours then Embree's. They take turns, so that both meet the same
-/// noise.
-template <class Ours, class Theirs>
-std::array<double, 2> race(std::span<const FloatRay> rays, const Ours& ours, const Theirs& theirs) {
-  std::vector<double> our_answers(rays.size());
-  std::vector<double> their_answers(rays.size());
-  std::array<double, 2> seconds{1e30, 1e30};
-  for (int turn = 0; turn < 4; ++turn) {
-    seconds[0] = std::min(
-        seconds[0],
-        best_seconds([&] { std::ranges::transform(rays, our_answers.begin(), ours); }, 1e-9));
-    seconds[1] = std::min(
-        seconds[1],
-        best_seconds([&] { std::ranges::transform(rays, their_answers.begin(), theirs); }, 1e-9));
+/// Asks in batches that stay in the processor's cache, as a program that makes its rays would.
+template <class Answer, class Ask, class Read>
+void ask_in_batches(std::span<const FloatRay> rays, std::span<double> answers, const Ask& ask,
+                    const Read& read) {
+  constexpr std::size_t batch = 2048;
+  std::vector<Ray> queries(batch);
+  std::vector<Answer> results(batch);
+  for (std::size_t first = 0; first < rays.size(); first += batch) {
+    const std::size_t count = std::min(batch, rays.size() - first);
+    std::ranges::transform(rays.subspan(first, count), queries.begin(), ray_of);
+    must(ask(std::span(queries).first(count), std::span(results).first(count)));
+    std::ranges::transform(std::span(results).first(count), &answers[first], read);
+  }
+}
+
+/// Millions of rays a second: ours in batches, ours singly, and Embree's. They take turns, so that
+/// all meet the same noise, and their answers are compared.
+std::array<double, 3> race(const Lace& lace, const EmbreeScene& embree,
+                           std::span<const FloatRay> rays, bool asks_any) {
+  std::array<std::vector<double>, 3> answers;
+  answers.fill(std::vector<double>(rays.size()));
+  const auto each = [&](std::size_t runner, const auto& ask) {
+    std::ranges::transform(rays, answers[runner].begin(), ask);
+  };
+  const std::array<std::function<void()>, 3> first_hit{
+      [&] {
+        ask_in_batches<std::optional<Hit>>(
+            rays, answers[0], [&](auto in, auto out) { return lace.first_hit(in, out); }, t_of);
+      },
+      [&] { each(1, [&](const FloatRay& ray) { return first_t(lace, ray); }); },
+      [&] { each(2, [&](const FloatRay& ray) { return embree.first_hit(ray); }); }};
+  const std::array<std::function<void()>, 3> any_hit{
+      [&] {
+        ask_in_batches<std::uint8_t>(
+            rays, answers[0], [&](auto in, auto out) { return lace.any_hit(in, out); },
+            std::identity());
+      },
+      [&] { each(1, [&](const FloatRay& ray) { return must(lace.any_hit(ray_of(ray))); }); },
+      [&] { each(2, [&](const FloatRay& ray) { return embree.any_hit(ray); }); }};
+  std::array<double, 3> speeds = {};
+  for (std::size_t turn = 0; turn < 12; ++turn) {
+    const double seconds = best_seconds((asks_any ? any_hit : first_hit)[turn % 3], 1e-9);
+    speeds[turn % 3] = std::max(speeds[turn % 3], static_cast<double>(rays.size()) / 1e6 / seconds);
   }
   std::size_t differing = 0;
   for (std::size_t i = 0; i < rays.size(); ++i) {
-    differing += our_answers[i] == their_answers[i] ||
-                         std::abs((our_answers[i] / their_answers[i]) - 1) < 0.01
-                     ? 0U
-                     : 1U;
+    differing +=
+        answers[0][i] == answers[2][i] || std::abs((answers[0][i] / answers[2][i]) - 1) < 0.01 ? 0U
+                                                                                               : 1U;
   }
-  if (differing > rays.size() / 500)
-    throw std::runtime_error(
-        fmt::format("{} of {} answers differ from Embree's", differing, rays.size()));
-  const double millions = static_cast<double>(rays.size()) / 1e6;
-  return {millions / seconds[0], millions / seconds[1]};
+  if (answers[0] != answers[1] || differing > rays.size() / 500)
+    throw std::runtime_error("the answers differ");
+  return speeds;
 }
 
-constexpr std::array<std::string_view, 9> warm_headings{"coherent",    "over Embree", "random",
-                                                        "over Embree", "any hit",     "over Embree",
-                                                        "bytes",       "Embree's",    "memory"};
+constexpr std::array<std::string_view, 10> warm_headings{"M rays/s", "coherent", "singly", "random",
+                                                         "singly",   "any hit",  "singly", "bytes",
+                                                         "Embree's", "memory"};
 
 std::array<double, warm_headings.size()> warm_figures(const Packed& packed,
                                                       const std::string& name) {
@@ -75,7 +106,7 @@ std::array<double, warm_headings.size()> warm_figures(const Packed& packed,
   const Sample sample = unpacked(lace, name);
   const EmbreeScene embree(sample);
   // Cells lie one after the other in unpacked order, so this reaches every one.
-  for (std::size_t i = 0; i < sample.indices.size(); i += 12) {
+  for (std::size_t i = 0; i < sample.indices.size(); i += 48) {
     const auto& [x, y, z] = sample.positions[sample.indices[i]];
     must(lace.nearest({x, y, z}));
   }
@@ -83,32 +114,27 @@ std::array<double, warm_headings.size()> warm_figures(const Packed& packed,
     throw std::runtime_error("not every cell is decoded");
   const auto bytes = static_cast<double>(lace.cache_use().bytes + packed.bytes.size());
 
-  const auto our_first = [&](const FloatRay& ray) { return first_t(lace, ray); };
-  const auto their_first = [&](const FloatRay& ray) { return embree.first_hit(ray); };
-  const std::vector<FloatRay> random = random_rays(sample, rays_a_set);
-  const auto coherent = race(coherent_rays(sample, rays_a_set), our_first, their_first);
-  const auto scattered = race(random, our_first, their_first);
-  const auto any = race(
-      random, [&](const FloatRay& ray) { return must(lace.any_hit(ray_of(ray))); },
-      [&](const FloatRay& ray) { return embree.any_hit(ray); });
-  return {coherent[0],
-          coherent[0] / coherent[1],
-          scattered[0],
-          scattered[0] / scattered[1],
-          any[0],
-          any[0] / any[1],
+  const std::vector<FloatRay> rays = random_rays(sample, rays_a_set);
+  const auto coherent = race(lace, embree, coherent_rays(sample, rays_a_set), false);
+  const auto random = race(lace, embree, rays, false);
+  const auto any = race(lace, embree, rays, true);
+  return {std::sqrt(coherent[0] * random[0]),
+          coherent[0] / coherent[2],
+          coherent[1] / coherent[2],
+          random[0] / random[2],
+          random[1] / random[2],
+          any[0] / any[2],
+          any[1] / any[2],
           bytes / sample.triangles(),
           embree.bytes() / sample.triangles(),
           bytes / embree.bytes()};
 }
 
 void add_warm_rows(Benchmark& benchmark, std::string_view where, std::span<const double> figures) {
-  benchmark.rows.push_back(
-      {fmt::format("rays: coherent{}, over Embree's speed", where), figures[1], 0.9, 1.15, false});
-  benchmark.rows.push_back(
-      {fmt::format("rays: random{}, over Embree's speed", where), figures[3], 0.9, 1.15, false});
+  benchmark.rows.push_back({fmt::format("rays: warm{}, in batches, over Embree's speed", where),
+                            std::sqrt(figures[1] * figures[3]), 0.9, 1.15, false});
   benchmark.rows.push_back({fmt::format("rays: memory{}, all decoded, over Embree's", where),
-                            figures[8], 0.22, 0.15, true});
+                            figures[9], 0.22, 0.15, true});
 }
 
 class TemporaryLace {
@@ -208,10 +234,10 @@ void measure_city(Benchmark& benchmark) {
 }  // namespace
 
 void run_rays_suite(Benchmark& benchmark) {
-  Table table(
-      benchmark,
-      "Millions of warm rays a second, and bytes a triangle with the file and every cell in memory",
-      warm_headings);
+  Table table(benchmark,
+              "Warm rays in batches and singly, over Embree's speed, and bytes a triangle with the "
+              "file and every cell in memory",
+              warm_headings);
   for (const Sample& sample : load_samples(benchmark.meshes)) {
     table.add(sample.name,
               warm_figures(must(pack(sample.indices, sample.positions, {.bits = compared_bits})),

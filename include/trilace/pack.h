@@ -41,6 +41,8 @@ struct PackOptions {
   std::uint32_t normal_bits = 10;
   /// UVs are rounded to multiples of 2^-this, from 6 to 23.
   std::uint32_t uv_bits = 14;
+
+  bool operator==(const PackOptions&) const = default;
 };
 
 struct Packed {

@@ -1,7 +1,6 @@
 #include "c/call.h"
 
 #include <cstdio>
-#include <exception>
 #include <mutex>
 #include <optional>
 
@@ -28,31 +27,48 @@ class CallerProgress final : public Progress {
 };
 
 trilace_status status_of(ErrorKind kind) {
-  if (kind == ErrorKind::cancelled) return TRILACE_CANCELLED;
-  return kind == ErrorKind::too_large ? TRILACE_TOO_LARGE : TRILACE_INVALID_ARGUMENT;
+  switch (kind) {
+    case ErrorKind::bad_input:
+      return TRILACE_BAD_INPUT;
+    case ErrorKind::too_large:
+      return TRILACE_TOO_LARGE;
+    case ErrorKind::file_system:
+      return TRILACE_FILE_ERROR;
+    case ErrorKind::cancelled:
+      return TRILACE_CANCELLED;
+    default:
+      return TRILACE_INVALID_ARGUMENT;
+  }
+}
+
+trilace_status fail(trilace_context* context, trilace_status status, const char* message) {
+  if (context != nullptr) std::snprintf(context->message, sizeof(context->message), "%s", message);
+  return status;
 }
 
 }  // namespace
 
+trilace_status finish(trilace_context* context, const Result<void>& result) noexcept {
+  if (!result) return fail(context, status_of(result.error().kind), result.error().message.c_str());
+  if (context != nullptr) context->message[0] = '\0';
+  return TRILACE_OK;
+}
+
+trilace_status finish(trilace_context* context, const std::exception& error) noexcept {
+  // Only memory and threads can run out.
+  return fail(context, TRILACE_OUT_OF_MEMORY, error.what());
+}
+
 trilace_status call(trilace_context* context,
                     const std::function<Result<void>(const Context&)>& body) noexcept {
-  trilace_context defaults = {};
-  trilace_context& caller = context != nullptr ? *context : defaults;
-  const auto finish = [&](trilace_status status, const char* message) {
-    std::snprintf(caller.message, sizeof(caller.message), "%s", message);
-    return status;
-  };
-  try {
+  const trilace_context defaults = {};
+  const trilace_context& caller = context != nullptr ? *context : defaults;
+  return guard(context, [&] {
     CallerProgress progress(caller);
     std::optional<ThreadPool> pool;
     if (caller.threads > 1) pool.emplace(caller.threads);
-    const Result<void> result = body({.executor = pool ? &*pool : nullptr, .progress = &progress});
-    if (result) return finish(TRILACE_OK, "");
-    return finish(status_of(result.error().kind), result.error().message.c_str());
-  } catch (const std::exception& error) {
-    // Only memory and threads can run out.
-    return finish(TRILACE_OUT_OF_MEMORY, error.what());
-  }
+    return body({.executor = pool ? &*pool : nullptr, .progress = &progress});
+  });
 }
 
 }  // namespace trilace::c

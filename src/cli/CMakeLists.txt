@@ -3,9 +3,10 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(trilace
-  command_line.cpp consoles.cpp convert.cpp folder.cpp info.cpp main.cpp optimize.cpp
-  order_report.cpp progress_bar.cpp report_json.cpp report_text.cpp rewrite.cpp
-  rewrite_arguments.cpp strip.cpp verb.cpp verify.cpp)
+  command_line.cpp consoles.cpp convert.cpp folder.cpp info.cpp lace_report.cpp main.cpp nearest.cpp
+  optimize.cpp order_report.cpp overlap.cpp pack.cpp progress_bar.cpp querying.cpp raycast.cpp
+  report_json.cpp report_text.cpp rewrite.cpp rewrite_arguments.cpp strip.cpp table.cpp verb.cpp
+  verify.cpp)
 trilace_configure_target(trilace)
 target_compile_definitions(trilace PRIVATE TRILACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(trilace PRIVATE trilace::io trilace::jobs CLI11::CLI11 fmt::fmt

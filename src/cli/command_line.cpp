@@ -17,10 +17,21 @@ void add_argument(CLI::App& app, const Argument& argument) {
     throw CLI::ValidationError(argument.name,
                                "takes " + argument.value_name + ", not '" + text + "'");
   };
+  const bool is_operand = !argument.name.starts_with('-');
+  if (argument.repeats) {
+    const auto take_all = [take](const std::vector<std::string>& texts) {
+      std::ranges::for_each(texts, take);
+    };
+    app.add_option_function<std::vector<std::string>>(argument.name, take_all, argument.help)
+        ->type_name(argument.value_name)
+        ->allow_extra_args(is_operand)
+        ->required(is_operand);
+    return;
+  }
   app.add_option_function<std::string>(argument.name, take, argument.help)
       ->type_name(argument.value_name)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
-      ->required(!argument.name.starts_with('-'));
+      ->required(is_operand);
 }
 
 }  // namespace
@@ -28,7 +39,7 @@ void add_argument(CLI::App& app, const Argument& argument) {
 std::variant<const Verb*, int> parse_command_line(int argc, const char* const* argv,
                                                   std::span<const Verb> verbs,
                                                   std::span<const Argument> common) {
-  CLI::App app("Makes triangle meshes cheap to draw.", "trilace");
+  CLI::App app("Makes triangle meshes cheap to draw, store and query.", "trilace");
   app.set_version_flag("--version", "trilace " TRILACE_VERSION);
   app.require_subcommand(0, 1);
   for (const Argument& argument : common) add_argument(app, argument);

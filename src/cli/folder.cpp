@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/try.h"
 #include "trilace/mesh_file.h"
@@ -39,6 +40,28 @@ void find_meshes(const fs::path& folder, const fs::path& skipped, std::vector<fs
     }
   }
   if (error) errors.push_back(failure(folder, error));
+}
+
+/// A file in a format that is only read is left out unless it gets a new extension, and gives way
+/// to a file of the same name that it may have been made from.
+std::vector<Item> plan_items(std::span<const fs::path> inputs, const fs::path& from,
+                             const fs::path& to, const std::string& extension) {
+  const auto item_of = [&](const fs::path& path) {
+    Item item{path, to / path.lexically_relative(from)};
+    if (!extension.empty()) item.output.replace_extension(extension);
+    return item;
+  };
+  const auto is_writable = [](const fs::path& path) { return format_of(path)->is_writable; };
+  std::set<fs::path> taken;
+  for (const fs::path& path : inputs) {
+    if (is_writable(path)) taken.insert(item_of(path).output);
+  }
+  std::vector<Item> items;
+  for (const fs::path& path : inputs) {
+    if (is_writable(path) || (!extension.empty() && !taken.contains(item_of(path).output)))
+      items.push_back(item_of(path));
+  }
+  return items;
 }
 
 /// With a new extension, two inputs can ask for one output. Neither gets it.
@@ -82,13 +105,8 @@ Result<Report> rewrite_folder(const fs::path& input, const fs::path& output,
   std::vector<fs::path> inputs;
   find_meshes(input, output, inputs, report.errors);
   std::ranges::sort(inputs);
-  if (inputs.empty()) report.warnings.push_back(input.string() + ": there are no meshes");
-
-  std::vector<Item> items;
-  for (const fs::path& path : inputs) {
-    items.push_back({path, output / path.lexically_relative(input)});
-    if (!extension.empty()) items.back().output.replace_extension(extension);
-  }
+  std::vector<Item> items = plan_items(inputs, input, output, extension);
+  if (items.empty()) report.warnings.push_back(input.string() + ": there are no meshes");
   refuse_shared_outputs(items);
   environment.progress.start("files", items.size());
   environment.context.for_each(items.size(), [&](std::size_t i) {

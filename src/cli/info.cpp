@@ -2,12 +2,13 @@
 
 #include <memory>
 
+#include "cli/lace_report.h"
 #include "cli/order_report.h"
 #include "cli/verb.h"
 #include "core/float_rounding.h"
 #include "core/try.h"
 #include "trilace/inspect_mesh.h"
-#include "trilace/mesh_file.h"
+#include "trilace/lace_file.h"
 
 namespace trilace::cli {
 namespace {
@@ -22,6 +23,13 @@ std::vector<double> coordinates(const Position& position, Precision precision) {
   return values;
 }
 
+void add_materials(std::span<const Material> materials, Report& report) {
+  std::vector<std::string> names;
+  names.reserve(materials.size());
+  for (const Material& material : materials) names.push_back(material.name);
+  report.add("materials", "materials", names);
+}
+
 void add_contents(const Mesh& mesh, Report& report) {
   std::vector<std::string> attributes;
   if (!mesh.normals.empty()) attributes.emplace_back("normals");
@@ -32,10 +40,7 @@ void add_contents(const Mesh& mesh, Report& report) {
   }
   report.add("attributes", "attributes", attributes);
 
-  std::vector<std::string> materials;
-  materials.reserve(mesh.materials.size());
-  for (const Material& material : mesh.materials) materials.push_back(material.name);
-  report.add("materials", "materials", materials);
+  add_materials(mesh.materials, report);
 
   std::vector<std::string> groups;
   for (const Group& group : mesh.groups) {
@@ -65,8 +70,8 @@ void add_cache_figures(const DrawFigures& figures, Report& report) {
   report.add("misses_per_vertex", "misses per vertex", Figure{figures.misses_per_vertex(0)});
 }
 
-Result<Report> run_info(const std::filesystem::path& path, const Environment& environment) {
-  TRILACE_TRY(const LoadedMesh loaded, read_mesh(path, {environment.outside_files}));
+Result<Report> describe_mesh(const std::filesystem::path& path, const Environment& environment) {
+  TRILACE_TRY(const LoadedMesh loaded, read_mesh(path, environment.reading()));
   const Mesh& mesh = loaded.mesh;
   TRILACE_TRY(const MeshSummary summary, inspect_mesh(mesh, environment.context));
 
@@ -87,6 +92,32 @@ Result<Report> run_info(const std::filesystem::path& path, const Environment& en
   add_cache_figures(summary.figures, report);
   report.add("overdraw", "overdraw", Figure{summary.overdraw});
   report.add("overfetch", "overfetch", Figure{summary.overfetch});
+  return report;
+}
+
+/// For a world that is too large to unpack just to describe it.
+Report summarise(const std::filesystem::path& path, const LaceContents& contents) {
+  Report report;
+  report.title = path.string();
+  report.add("bytes", "bytes", std::uint64_t{std::filesystem::file_size(path)});
+  report.add("triangles", "triangles", contents.triangles);
+  report.add("min", "least corner", coordinates(contents.bounds.min, Precision::float64));
+  report.add("max", "greatest corner", coordinates(contents.bounds.max, Precision::float64));
+  add_materials(contents.materials, report);
+  return report;
+}
+
+Result<Report> run_info(const std::filesystem::path& path, const Environment& environment) {
+  constexpr std::uint64_t most_unpacked_triangles = 5'000'000;
+  TRILACE_TRY(const FileFormat format, format_of(path));
+  if (!format.is_packed) return describe_mesh(path, environment);
+  TRILACE_TRY(const Lace lace, open_lace(path));
+  TRILACE_TRY(const LaceContents contents, lace.contents());
+  TRILACE_TRY(Report report, contents.triangles > most_unpacked_triangles
+                                 ? summarise(path, contents)
+                                 : describe_mesh(path, environment));
+  report.add("version", "format version", std::uint64_t{contents.version});
+  add_lace_facts(contents, report);
   return report;
 }
 

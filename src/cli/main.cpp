@@ -30,11 +30,22 @@ void print_problem(const char* prefix, const std::string& message) {
   std::fprintf(stderr, "trilace: %s%s\n", prefix, printable(message).c_str());
 }
 
-Result<Report> run_verb(const Verb& verb, const CommonFlags& flags) {
+Result<Report> run_verb(const Verb& verb, const CommonFlags& flags, ThreadPool& pool) {
   ProgressBar progress(!flags.quiet && isatty(STDERR_FILENO) != 0);
-  ThreadPool pool(flags.threads);
   return verb.run(
       {flags.overwrite, flags.outside_files, {.executor = &pool, .progress = &progress}, progress});
+}
+
+bool print_report(const Report& report, const CommonFlags& flags, ThreadPool& pool) {
+  const auto print = [](const std::string& text) {
+    return std::fputs(text.c_str(), stdout) != EOF;
+  };
+  if (!report.table)
+    return print(flags.json ? to_json(report) : flags.quiet ? "" : to_text(report));
+  if (!flags.json) return print_table(*report.table, false, stdout, {&pool});
+  // The rows go in as the object's first member.
+  return print("{\n  ") && print_table(*report.table, true, stdout, {&pool}) &&
+         print(to_json(report).replace(0, 1, ","));
 }
 
 int run_command(int argc, const char* const* argv) {
@@ -48,11 +59,13 @@ int run_command(int argc, const char* const* argv) {
       flag("--outside-files", "Let a mesh bring in files from outside its own folder",
            flags.outside_files),
   };
-  const std::array verbs{info_verb(), convert_verb(), optimize_verb(), strip_verb(), verify_verb()};
+  const std::array verbs{info_verb(), convert_verb(), optimize_verb(), strip_verb(),  verify_verb(),
+                         pack_verb(), raycast_verb(), nearest_verb(),  overlap_verb()};
   const auto parsed = parse_command_line(argc, argv, verbs, common);
   if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
 
-  Result<Report> result = run_verb(*std::get<const Verb*>(parsed), flags);
+  ThreadPool pool(flags.threads);
+  Result<Report> result = run_verb(*std::get<const Verb*>(parsed), flags, pool);
   const bool is_misuse = !result && result.error().kind == ErrorKind::invalid_argument;
   Report report;
   if (result) {
@@ -66,12 +79,9 @@ int run_command(int argc, const char* const* argv) {
   for (const std::string& error : report.errors) print_problem("", error);
   if (is_misuse) return exit_usage;
 
-  if (flags.json || !flags.quiet) {
-    const std::string text = flags.json ? to_json(report) : to_text(report);
-    if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) == EOF) {
-      std::perror("trilace: standard output");
-      return exit_failed;
-    }
+  if (!print_report(report, flags, pool) || std::fflush(stdout) == EOF) {
+    std::perror("trilace: standard output");
+    return exit_failed;
   }
   return report.errors.empty() ? 0 : exit_failed;
 }

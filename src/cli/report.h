@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
+
+#include "cli/table.h"
 
 namespace trilace::cli {
 
@@ -12,10 +15,16 @@ struct Figure {
   double value;
 };
 
+/// A distance, which a person sees to four digits.
+struct Length {
+  double value;
+};
+
 /// What a verb has to say, once for both its forms: text for a person and JSON for a program.
 struct Report {
-  using Value = std::variant<bool, std::uint64_t, Figure, std::string, std::vector<std::string>,
-                             std::vector<double>>;
+  using Value =
+      std::variant<bool, std::uint64_t, Figure, Length, std::string, std::vector<std::string>,
+                   std::vector<double>, std::vector<std::uint64_t>>;
 
   struct Fact {
     /// With no key a fact is only in the text, and with no label only in the JSON.
@@ -37,6 +46,8 @@ struct Report {
   std::vector<Fact> facts;
   /// A report for each file of a folder; in JSON, `results`.
   std::vector<Report> items;
+  /// It is the text in place of all the above, and in JSON it is `rows`.
+  std::optional<Table> table;
   /// These two go to stderr. Any error makes the exit code 1.
   std::vector<std::string> warnings;
   std::vector<std::string> errors;

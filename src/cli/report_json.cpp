@@ -9,6 +9,7 @@ using Json = nlohmann::ordered_json;
 
 struct ToJson {
   Json operator()(Figure figure) const { return figure.value; }
+  Json operator()(Length length) const { return length.value; }
   Json operator()(const auto& value) const { return value; }
 };
 

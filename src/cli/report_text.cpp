@@ -10,6 +10,7 @@ namespace {
 struct ToText {
   std::string operator()(bool value) const { return value ? "yes" : "no"; }
   std::string operator()(Figure figure) const { return fmt::format("{:.3f}", figure.value); }
+  std::string operator()(Length length) const { return fmt::format("{:.4g}", length.value); }
   std::string operator()(const std::string& text) const { return printable(text); }
 
   std::string operator()(std::uint64_t count) const {
@@ -28,7 +29,8 @@ struct ToText {
     return text;
   }
 
-  std::string operator()(const std::vector<double>& numbers) const {
+  template <class Number>
+  std::string operator()(const std::vector<Number>& numbers) const {
     return fmt::format("{}", fmt::join(numbers, " "));
   }
 };

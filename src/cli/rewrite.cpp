@@ -51,7 +51,7 @@ Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
   TRILACE_CHECK(check_output(output, write_options));
 
   Stopwatch stopwatch;
-  TRILACE_TRY(Scene loaded, read_scene(input, format, {environment.outside_files}));
+  TRILACE_TRY(Scene loaded, read_scene(input, format, environment.reading()));
   const double read_seconds = stopwatch.lap();
   Report report;
   report.title = fmt::format("{} -> {}", input.string(), output.string());

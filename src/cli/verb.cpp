@@ -22,12 +22,15 @@ std::optional<double> parse_number(std::string_view text) {
   return number;
 }
 
-Argument file_operand(std::string name, std::string help, std::filesystem::path& target) {
-  const auto take = [&target](std::string_view text) {
-    target = text;
-    return !text.empty();
+Argument number_option(std::string name, std::string value_name, std::string help, double& target,
+                       Sign sign) {
+  const auto take = [&target, sign](std::string_view text) {
+    const std::optional<double> number = parse_number(text);
+    target = number.value_or(target);
+    return number &&
+           (sign == Sign::any || target > 0 || (sign == Sign::not_negative && target == 0));
   };
-  return {std::move(name), "FILE", std::move(help), take};
+  return {std::move(name), std::move(value_name), std::move(help), take};
 }
 
 Argument flag(std::string name, std::string help, bool& target) {

@@ -11,7 +11,7 @@
 #include "cli/progress_bar.h"
 #include "cli/report.h"
 #include "trilace/context.h"
-#include "trilace/result.h"
+#include "trilace/mesh_file.h"
 
 namespace trilace::cli {
 
@@ -23,6 +23,8 @@ struct Argument {
   std::string help;
   /// False if the text is not such a value.
   std::function<bool(std::string_view)> take;
+  /// `take` gets every value that is given, and not only the last.
+  bool repeats = false;
 };
 
 /// What every verb is given.
@@ -31,6 +33,8 @@ struct Environment {
   bool outside_files = false;
   Context context;
   ProgressBar& progress;
+
+  ReadOptions reading() const { return {outside_files, context.executor}; }
 };
 
 struct Verb {
@@ -46,12 +50,30 @@ Verb convert_verb();
 Verb optimize_verb();
 Verb strip_verb();
 Verb verify_verb();
+Verb pack_verb();
+Verb raycast_verb();
+Verb nearest_verb();
+Verb overlap_verb();
 
-Argument file_operand(std::string name, std::string help, std::filesystem::path& target);
+/// `Target` is a path, or an optional one.
+template <class Target>
+Argument file_operand(std::string name, std::string help, Target& target) {
+  const auto take = [&target](std::string_view text) {
+    target = text;
+    return !text.empty();
+  };
+  return {std::move(name), "FILE", std::move(help), take};
+}
+
 Argument flag(std::string name, std::string help, bool& target);
 Argument yes_or_no(std::string name, std::string help, bool& target);
 Argument count_option(std::string name, std::string help, std::uint32_t& target,
                       std::uint32_t least, std::uint32_t most);
+
+enum class Sign : std::uint8_t { any, not_negative, positive };
+
+Argument number_option(std::string name, std::string value_name, std::string help, double& target,
+                       Sign sign);
 
 /// A decimal number within the range, or nothing.
 std::optional<std::uint32_t> parse_count(std::string_view text, std::uint32_t least,

@@ -5,7 +5,7 @@
 #include "cli/verb.h"
 #include "core/try.h"
 #include "trilace/compare_meshes.h"
-#include "trilace/mesh_file.h"
+#include "trilace/lace_file.h"
 
 namespace trilace::cli {
 namespace {
@@ -15,15 +15,6 @@ struct VerifyArguments {
   double tolerance = 0;
   bool positions_only = false;
 };
-
-Argument tolerance_option(double& target) {
-  const auto take = [&target](std::string_view text) {
-    target = parse_number(text).value_or(-1);
-    return target >= 0;
-  };
-  return {"--tolerance", "DISTANCE",
-          "How far a vertex may have moved, in the mesh's units (default 0)", take};
-}
 
 /// Leaves out what `format` has no say in, and names it.
 void excuse(const FileFormat& format, const Mesh& other, ComparedAttributes& compared,
@@ -36,12 +27,30 @@ void excuse(const FileFormat& format, const Mesh& other, ComparedAttributes& com
   }
 }
 
+/// Rounds both meshes' attributes as a .lace file has, and leaves out what it cannot match.
+Result<void> allow_for_packing(const std::filesystem::path& path, Mesh& own, Mesh& other,
+                               ComparedAttributes& compared,
+                               std::vector<std::string>& not_compared) {
+  TRILACE_TRY(const Lace lace, open_lace(path));
+  TRILACE_TRY(const LaceContents contents, lace.contents());
+  for (Mesh* const mesh : {&own, &other})
+    round_as_packed(*mesh, contents.normal_bits, contents.uv_bits);
+  if (!other.custom_attributes.empty() && std::exchange(compared.custom_attributes, false)) {
+    not_compared.emplace_back("custom attributes, which .lace cannot hold");
+  }
+  if (contents.stored_triangles < contents.triangles && !own.normals.empty() &&
+      std::exchange(compared.normals, false)) {
+    not_compared.emplace_back("normals, which instances turn after they are rounded");
+  }
+  return {};
+}
+
 Result<Report> run_verify(const VerifyArguments& arguments, const Environment& environment) {
   const auto& paths = arguments.paths;
   TRILACE_TRY(const FileFormat format_a, format_of(paths[0]));
   TRILACE_TRY(const FileFormat format_b, format_of(paths[1]));
-  TRILACE_TRY(LoadedMesh a, read_mesh(paths[0], {environment.outside_files}));
-  TRILACE_TRY(LoadedMesh b, read_mesh(paths[1], {environment.outside_files}));
+  TRILACE_TRY(LoadedMesh a, read_mesh(paths[0], environment.reading()));
+  TRILACE_TRY(LoadedMesh b, read_mesh(paths[1], environment.reading()));
 
   CompareOptions options{.tolerance = arguments.tolerance,
                          .names = {paths[0].string(), paths[1].string()}};
@@ -55,6 +64,10 @@ Result<Report> run_verify(const VerifyArguments& arguments, const Environment& e
   std::vector<std::string> not_compared;
   excuse(format_a, b.mesh, options.attributes, not_compared);
   excuse(format_b, a.mesh, options.attributes, not_compared);
+  if (format_a.is_packed)
+    TRILACE_CHECK(allow_for_packing(paths[0], a.mesh, b.mesh, options.attributes, not_compared));
+  if (format_b.is_packed)
+    TRILACE_CHECK(allow_for_packing(paths[1], b.mesh, a.mesh, options.attributes, not_compared));
   TRILACE_TRY(const Comparison comparison,
               compare_meshes(a.mesh, b.mesh, options, environment.context));
 
@@ -84,7 +97,10 @@ Verb verify_verb() {
       "verify",
       "Check that two meshes draw the same triangles",
       {file_operand("A", "One mesh", arguments->paths[0]),
-       file_operand("B", "The other", arguments->paths[1]), tolerance_option(arguments->tolerance),
+       file_operand("B", "The other", arguments->paths[1]),
+       number_option("--tolerance", "DISTANCE",
+                     "How far a vertex may have moved, in the mesh's units (default 0)",
+                     arguments->tolerance, Sign::not_negative),
        flag("--positions-only", "Compare no attributes or materials", arguments->positions_only)},
       [arguments](const Environment& environment) { return run_verify(*arguments, environment); }};
 }

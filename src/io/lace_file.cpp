@@ -47,6 +47,11 @@ class Collector {
       for (TextureMap& texture : material.textures) texture.image = {};
     }
     if (!loaded_.empty() && input_count > 1) warn_if_steps_differ(result_.contents.grid_steps);
+    if (packed_.empty() && options_.pack != PackOptions()) {
+      result_.warnings.push_back(
+          output_.string() +
+          ": .lace files are joined as they are, so the options for packing had no effect");
+    }
 
     TRILACE_TRY(io::Sink* const sink, files_.add(output_));
     sink->print(std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
@@ -66,7 +71,8 @@ class Collector {
     result_.warnings.insert(result_.warnings.end(), loaded.warnings.begin(), loaded.warnings.end());
     Mesh& stock = loaded.assembly.stock;
     if (!stock.custom_attributes.empty()) files_.lose("custom attributes");
-    if (options_.pack.positions_only) io::note_losses(stock, {.extension = ".lace", .strips = true}, files_);
+    if (options_.pack.positions_only)
+      io::note_losses(stock, {.extension = ".lace", .strips = true}, files_);
     for (Material& material : stock.materials) {
       for (TextureMap& texture : material.textures) lead_from_output(texture);
     }

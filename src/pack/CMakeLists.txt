@@ -18,6 +18,9 @@ target_compile_definitions(trilace_pack PRIVATE TRILACE_HAS_THREADS=$<BOOL:${TRI
 target_compile_options(trilace_pack PRIVATE -fno-math-errno "SHELL:-idirafter ${HIGHWAY_HEADERS}"
                                             "SHELL:-idirafter ${XXHASH_HEADERS}")
 
+# The compiler's own vector code for a ray's few numbers is slower than plain code.
+set_source_files_properties(query/trace.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|i.86)$")
   # A node is eight wide, so AVX-512 would add only build time.
   target_compile_definitions(trilace_pack PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3|HWY_AVX3_DL)")

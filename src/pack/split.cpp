@@ -9,11 +9,16 @@
 namespace trilace::lace {
 namespace {
 
-constexpr std::size_t most_bins = 32;
+constexpr std::size_t most_bins = 24;
+constexpr std::size_t most_samples = 192;
 
+/// Only as many as are used get set.
 struct Bins {
-  std::array<FloatBox, most_bins> boxes;
-  std::array<std::uint32_t, most_bins> counts = {};
+  std::array<Float4, most_bins> lows;
+  std::array<Float4, most_bins> highs;
+  std::array<std::uint32_t, most_bins> counts;
+
+  FloatBox box(std::size_t bin) const { return {lows[bin], highs[bin]}; }
 };
 
 }  // namespace
@@ -34,7 +39,7 @@ FloatBox bounds_of(std::span<const Item> items) {
 }
 
 Cut choose_cut(std::span<const Item> items, std::uint32_t group_size) {
-  const std::size_t stride = (items.size() / 1024) | 1;
+  const std::size_t stride = (items.size() / most_samples) | 1;
   FloatBox centres;
   for (std::size_t i = 0; i < items.size(); i += stride) {
     const Float4 centre = items[i].box.low + items[i].box.high;
@@ -46,39 +51,54 @@ Cut choose_cut(std::span<const Item> items, std::uint32_t group_size) {
   const Float4 scale = 1.0F / bin_size;
 
   std::array<Bins, 3> bins;
+  for (std::size_t bin = 0; bin < bin_count; ++bin) {
+    for (Bins& along : bins) {
+      along.lows[bin] = FloatBox().low;
+      along.highs[bin] = FloatBox().high;
+      along.counts[bin] = 0;
+    }
+  }
   for (std::size_t i = 0; i < items.size(); i += stride) {
-    const FloatBox& box = items[i].box;
+    const FloatBox box = items[i].box;
     const Int4 bin = __builtin_convertvector((box.low + box.high - centres.low) * scale, Int4);
     for (unsigned axis = 0; axis < 3; ++axis) {
-      bins[axis].boxes[static_cast<std::size_t>(bin[axis])].add(box);
-      bins[axis].counts[static_cast<std::size_t>(bin[axis])] += static_cast<std::uint32_t>(stride);
+      const auto place = static_cast<std::size_t>(bin[axis]);
+      bins[axis].lows[place] = least(bins[axis].lows[place], box.low);
+      bins[axis].highs[place] = greatest(bins[axis].highs[place], box.high);
+      ++bins[axis].counts[place];
     }
   }
 
-  const float per_item = 1.0F / static_cast<float>(group_size);
-  const auto cost_of = [&](const FloatBox& box, std::uint32_t count) {
-    const auto groups =
-        static_cast<std::int32_t>((static_cast<float>(count) - 0.5F) * per_item) + 1;
-    return count == 0 ? Cut().cost : box.area() * static_cast<float>(groups);
+  // The three axes are weighed at once, each in its lane.
+  const float groups_a_sample = static_cast<float>(stride) / static_cast<float>(group_size);
+  const auto sweep = [&](std::array<FloatBox, 3>& boxes, Float4& samples, std::size_t bin) {
+    for (std::size_t axis = 0; axis < 3; ++axis) boxes[axis].add(bins[axis].box(bin));
+    samples += to_float(
+        as_signed(Word4{bins[0].counts[bin], bins[1].counts[bin], bins[2].counts[bin], 0}));
+    const auto [x, y, z, spare] =
+        transposed(boxes[0].sides(), boxes[1].sides(), boxes[2].sides(), Float4{});
+    const Float4 groups =
+        to_float(__builtin_convertvector((samples - 0.5F) * groups_a_sample, Int4) + 1);
+    return samples > 0 ? ((x * y) + (y * z) + (z * x)) * groups : Float4{} + Cut().cost;
   };
+  std::array<Float4, most_bins> later_costs;
+  std::array<FloatBox, 3> boxes;
+  Float4 samples = {};
+  for (std::size_t bin = bin_count - 1; bin > 0; --bin)
+    later_costs[bin] = sweep(boxes, samples, bin);
+  boxes = {};
+  samples = Float4{};
+  Float4 costs = Float4{} + Cut().cost;
+  Float4 planes = {};
+  for (std::size_t bin = 1; bin < bin_count; ++bin) {
+    const Float4 cost = sweep(boxes, samples, bin - 1) + later_costs[bin];
+    planes = cost < costs ? Float4{} + static_cast<float>(bin) : planes;
+    costs = least(cost, costs);
+  }
+  const Float4 thresholds = centres.low + (planes * bin_size);
   Cut best;
   for (unsigned axis = 0; axis < 3; ++axis) {
-    std::array<float, most_bins> later_costs;
-    FloatBox box;
-    std::uint32_t count = 0;
-    for (std::size_t bin = bin_count - 1; bin > 0; --bin) {
-      box.add(bins[axis].boxes[bin]);
-      later_costs[bin] = cost_of(box, count += bins[axis].counts[bin]);
-    }
-    box = {};
-    count = 0;
-    for (std::size_t bin = 1; bin < bin_count; ++bin) {
-      box.add(bins[axis].boxes[bin - 1]);
-      const float cost = cost_of(box, count += bins[axis].counts[bin - 1]) + later_costs[bin];
-      if (cost < best.cost) {
-        best = {axis, centres.low[axis] + (static_cast<float>(bin) * bin_size[axis]), cost};
-      }
-    }
+    if (costs[axis] < best.cost) best = {axis, thresholds[axis], costs[axis]};
   }
   return best;
 }

@@ -22,9 +22,11 @@ struct FloatBox {
     low = least(low, other.low);
     high = greatest(high, other.high);
   }
-  /// Half the surface, of a box one unit larger, so that lines and points differ too.
+  /// One unit longer, so that lines and points differ in area too.
+  Float4 sides() const { return high - low + 1.0F; }
+  /// Half the surface.
   float area() const {
-    const Float4 side = high - low + 1.0F;
+    const Float4 side = sides();
     return (side[0] * side[1]) + (side[1] * side[2]) + (side[2] * side[0]);
   }
 };

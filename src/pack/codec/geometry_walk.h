@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pack/codec/geometry_coder.h"
+#include "pack/codec/twins.h"
 
 namespace trilace::lace {
 
@@ -12,7 +13,7 @@ class GeometryWalk {
                const Context& context)
       : cell_(cell),
         coder_(stream, training, cell.box, cell.list.size(), context),
-        twins_(find_twins(cell.list, CornerLists(cell.list, context), context)),
+        twins_(find_most_twins(cell.list, context)),
         numbers_(cell.list.vertex_count, 0, context),
         is_coded_(cell.list.size(), 0, context),
         order_(context) {}

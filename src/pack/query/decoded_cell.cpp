@@ -101,7 +101,7 @@ DecodedCell* DecodedCell::make(const CellGeometry& geometry, const GridBox& box,
   LeafWriter writer(geometry, box.low, shift, context);
   // The fewer vertices triangles share, the fewer of them fit in a leaf.
   const std::size_t usual_leaf =
-      std::clamp<std::size_t>(4 + (6 * items.size() / geometry.points.size()), 5, 14);
+      std::clamp<std::size_t>(3 + (7 * items.size() / geometry.points.size()), 5, 16);
   const TreePlan plan(items,
                       {static_cast<std::uint32_t>(usual_leaf), Leaf::capacity,
                        [&](std::span<const Item> run) { return writer.add(run); }},
@@ -118,7 +118,12 @@ DecodedCell* DecodedCell::make(const CellGeometry& geometry, const GridBox& box,
   std::ranges::copy(words, leaves);
   // A wide cell's coordinates are each up to 1 too low.
   const float error = shift == 0 ? static_cast<float>(box.longest_side() + 1) * 0x1p-19F : 4.2F;
-  return new (cell) DecodedCell{.low = lanes_of(box.low), .leaves = leaves, .shift = shift, .scale = 1 / static_cast<float>(1 << shift), .error = error, .size = size};
+  return new (cell) DecodedCell{.low = lanes_of(box.low),
+                                .leaves = leaves,
+                                .shift = shift,
+                                .scale = 1 / static_cast<float>(1 << shift),
+                                .error = error,
+                                .size = size};
 }
 
 }  // namespace trilace::lace

@@ -18,7 +18,9 @@ namespace trilace::lace::HWY_NAMESPACE {
 
 class RayCrowd {
  public:
-  RayCrowd(World& world, RayMode mode, std::span<const Ray> rays, std::span<const std::uint32_t> numbers) : world_(world), rays_(rays), numbers_(numbers) {
+  RayCrowd(World& world, RayMode mode, std::span<const Ray> rays,
+           std::span<const std::uint32_t> numbers)
+      : world_(world), rays_(rays), numbers_(numbers) {
     for (std::size_t i = 0; i < size; ++i) new (&members_[i]) Member(world, mode);
   }
   RayCrowd(const RayCrowd&) = delete;
@@ -28,7 +30,8 @@ class RayCrowd {
     std::allocator<Member>().deallocate(members_, size);
   }
 
-  /// Calls `answer(number, search)` for each of the numbered rays, but for those whose numbers it returns.
+  /// Calls `answer(number, search)` for each of the numbered rays, but for those whose numbers it
+  /// returns.
   template <class Answer>
   HWY_INLINE std::vector<std::uint32_t> run(const Answer& answer) {
     replace(all, answer);
@@ -77,7 +80,8 @@ class RayCrowd {
 
   template <class Step>
   HWY_INLINE void for_each(Mask members, const Step& step) {
-    for (; members != 0; members &= members - 1) step(members_[std::countr_zero(members)], members & -members);
+    for (; members != 0; members &= members - 1)
+      step(members_[std::countr_zero(members)], members & -members);
   }
 
   /// Sorts members by the kind of child that each has come to.
@@ -86,9 +90,11 @@ class RayCrowd {
     Mask high = 0;
 
     /// With `is_none`, it has come to nothing.
-    HWY_INLINE void add(Member& member, Mask bit, const Node* node, std::uint32_t key, bool is_none) {
-      const std::uint32_t child = node->children[key % node_width] | (is_none ? no_child : 0U);
-      member.node = node_at(node, child & -(child % 4 == node_child ? 1U : 0U));
+    HWY_INLINE void add(Member& member, Mask bit, const Node* node, std::uint32_t key,
+                        bool is_none) {
+      const std::uint32_t child =
+          node->children[key % node_width] | (is_none ? std::uint32_t{no_child} : 0);
+      member.node = node_at(node, child);
       member.child = child;
       member.key = key;
       odd |= bit & -Mask{child & 1};
@@ -127,7 +133,8 @@ class RayCrowd {
   TRILACE_INLINE_ALL HWY_NOINLINE void pop() {
     Mask members = std::exchange(to_pop_, 0);
     Mask emptied = 0;
-    for_each(members, [&](const Member& member, Mask bit) HWY_ATTR { emptied |= member.top == member.bottom ? bit : 0; });
+    for_each(members, [&](const Member& member, Mask bit)
+                          HWY_ATTR { emptied |= member.top == member.bottom ? bit : 0; });
     members ^= emptied;
     Arrivals arrivals;
     for_each(members, [&](Member& member, Mask bit) HWY_ATTR {
@@ -155,13 +162,14 @@ class RayCrowd {
 
   TRILACE_INLINE_ALL HWY_NOINLINE void enter_slots() {
     for_each(std::exchange(to_enter_, 0), [&](Member& member, Mask bit) HWY_ATTR {
-      Slot* slot = &slot_at(member.node, member.child);
+      Slot* slot = &slot_at(member.node, 0);
       if (!member.is_in_mesh && slot->level == 0) {
         member.world_probe = member.probe;
         member.world_course = member.course;
         member.is_in_mesh = true;
         member.bottom = member.top;
-        slot = enter_mesh(member.search, member.world_course, member.key, *slot, member.probe, member.course);
+        slot = enter_mesh(member.search, member.world_course, member.key, *slot, member.probe,
+                          member.course);
       }
       (slot != nullptr && enter(member, *slot) ? to_test_ : over_) |= bit;
     });

@@ -22,7 +22,9 @@ inline constexpr float least_heading = 0x1p-72F;
 inline constexpr float start_margin = 0x1p-21F;
 
 /// A key that no box within `reach` passes.
-inline std::int32_t limit_of(double reach) { return key_of(reach * (1 + 0x1p-17)) + std::int32_t{node_width}; }
+inline std::int32_t limit_of(double reach) {
+  return key_of(reach * (1 + 0x1p-17)) + std::int32_t{node_width};
+}
 
 /// A key is the t since the ray's `t_min`, times the frame's stretch.
 class RayProbe {
@@ -58,19 +60,26 @@ class RayProbe {
     }
 #pragma GCC unroll 3
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      set_axis(axis, static_cast<float>(from[axis] * frame.stretch), static_cast<float>(heading[axis]), frame.margin);
+      set_axis(axis, static_cast<float>(from[axis] * frame.stretch),
+               static_cast<float>(heading[axis]), frame.margin);
     }
   }
 
   HWY_INLINE void measure(const Node& node, std::size_t lane, Ints& near, Ints& far) const {
     const auto along = [&](const Axis& axis, std::size_t side, float offset) HWY_ATTR {
-      const Floats sides = hn::Load(floats, reinterpret_cast<const float*>(&node.sides) + side + lane);
-      return hn::BitCast(ints, hn::MulSub(sides, hn::Set(floats, axis.slope), hn::Set(floats, offset)));
+      const Floats sides =
+          hn::Load(floats, reinterpret_cast<const float*>(&node.sides) + side + lane);
+      return hn::BitCast(ints,
+                         hn::MulSub(sides, hn::Set(floats, axis.slope), hn::Set(floats, offset)));
     };
-    const auto entry = [&](const Axis& axis) HWY_ATTR { return along(axis, axis.near_side, axis.near_offset); };
-    const auto exit = [&](const Axis& axis) HWY_ATTR { return along(axis, axis.near_side ^ node_width, axis.far_offset); };
-    near = hn::Max(hn::Max(entry(axes_[0]), entry(axes_[1])), hn::Max(entry(axes_[2]), hn::Zero(ints)));
-    far = hn::Min(hn::Min(exit(axes_[0]), exit(axes_[1])), hn::Min(exit(axes_[2]), hn::Set(ints, limit)));
+    const auto entry = [&](const Axis& axis)
+                           HWY_ATTR { return along(axis, axis.near_side, axis.near_offset); };
+    const auto exit = [&](const Axis& axis)
+                          HWY_ATTR { return along(axis, axis.far_side, axis.far_offset); };
+    near = hn::Max(hn::Max(entry(axes_[0]), entry(axes_[1])),
+                   hn::Max(entry(axes_[2]), hn::Zero(ints)));
+    far = hn::Min(hn::Min(exit(axes_[0]), exit(axes_[1])),
+                  hn::Min(exit(axes_[2]), hn::Set(ints, limit)));
   }
 
   static bool reaches(const Node& /*node*/, std::size_t /*lane*/) { return true; }
@@ -82,15 +91,19 @@ class RayProbe {
     float slope;
     float near_offset;
     float far_offset;
-    std::uint32_t near_side;
+    std::uint16_t near_side;
+    std::uint16_t far_side;
   };
 
   HWY_INLINE void set_axis(std::size_t axis, float start, float heading, float least_margin) {
     const float steepness = 1 / (std::abs(heading) + least_heading);
     const float slope = std::copysign(steepness, heading);
     const float grown = ((std::abs(start) * start_margin) + least_margin) * steepness;
-    const auto side = static_cast<std::uint32_t>((2 * axis) + (std::bit_cast<std::uint32_t>(heading) >> 31));
-    axes_[axis] = {slope, (start * slope) + grown, (start * slope) - grown, side * std::uint32_t{node_width}};
+    const auto side =
+        static_cast<std::uint32_t>((2 * axis) + (std::bit_cast<std::uint32_t>(heading) >> 31));
+    axes_[axis] = {slope, (start * slope) + grown, (start * slope) - grown,
+                   static_cast<std::uint16_t>(side * node_width),
+                   static_cast<std::uint16_t>((side ^ 1) * node_width)};
   }
 
   Axis axes_[3];
@@ -102,13 +115,18 @@ struct Course {
   /// At key 0.
   double t_start;
 
-  std::int32_t limit_for(const RaySearch& search) const { return limit_of((search.t_max - t_start) * frame->stretch); }
+  std::int32_t limit_for(const RaySearch& search) const {
+    return limit_of((search.t_max - t_start) * frame->stretch);
+  }
   /// At or before the box that had this key.
-  double t_of(std::uint32_t key) const { return t_start + (std::bit_cast<float>(key - (key % std::uint32_t{node_width})) / frame->stretch); }
+  double t_of(std::uint32_t key) const {
+    return t_start +
+           (std::bit_cast<float>(key - (key % std::uint32_t{node_width})) / frame->stretch);
+  }
 };
 
-/// Starts the search, and aims the probe at the first tree, which it returns: that of the only mesh,
-/// or else that of all. Null if there is nothing to search.
+/// Starts the search, and aims the probe at the first tree, which it returns: that of the only
+/// mesh, or else that of all. Null if there is nothing to search.
 HWY_INLINE Slot* set_out(RaySearch& search, const Ray& ray, RayProbe& probe, Course& course) {
   World& world = search.world;
   Slot* root = world.root.link.triangles > 0 ? &world.root : nullptr;
@@ -129,8 +147,10 @@ HWY_INLINE Slot* set_out(RaySearch& search, const Ray& ray, RayProbe& probe, Cou
   return root;
 }
 
-/// From the tree of all meshes, at the box with this key. Returns the mesh's tree, or null on an error.
-HWY_INLINE Slot* enter_mesh(RaySearch& search, const Course& outer, std::uint32_t key, Slot& slot, RayProbe& probe, Course& course) {
+/// From the tree of all meshes, at the box with this key. Returns the mesh's tree, or null on an
+/// error.
+HWY_INLINE Slot* enter_mesh(RaySearch& search, const Course& outer, std::uint32_t key, Slot& slot,
+                            RayProbe& probe, Course& course) {
   if (!search.enter_mesh(slot)) return nullptr;
   search.has_view = false;
   course = {&search.mesh->frame, outer.t_of(key)};

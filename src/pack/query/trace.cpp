@@ -35,7 +35,8 @@ struct CellProbe : RayProbe {
   Course course;
 };
 
-TRILACE_INLINE_ALL HWY_NOINLINE bool trace_mesh(RaySearch& search, const Course& outer, std::uint32_t key, Slot& slot) {
+TRILACE_INLINE_ALL HWY_NOINLINE bool trace_mesh(RaySearch& search, const Course& outer,
+                                                std::uint32_t key, Slot& slot) {
   CellProbe probe(search);
   Slot* const root = enter_mesh(search, outer, key, slot, probe, probe.course);
   return root != nullptr && walk(*root, probe);
@@ -57,13 +58,20 @@ struct MeshProbe : RayProbe {
 };
 
 template <class Probe>
-TRILACE_INLINE_ALL HWY_NOINLINE void trace_by(RaySearch& search, const Ray& ray) {
+HWY_INLINE void trace_by(RaySearch& search, const Ray& ray) {
   Probe probe(search);
   if (Slot* const root = set_out(search, ray, probe, probe.course)) walk(*root, probe);
 }
 
+TRILACE_INLINE_ALL HWY_NOINLINE void trace_one_mesh(RaySearch& search, const Ray& ray) {
+  trace_by<CellProbe>(search, ray);
+}
+TRILACE_INLINE_ALL HWY_NOINLINE void trace_meshes(RaySearch& search, const Ray& ray) {
+  trace_by<MeshProbe>(search, ray);
+}
+
 HWY_INLINE void trace(RaySearch& search, const Ray& ray) {
-  (search.world.is_one_mesh ? trace_by<CellProbe> : trace_by<MeshProbe>)(search, ray);
+  (search.world.is_one_mesh ? trace_one_mesh : trace_meshes)(search, ray);
 }
 
 HWY_INLINE void write_answer(const RaySearch& search, std::optional<Hit>& hit) {
@@ -89,7 +97,8 @@ TRILACE_INLINE_ALL Result<std::optional<Hit>> first_hit(World& world, const Ray&
 TRILACE_INLINE_ALL Result<bool> any_hit(World& world, const Ray& ray) {
   RaySearch search(world, RayMode::any);
   trace(search, ray);
-  if (search.error) [[unlikely]] return std::move(*search.error);
+  if (search.error) [[unlikely]]
+    return std::move(*search.error);
   return search.has_hit;
 }
 
@@ -100,11 +109,14 @@ Result<std::vector<Hit>> all_hits(World& world, const Ray& ray) {
   return search.all_hits();
 }
 
-HWY_INLINE void write_answer(const RaySearch& search, std::uint8_t& hit) { hit = search.has_hit ? 1 : 0; }
+HWY_INLINE void write_answer(const RaySearch& search, std::uint8_t& hit) {
+  hit = search.has_hit ? 1 : 0;
+}
 
 /// Takes the runs of rays that are side by side, and returns the numbers of the rest.
 template <class Answer>
-TRILACE_INLINE_ALL HWY_NOINLINE std::vector<std::uint32_t> trace_bundles(World& world, RayMode mode, std::span<const Ray> rays, std::span<Answer> answers) {
+TRILACE_INLINE_ALL HWY_NOINLINE std::vector<std::uint32_t> trace_bundles(
+    World& world, RayMode mode, std::span<const Ray> rays, std::span<Answer> answers) {
   std::vector<std::uint32_t> rest;
   std::uint32_t first = 0;
   const auto leave_up_to = [&](std::size_t end) HWY_ATTR {
@@ -118,7 +130,8 @@ TRILACE_INLINE_ALL HWY_NOINLINE std::vector<std::uint32_t> trace_bundles(World& 
         leave_up_to(first + RayBundle::size);
         continue;
       }
-      for (std::size_t i = 0; i < RayBundle::size; ++i) write_answer((*bundle)[i], answers[first++]);
+      for (std::size_t i = 0; i < RayBundle::size; ++i)
+        write_answer((*bundle)[i], answers[first++]);
     }
   }
   leave_up_to(rays.size());
@@ -126,31 +139,38 @@ TRILACE_INLINE_ALL HWY_NOINLINE std::vector<std::uint32_t> trace_bundles(World& 
 }
 
 template <class Answer>
-TRILACE_INLINE_ALL HWY_NOINLINE std::vector<std::uint32_t> trace_singly(World& world, RayMode mode, std::span<const Ray> rays, std::span<const std::uint32_t> numbers, std::span<Answer> answers) {
+TRILACE_INLINE_ALL HWY_NOINLINE std::vector<std::uint32_t> trace_singly(
+    World& world, RayMode mode, std::span<const Ray> rays, std::span<const std::uint32_t> numbers,
+    std::span<Answer> answers) {
   RaySearch search(world, mode);
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    trace(search, rays[numbers[i]]);
-    if (search.error) return {numbers[i]};
-    write_answer(search, answers[numbers[i]]);
+  for (const std::uint32_t number : numbers) {
+    trace(search, rays[number]);
+    if (search.error) return {number};
+    write_answer(search, answers[number]);
   }
   return {};
 }
 
 template <RayMode mode, class Answer>
-std::vector<std::uint32_t> trace_many(World& world, std::span<const Ray> rays, std::span<Answer> answers) {
+std::vector<std::uint32_t> trace_many(World& world, std::span<const Ray> rays,
+                                      std::span<Answer> answers) {
   const std::vector<std::uint32_t> rest = trace_bundles(world, mode, rays, answers);
   // Taking turns pays where rays wait for memory, or have little else to do.
   constexpr std::uint64_t triangles_in_cache = 100'000;
-  if (rest.size() < 32 || (mode == RayMode::first && world.root.link.triangles < triangles_in_cache)) {
+  if (rest.size() < 32 ||
+      (mode == RayMode::first && world.root.link.triangles < triangles_in_cache)) {
     return trace_singly(world, mode, rays, rest, answers);
   }
-  return RayCrowd(world, mode, rays, rest).run([answers](std::size_t i, const RaySearch& search) HWY_ATTR { write_answer(search, answers[i]); });
+  return RayCrowd(world, mode, rays, rest)
+      .run([answers](std::size_t i, const RaySearch& search)
+               HWY_ATTR { write_answer(search, answers[i]); });
 }
 
 }  // namespace
 
 const RayKernels& ray_kernels() {
-  static constexpr RayKernels kernels{first_hit, any_hit, all_hits, trace_many<RayMode::first>, trace_many<RayMode::any>};
+  static constexpr RayKernels kernels{first_hit, any_hit, all_hits, trace_many<RayMode::first>,
+                                      trace_many<RayMode::any>};
   return kernels;
 }
 

@@ -16,15 +16,21 @@ Scratch<Item> items_of(const Space& space, const Space::Range& range, const Grid
                        const Context& context) {
   const double scale = 1 / grid.step;
   const Position low = range.bounds.min;
-  const auto box_at = [&](std::uint32_t vertex) {
+  const auto place_of = [&](std::uint32_t vertex) {
     const auto [x, y, z] = to_floats(scaled(difference(space.position(vertex), low), scale));
-    return FloatBox{Float4{x, y, z, 0}, Float4{x, y, z, 0}};
+    return Float4{x, y, z, 0};
   };
+  // A shape that has the space to itself works each vertex out once.
+  Scratch<Float4> places(space.ranges.size() == 1 ? space.positions.size() : 0, context);
+  for (std::uint32_t vertex = 0; vertex < places.size(); ++vertex)
+    places[vertex] = place_of(vertex);
   Scratch<Item> items(range.end - range.first, context);
   for (std::uint32_t t = range.first; t < range.end; ++t) {
-    FloatBox box = box_at(space.list()[t][0]);
-    box.add(box_at(space.list()[t][1]));
-    box.add(box_at(space.list()[t][2]));
+    FloatBox box;
+    for (const std::uint32_t vertex : std::span<const std::uint32_t, 3>(space.list()[t], 3)) {
+      const Float4 place = places.empty() ? place_of(vertex) : places[vertex];
+      box.add({place, place});
+    }
     items[t - range.first] = Item(box, t);
   }
   return items;

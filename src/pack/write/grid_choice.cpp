@@ -141,10 +141,15 @@ Result<void> choose_grid(Space& space, const Surroundings& surroundings, const P
 Quantizer::Quantizer(const Space& space, const Space::Range& range)
     : space_(space), finest_(unset) {
   int coarsest = -unset;
-  for (std::uint32_t t = range.first; t < range.end; ++t) {
-    const int exponent = space.parts[space.part_of_triangle(t)].exponent;
-    finest_ = std::min(finest_, exponent);
-    coarsest = std::max(coarsest, exponent);
+  const auto note = [&](const Space::Part& part) {
+    finest_ = std::min(finest_, part.exponent);
+    coarsest = std::max(coarsest, part.exponent);
+  };
+  if (space.ranges.size() == 1) {
+    std::ranges::for_each(space.parts, note);
+  } else {
+    for (std::uint32_t t = range.first; t < range.end; ++t)
+      note(space.parts[space.part_of_triangle(t)]);
   }
   grid_.step = std::ldexp(space.unit, finest_);
   grid_.offset = space.offset;

@@ -22,7 +22,9 @@ Groups cut_up(std::span<Item> items, std::span<Item> spare, const GroupOptions& 
   Cut cut;
   if (items.size() > most) {
     if (depth_left > static_cast<int>(width_of(items.size() / most))) {
-      cut = choose_cut(items, most);
+      // Only the last few cuts aim at full groups: higher up that would cost rays more than it
+      // saves.
+      cut = choose_cut(items, items.size() > 6 * std::size_t{most} ? 1 : most);
     }
   } else if (depth_left <= 0 || !options.parts_scales ||
              !is_fine_detail_in_a_vast_box(items, cut)) {

@@ -131,19 +131,22 @@ class Packer {
     return whole.value_or(Box{});
   }
 
-  /// In the world. It allows for a source of floats being written as floats again, as far as the
-  /// error that was asked for does.
-  double error_of(const Damage& damage, const StoredMesh& mesh) const {
+  /// In the world. For a source of floats it allows for either mesh being rounded to floats again,
+  /// as far as the precision that was asked for does.
+  double error_of(const EncodedShape& encoded, const StoredMesh& mesh) const {
     const std::optional<Transform>& transform = mesh.record.transform;
-    double error = damage.error;
-    double float_error = damage.float_error;
-    if (transform) {
-      error = (error * transform->stretch()) + (reach_of(mesh.bounds) * 0x1p-48);
-      float_error = error + (reach_of(mesh.bounds) * 0x1p-22);
-    }
-    if (input_.precision == Precision::float64) return error;
-    return options_.max_error == 0 ? float_error
-                                   : std::clamp(options_.max_error, error, float_error);
+    const double stretch = transform ? transform->stretch() : 1;
+    const double reach = reach_of(mesh.bounds);
+    // Others will work the distance out with other roundings.
+    const double error =
+        (encoded.damage.error * stretch * (1 + 0x1p-40)) + (transform ? reach * 0x1p-48 : 0);
+    const bool has_own_step = options_.bits != 0 || options_.grid_step != 0;
+    if (input_.precision == Precision::float64 ||
+        !(transform || has_own_step || encoded.damage.needs_doubles))
+      return error;
+    double asked = options_.max_error != 0 ? options_.max_error : max_coordinate;
+    if (has_own_step) asked = encoded.shape.grid.step * stretch * 0.866;
+    return std::clamp(asked, error, error + (reach * 0x1p-22));
   }
 
   Packed finish(Catalog catalog) {
@@ -166,10 +169,8 @@ class Packer {
           {{number, place, transform}, world_bounds(shape, transform), shape.root.triangles});
       packed.triangles += shape.root.triangles;
       packed.collapsed += damage.collapsed;
-      packed.max_error = std::max(packed.max_error, error_of(damage, meshes.back()));
+      packed.max_error = std::max(packed.max_error, error_of(plan.encoded, meshes.back()));
     }
-    // Others will work the distance out with other roundings.
-    if (packed.max_error != options_.max_error) packed.max_error *= 1 + 0x1p-40;
     packed.bytes = finish_file(std::move(data), meshes, catalog, packed.max_error);
     return packed;
   }
@@ -187,7 +188,8 @@ Result<Packed> pack_members(const Mesh& stock, Members members, const PackOption
                             const Context& context) {
   TRILACE_CHECK(check_options(options));
   TRILACE_CHECK(check_mesh(stock));
-  PackInput input{stock.positions, stock.precision};
+  PackInput input{
+      .positions = stock.positions, .precision = stock.precision, .mesh_count = members.size()};
   Catalog catalog;
   if (!options.positions_only) {
     input.normals = stock.normals;

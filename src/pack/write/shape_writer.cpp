@@ -19,20 +19,22 @@ struct EncodedCell {
   Damage damage;
 };
 
-/// Leaves out an attribute that only says that the shape's vertices have none.
+/// Of several meshes, one may have an attribute only because the others do. It does not store that.
 AttributeBits bits_for(const PackInput& input, std::span<const std::uint32_t> vertices,
                        const PackOptions& options) {
+  const bool is_alone = input.mesh_count == 1;
   const auto any = [&](auto values, auto is_notable) {
     return !values.empty() && std::ranges::any_of(vertices, [&](std::uint32_t vertex) {
       return is_notable(values[vertex]);
     });
   };
   AttributeBits bits = {};
-  if (any(input.normals, [](const Normal& normal) { return normal != Normal{}; }))
+  if (any(input.normals, [&](const Normal& normal) { return is_alone || normal != Normal{}; }))
     bits[0] = static_cast<std::uint8_t>(options.normal_bits);
-  if (any(input.uvs, [](const Uv& uv) { return uv != Uv{}; }))
+  if (any(input.uvs, [&](const Uv& uv) { return is_alone || uv != Uv{}; }))
     bits[1] = static_cast<std::uint8_t>(options.uv_bits);
-  if (any(input.colors, [](const Color& color) { return color != Color{1, 1, 1, 1}; })) {
+  if (any(input.colors,
+          [&](const Color& color) { return is_alone || color != Color{1, 1, 1, 1}; })) {
     bits[2] = any(input.colors,
                   [](const Color& color) { return color_of(code_of(color, 8), 8) != color; })
                   ? 16
@@ -120,23 +122,19 @@ class CellEncoder {
   }
 
   Damage measure_damage() const {
-    const auto given = [&](std::uint32_t id) { return space_.position(cell_.local.global_id(id)); };
+    const auto given = [&](std::uint32_t id) -> const Position& {
+      return space_.position(cell_.local.global_id(id));
+    };
     Damage damage;
     for (std::uint32_t id = 0; id < cell_.points.size(); ++id) {
-      const Position stored = shape_.grid.position_of(cell_.points[id]);
-      const Vector moved = difference(stored, given(id));
-      Vector as_float;
-      for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double from = round_to_float(given(id)[axis]);
-        const double to = round_to_float(stored[axis]);
-        as_float[axis] = std::max({std::abs(moved[axis]), std::abs(to - from),
-                                   std::abs(to - given(id)[axis]), std::abs(stored[axis] - from)});
-      }
+      const Position& source = given(id);
+      const Vector moved = difference(shape_.grid.position_of(cell_.points[id]), source);
       damage.error = std::max(damage.error, dot(moved, moved));
-      damage.float_error = std::max(damage.float_error, dot(as_float, as_float));
+      damage.needs_doubles = damage.needs_doubles || std::ranges::any_of(source, [](double x) {
+                               return round_to_float(x) != x;
+                             });
     }
     damage.error = std::sqrt(damage.error);
-    damage.float_error = std::sqrt(damage.float_error);
     const TriangleList list = cell_.local.list();
     for (std::uint32_t t = 0; t < list.size(); ++t) {
       if (has_no_area(cell_.points[list[t][0]], cell_.points[list[t][1]],
@@ -211,7 +209,7 @@ EncodedShape encode_shape(const PackInput& input, const Space& space, const Spac
   for (const EncodedCell& cell : encoded_cells) {
     boxes.push_back(cell.box);
     damage = {damage.collapsed + cell.damage.collapsed, std::max(damage.error, cell.damage.error),
-              std::max(damage.float_error, cell.damage.float_error)};
+              damage.needs_doubles || cell.damage.needs_doubles};
   }
   std::vector<std::uint32_t> next_numbers = first_numbers(encoded_cells, shape.labels.size());
   shape.root = append_tree(encoded.bytes, boxes, [&](std::uint32_t i) {

@@ -9,8 +9,8 @@ struct Damage {
   std::uint64_t collapsed = 0;
   /// The furthest that a vertex has moved.
   double error = 0;
-  /// The same, if either end is rounded to `float` as well.
-  double float_error = 0;
+  /// Whether the source has a coordinate that `float` does not hold.
+  bool needs_doubles = false;
 };
 
 struct EncodedShape {

@@ -37,6 +37,7 @@ Space::Space(const PackInput& input, std::span<const std::span<const PackInput::
   }
   gather(input, shapes, options, context);
   find_parts();
+  find_bounds();
 }
 
 /// Joins equal positions, and closes up over the triangles that then repeat a vertex.
@@ -72,41 +73,53 @@ void Space::gather(const PackInput& input, std::span<const std::span<const PackI
   indices.resize(3 * labels.size());
 }
 
-/// Also finds each range's bounds.
 void Space::find_parts() {
   Scratch<std::uint32_t> above(positions.size(), indices.get_allocator());
   std::iota(above.begin(), above.end(), 0);
   const auto root_of = [&](std::uint32_t vertex) {
-    while (above[vertex] != vertex) vertex = above[vertex] = above[above[vertex]];
-    return vertex;
+    // Two steps nearly always reach the root, and taking them unasked saves a branch.
+    std::uint32_t root = above[above[vertex]];
+    while (above[root] != root) root = above[root] = above[above[root]];
+    return above[vertex] = root;
   };
   const TriangleList triangles = list();
   for (std::uint32_t t = 0; t < triangles.size(); ++t) {
-    const std::array roots{root_of(triangles[t][0]), root_of(triangles[t][1]),
-                           root_of(triangles[t][2])};
-    above[roots[0]] = above[roots[1]] = above[roots[2]] = std::min({roots[0], roots[1], roots[2]});
+    const std::uint32_t a = root_of(triangles[t][0]);
+    const std::uint32_t b = root_of(triangles[t][1]);
+    const std::uint32_t c = root_of(triangles[t][2]);
+    above[a] = above[b] = above[c] = std::min(std::min(a, b), c);
   }
   // A vertex's parent is never higher than itself, so one pass takes each to its root.
   for (std::uint32_t& parent : above) parent = above[parent];
 
   part_of.assign(positions.size(), no_id);
-  for (Range& range : ranges) {
-    if (range.first == range.end) continue;
-    Box bounds{position(triangles[range.first][0]), position(triangles[range.first][0])};
-    for (std::uint32_t t = range.first; t < range.end; ++t) {
-      std::uint32_t& part = part_of[above[triangles[t][0]]];
-      if (part == no_id) {
-        part = static_cast<std::uint32_t>(parts.size());
-        parts.push_back({});
-      }
-      ++parts[part].triangles;
-      for (std::size_t k = 0; k < 3; ++k)
-        bounds.add({position(triangles[t][k]), position(triangles[t][k])});
+  for (std::uint32_t t = 0; t < triangles.size(); ++t) {
+    std::uint32_t& part = part_of[above[triangles[t][0]]];
+    if (part == no_id) {
+      part = static_cast<std::uint32_t>(parts.size());
+      parts.push_back({});
     }
-    range.bounds = bounds;
+    ++parts[part].triangles;
   }
   for (std::size_t vertex = 0; vertex < part_of.size(); ++vertex)
     part_of[vertex] = part_of[above[vertex]];
+}
+
+void Space::find_bounds() {
+  for (Range& range : ranges) {
+    if (range.first == range.end) continue;
+    const Position& first = position(list()[range.first][0]);
+    Box bounds{first, first};
+    if (ranges.size() == 1) {
+      for (std::uint32_t vertex = 0; vertex < part_of.size(); ++vertex) {
+        if (part_of[vertex] != no_id) bounds.add({position(vertex), position(vertex)});
+      }
+    } else {
+      for (const std::uint32_t vertex : std::span(list()[range.first], list()[range.end]))
+        bounds.add({position(vertex), position(vertex)});
+    }
+    range.bounds = bounds;
+  }
 }
 
 }  // namespace trilace::lace

@@ -20,6 +20,7 @@ struct PackInput {
   std::span<const Color> colors = {};
   /// One for each part.
   std::vector<Run> runs = {};
+  std::size_t mesh_count = 1;
 };
 
 /// Shapes whose coordinates mean the same: all that are not instances, or one that is. Their
@@ -71,6 +72,7 @@ struct Space {
   void gather(const PackInput& input, std::span<const std::span<const PackInput::Run>> shapes,
               const PackOptions& options, const Context& context);
   void find_parts();
+  void find_bounds();
 
   /// For a space that uses few of the input's vertices.
   Scratch<Position> own_positions_;

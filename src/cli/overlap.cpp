@@ -1,0 +1,73 @@
+#include <memory>
+
+#include "cli/querying.h"
+#include "core/checks.h"
+#include "core/try.h"
+
+namespace trilace::cli {
+namespace {
+
+const char* fault_of_box(std::span<const double> row) {
+  return row[0] > row[3] || row[1] > row[4] || row[2] > row[5] ? "the least corner must come first"
+                                                               : nullptr;
+}
+
+const char* fault_of_sphere(std::span<const double> row) {
+  return row[3] < 0 ? "the radius is negative" : nullptr;
+}
+
+struct OverlapArguments {
+  QueryTarget target;
+  QueryList boxes{"box", "boxes", {6, {}, {"x0", "y0", "z0", "x1", "y1", "z1"}}, fault_of_box};
+  QueryList spheres{"sphere", "spheres", {4, {}, {"x", "y", "z", "radius"}}, fault_of_sphere};
+};
+
+/// A region is as many doubles as a row.
+template <class Region>
+Result<Report> find_overlaps(const QueryList& list, const QueryTarget& target,
+                             const Environment& environment) {
+  TRILACE_TRY(const NumberRows rows, list.read());
+  std::vector<Region> regions(rows.values.size() / rows.width);
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    std::array<double, sizeof(Region) / sizeof(double)> numbers;
+    std::copy_n(&rows.values[i * rows.width], numbers.size(), numbers.begin());
+    regions[i] = std::bit_cast<Region>(numbers);
+  }
+  Report report;
+  TRILACE_TRY(const Lace lace, target.open(regions.size(), environment, report));
+  const auto found = std::make_shared<std::vector<std::vector<Overlap>>>(regions.size());
+  TRILACE_CHECK(lace.overlapping(regions, *found, environment.context));
+  const auto write_rows = [found](std::size_t region, RowWriter& row) {
+    for (const Overlap& overlap : (*found)[region]) {
+      row.count(region);
+      write_id(overlap, row);
+      row.end_row();
+    }
+  };
+  report.table = {{list.noun, "mesh", "triangle", "material"}, regions.size(), write_rows};
+  return report;
+}
+
+Result<Report> run_overlap(const OverlapArguments& arguments, const Environment& environment) {
+  if (arguments.boxes.is_given() == arguments.spheres.is_given())
+    return invalid_argument("give either boxes or spheres");
+  return arguments.boxes.is_given()
+             ? find_overlaps<Box>(arguments.boxes, arguments.target, environment)
+             : find_overlaps<Sphere>(arguments.spheres, arguments.target, environment);
+}
+
+}  // namespace
+
+Verb overlap_verb() {
+  const auto arguments = std::make_shared<OverlapArguments>();
+  std::vector<Argument> own =
+      arguments->boxes.arguments("X0,Y0,Z0,X1,Y1,Z1", "A box's least and greatest corners");
+  std::ranges::move(arguments->spheres.arguments("X,Y,Z,RADIUS", "A sphere"),
+                    std::back_inserter(own));
+  return {"overlap", "List the triangles in boxes or spheres, as CSV",
+          arguments->target.arguments(std::move(own)), [arguments](const Environment& environment) {
+            return run_overlap(*arguments, environment);
+          }};
+}
+
+}  // namespace trilace::cli

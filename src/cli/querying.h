@@ -1,0 +1,40 @@
+// What the verbs that query a mesh have in common.
+
+#pragma once
+
+#include "cli/verb.h"
+#include "trilace/lace.h"
+#include "trilace/number_rows.h"
+
+namespace trilace::cli {
+
+/// Queries of one kind: typed after `--NOUN`, or listed in the file after `--PLURAL`.
+struct QueryList {
+  std::string noun;
+  std::string plural;
+  RowShape shape;
+  /// What is wrong with a row, if anything is.
+  std::function<const char*(std::span<const double>)> fault_of;
+  std::vector<std::string> typed = {};
+  std::optional<std::filesystem::path> file = {};
+
+  bool is_given() const { return !typed.empty() || file; }
+  std::vector<Argument> arguments(const std::string& numbers, const std::string& help);
+  /// Fails unless exactly one of the two options was given.
+  Result<NumberRows> read() const;
+};
+
+struct QueryTarget {
+  std::filesystem::path path;
+  std::size_t memory_budget = 0;
+
+  /// The operand, then `own`, then the budget.
+  std::vector<Argument> arguments(std::vector<Argument> own);
+  /// Also starts the progress bar.
+  Result<Lace> open(std::size_t queries, const Environment& environment, Report& report) const;
+};
+
+/// Writes the mesh, the triangle and the material.
+void write_id(const TriangleId& id, RowWriter& row);
+
+}  // namespace trilace::cli

@@ -1,0 +1,80 @@
+#include "cli/table.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+namespace trilace::cli {
+namespace {
+
+/// The fewest digits that read back the same.
+template <class Number>
+std::string_view digits_of(Number value, std::array<char, 32>& buffer) {
+  return {buffer.data(), std::to_chars(buffer.data(), buffer.data() + buffer.size(), value).ptr};
+}
+
+}  // namespace
+
+void RowWriter::field(std::string_view value) {
+  if (is_json_) {
+    text_.append(column_ == 0 ? ",\n    {\"" : ", \"").append(columns_[column_]).append("\": ");
+  } else if (column_ > 0) {
+    text_ += ',';
+  }
+  text_ += value;
+  ++column_;
+}
+
+void RowWriter::count(std::uint64_t value) {
+  std::array<char, 32> buffer;
+  field(digits_of(value, buffer));
+}
+
+void RowWriter::number(double value) {
+  std::array<char, 32> buffer;
+  field(is_json_ && !std::isfinite(value) ? "null" : digits_of(value + 0.0, buffer));
+}
+
+void RowWriter::numbers(std::span<const double> values) {
+  for (const double value : values) number(value);
+}
+
+void RowWriter::nothing() { field(is_json_ ? "null" : ""); }
+
+void RowWriter::end_row() {
+  while (column_ < columns_.size()) nothing();
+  text_ += is_json_ ? '}' : '\n';
+  column_ = 0;
+}
+
+bool print_table(const Table& table, bool is_json, std::FILE* out, const Context& context) {
+  constexpr std::size_t queries_a_text = 4096;
+  const auto print = [out](std::string_view text) {
+    return std::fwrite(text.data(), 1, text.size(), out) == text.size();
+  };
+  bool is_good =
+      print(is_json ? "\"rows\": [" : fmt::format("{}\n", fmt::join(table.columns, ",")));
+  bool has_leading_comma = is_json;
+  std::array<std::string, 32> texts;
+  for (std::size_t first = 0; first < table.queries && is_good;
+       first += texts.size() * queries_a_text) {
+    context.for_each(texts.size(), [&](std::size_t i) {
+      texts[i].clear();
+      RowWriter writer(table.columns, is_json, texts[i]);
+      const std::size_t start = first + (i * queries_a_text);
+      for (std::size_t query = start; query < std::min(start + queries_a_text, table.queries);
+           ++query)
+        table.write_rows(query, writer);
+    });
+    for (const std::string_view text : texts) {
+      if (!text.empty())
+        is_good = is_good && print(text.substr(std::exchange(has_leading_comma, false) ? 1 : 0));
+    }
+  }
+  return is_good && print(is_json ? "\n  ]" : "");
+}
+
+}  // namespace trilace::cli

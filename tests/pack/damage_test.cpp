@@ -1,0 +1,123 @@
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/byte_reader.h"
+#include "pack/codec/attributes.h"
+#include "pack/codec/labels.h"
+#include "pack/scenes.h"
+
+namespace trilace::test {
+namespace {
+
+using Bytes = std::vector<std::byte>;
+
+/// It has every kind of block and stream.
+Bytes small_file() {
+  Assembly assembly{lumpy_ball(3),
+                    {{"a", 0, 1, Transform{.origin = {2, 0, 0}}},
+                     {"b", 0, 1, Transform::of_parts({}, {1, 2, 3, 4}, {1, 1, 1})}}};
+  Mesh& stock = assembly.stock;
+  for (const Position& p : stock.positions)
+    stock.uvs.push_back({static_cast<float>(p[0]), static_cast<float>(p[1])});
+  stock.materials = {{"m"}};
+  stock.parts[0].material = 0;
+  return value_of(pack(assembly, {.bits = 10, .cell_size = 1.2, .source_ids = true})).bytes;
+}
+
+/// Each answer, or nothing where there was an error.
+struct Answers {
+  explicit Answers(std::span<const std::byte> bytes) {
+    const Result<Lace> lace = Lace::open(bytes);
+    if (!lace) return;
+    const auto keep = [](auto& answer, auto result) {
+      if (result) answer = *std::move(result);
+      EXPECT_TRUE(result || result.error().message.starts_with("packed data: byte "));
+    };
+    keep(hits, lace->all_hits({{-5, 0.1, 0.2}, {1, 0, 0}}));
+    keep(first, lace->first_hit({{2.1, 0.2, 5}, {0, 0, -1}}));
+    keep(overlaps, lace->overlapping(Sphere{{}, 9}));
+    if (const Result<Mesh> mesh = lace->unpack())
+      unpacked = {mesh->positions, mesh->uvs, mesh->materials.at(0).name};
+  }
+
+  std::optional<std::vector<Hit>> hits;
+  std::optional<std::optional<Hit>> first;
+  std::optional<std::vector<Overlap>> overlaps;
+  std::optional<std::tuple<std::vector<Position>, std::vector<Uv>, std::string>> unpacked;
+};
+
+TEST(Damage, ATruncatedFileIsRefused) {
+  const Bytes bytes = small_file();
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
+    const Bytes cut(bytes.begin(), bytes.begin() + static_cast<std::ptrdiff_t>(size));
+    ASSERT_EQ(Lace::open(cut).error().kind, ErrorKind::bad_input) << size;
+  }
+}
+
+TEST(Damage, AChangedByteGivesAnErrorOrTheRightAnswer) {
+  Bytes bytes = small_file();
+  const Answers right(bytes);
+  ASSERT_TRUE(right.hits && right.hits->size() == 4 && right.first && *right.first &&
+              right.overlaps && right.unpacked);
+  std::size_t still_answered = 0;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const auto flipped = static_cast<std::byte>(i % 3 == 0 ? 255 : 1 << (i % 8));
+    bytes[i] ^= flipped;
+    const Answers got(bytes);
+    EXPECT_TRUE((!got.hits || got.hits == right.hits) && (!got.first || got.first == right.first) &&
+                (!got.overlaps || got.overlaps == right.overlaps))
+        << i;
+    EXPECT_FALSE(got.unpacked) << i;
+    EXPECT_FALSE(join_packed(std::array{JoinInput{bytes}})) << i;
+    still_answered += got.first ? 1U : 0U;
+    bytes[i] ^= flipped;
+  }
+  // A query checks only what it uses.
+  EXPECT_GT(still_answered, bytes.size() / 3);
+}
+
+TEST(Damage, OnlyOptionalSectionsMayBeUnknown) {
+  for (const char* const tag : {"note", "NOTE"}) {
+    Bytes bytes = small_file();
+    constexpr std::size_t table_end = 12 + (3 * 16);
+    bytes.insert(bytes.begin() + table_end, 16, {});
+    bytes.resize(bytes.size() + 5);
+    bytes[10] = std::byte{4};
+    std::memcpy(&bytes[table_end], tag, 4);
+    store(&bytes[table_end + 8], std::uint64_t{5});
+    store(&bytes[table_end + 16],
+          static_cast<std::uint32_t>(XXH3_64bits(bytes.data(), table_end + 16)));
+    EXPECT_EQ(Answers(bytes).unpacked.has_value(), tag[0] == 'n');
+  }
+  Bytes bytes = small_file();
+  bytes[8] = std::byte{2};
+  EXPECT_NE(Lace::open(bytes).error().message.find("version 2"), std::string::npos);
+}
+
+// A checksum can be made to match, so the decoders must stand any bytes.
+TEST(Damage, StreamsOfAnyBytesStayInBounds) {
+  Dice dice(1);
+  std::size_t decoded = 0;
+  for (int i = 0; i < 1500; ++i) {
+    Bytes bytes(dice.below(120));
+    for (std::byte& byte : bytes)
+      byte = static_cast<std::byte>(dice.below(&byte == bytes.data() ? 40 : 256));
+    const std::int32_t side = (1 << dice.below(31)) - 1;
+    const std::uint32_t triangles = 1 + dice.below(12);
+    if (const auto labels = lace::decode_labels(bytes, triangles, 9, i % 2 == 0, {})) {
+      EXPECT_LT(std::ranges::max(labels->entries), 9);
+    }
+    const std::optional<lace::CellGeometry> cell =
+        lace::decode_geometry(bytes, {{0, 0, 0}, {side, side, side}}, triangles, {});
+    if (!cell) continue;
+    ++decoded;
+    EXPECT_LT(std::ranges::max(cell->indices), cell->points.size());
+    for (const lace::GridPoint& point : cell->points)
+      EXPECT_TRUE(std::ranges::min(point) >= 0 && std::ranges::max(point) <= side);
+    EXPECT_EQ(lace::decode_attributes(bytes, *cell, {{16, 23, 16}}, {})[2].size(), 3 * triangles);
+  }
+  EXPECT_GT(decoded, 10);
+}
+
+}  // namespace
+}  // namespace trilace::test

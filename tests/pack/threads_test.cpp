@@ -1,0 +1,99 @@
+#include <thread>
+
+#include "pack/scenes.h"
+#include "trilace/thread_pool.h"
+
+namespace trilace::test {
+namespace {
+
+/// Counts what is held, from any thread.
+class MeteredMemory final : public std::pmr::memory_resource {
+ public:
+  std::atomic<std::size_t> held = 0;
+
+ private:
+  void* do_allocate(std::size_t size, std::size_t alignment) override {
+    held += size;
+    return std::pmr::new_delete_resource()->allocate(size, alignment);
+  }
+  void do_deallocate(void* memory, std::size_t size, std::size_t alignment) override {
+    held -= size;
+    std::pmr::new_delete_resource()->deallocate(memory, size, alignment);
+  }
+  bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+};
+
+class Threads : public testing::Test {
+ protected:
+  Threads() {
+    Dice dice(1);
+    Assembly assembly = yard(dice);
+    value_of(append(assembly, {lumpy_ball(30), {{"large", 0, 1}}}));
+    ThreadPool pool(3);
+    packed = value_of(pack(assembly, {.cell_size = 0.5, .source_ids = true}, {.executor = &pool}));
+    const Lace alone = opened(packed);
+    for (Ray& ray : rays) {
+      ray = {dice.vector(2), dice.vector(1)};
+      hits.push_back(value_of(alone.first_hit(ray)));
+      nearest.push_back(value_of(alone.nearest(ray.origin)));
+    }
+    whole = alone.cache_use();
+  }
+
+  void query_on_four_threads(const Lace& lace) const {
+    std::vector<std::jthread> threads(4);
+    for (std::size_t first = 0; first < threads.size(); ++first) {
+      threads[first] = std::jthread([&, first] {
+        for (std::size_t i = first % 2; i < rays.size(); i += 2) {
+          EXPECT_EQ(value_of(lace.first_hit(rays[i])), hits[i]);
+          EXPECT_EQ(value_of(lace.nearest(rays[i].origin)), nearest[i]);
+        }
+      });
+    }
+  }
+
+  Packed packed;
+  std::vector<Ray> rays = std::vector<Ray>(300);
+  std::vector<std::optional<Hit>> hits;
+  std::vector<std::optional<NearestPoint>> nearest;
+  CacheUse whole;
+};
+
+TEST_F(Threads, ShareOneColdFile) {
+  const Lace lace = opened(packed);
+  EXPECT_EQ(lace.cache_use().cells, 0);
+  query_on_four_threads(lace);
+  EXPECT_EQ(lace.cache_use().bytes, whole.bytes);
+}
+
+TEST_F(Threads, StayWithinABudgetAndGiveAllMemoryBack) {
+  MeteredMemory memory;
+  {
+    const std::size_t budget = whole.bytes / 2;
+    const Lace lace = opened(packed, {.memory_budget = budget, .memory = &memory});
+    query_on_four_threads(lace);
+    EXPECT_LE(lace.cache_use().bytes, budget);
+    EXPECT_LT(memory.held, whole.bytes * 3 / 4);
+    EXPECT_GT(lace.cache_use().cells_decoded, whole.cells);
+  }
+  EXPECT_EQ(memory.held, 0);
+}
+
+TEST_F(Threads, AnswerWithRoomForNoCellAtAll) {
+  const Lace lace = opened(packed, {.memory_budget = 1});
+  query_on_four_threads(lace);
+  EXPECT_LE(lace.cache_use().cells, 4);
+}
+
+TEST_F(Threads, ShareABatch) {
+  ThreadPool pool(3);
+  std::vector<Ray> many;
+  while (many.size() < 7000) many.insert(many.end(), rays.begin(), rays.end());
+  std::vector<std::uint8_t> are_hit(many.size());
+  value_of(opened(packed).any_hit(many, are_hit, {.executor = &pool}));
+  for (std::size_t i = 0; i < many.size(); ++i)
+    ASSERT_EQ(are_hit[i], hits[i % rays.size()].has_value());
+}
+
+}  // namespace
+}  // namespace trilace::test
