@@ -1,0 +1,249 @@
+"""A second reader of .lace, written from docs/lace.md alone so as to prove it."""
+
+import collections
+import ctypes
+import ctypes.util
+import hashlib
+import pathlib
+import struct
+
+from lace_geometry import Geometry
+from lace_streams import (
+    Attribute,
+    Fields,
+    Stream,
+    cross,
+    dot,
+    read_palette_entries,
+    read_source_ids,
+    to_float,
+    unfold,
+    unit,
+)
+
+XXH3 = ctypes.CDLL(ctypes.util.find_library("xxhash")).XXH3_64bits
+XXH3.argtypes, XXH3.restype = [ctypes.c_char_p, ctypes.c_size_t], ctypes.c_uint64
+
+WHOLE_GRID = ((0, 0, 0), (2**30 - 1,) * 3)
+UNIT_AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+
+Grid = collections.namedtuple("Grid", "step offset base")
+Link = collections.namedtuple("Link", "box triangles before size check")
+Leaf = collections.namedtuple("Leaf", "link before block")
+Material = collections.namedtuple("Material", "name color opacity emissive textures statements")
+Texture = collections.namedtuple("Texture", "role keyword options path image")
+Group = collections.namedtuple("Group", "object name smoothing")
+# A corner is a dict of position, and of those of normal, uv and color that its shape has.
+# A material or group of -1 is none.
+Triangle = collections.namedtuple("Triangle", "number corners material group")
+
+
+def checksum(data):
+    return XXH3(data, len(data)) % 2**32
+
+
+def checked(data, check):
+    assert checksum(data) == check
+    return data
+
+
+def read_sections(data):
+    fields = Fields(data)
+    assert fields.take(8) == b"\x89LACE\r\n\x1a"
+    version, count = fields.fixed("HH")
+    assert version == 1
+    table = [fields.fixed("4sIQ") for _ in range(count)]
+    checked(data[: fields.offset], fields.check())
+    sections = {}
+    for tag, check, size in table:
+        assert tag in (b"HEAD", b"DATA", b"LIST") or tag[0] & 32
+        sections[tag] = fields.take(size)
+        assert check == (0 if tag == b"DATA" else checksum(sections[tag]))
+    return sections
+
+
+def read_grid(fields):
+    (step,) = fields.fixed("d")
+    offset = fields.fixed("3d") if fields.n() else (0.0, 0.0, 0.0)
+    return Grid(step, offset, [unfold(fields.n()) for _ in range(3)])
+
+
+def place(grid, point):
+    return tuple(o + (base + q) * grid.step for o, base, q in zip(grid.offset, grid.base, point))
+
+
+def read_link(fields, parent):
+    low, high = [], []
+    for parent_low, parent_high in zip(*parent):
+        low.append(parent_low + fields.n())
+        high.append(low[-1] + fields.n())
+        assert high[-1] <= parent_high
+    return Link((tuple(low), tuple(high)), fields.n(), fields.n(), fields.n(), fields.check())
+
+
+def read_material(fields):
+    def texture():
+        return Texture(fields.n(), fields.text(), fields.text(), fields.text(), fields.n() - 1)
+
+    name = fields.text()
+    values = [fields.fixed(codes) if fields.n() else None for codes in ("3f", "f", "3f")]
+    return Material(name, *values, fields.items(texture), fields.items(fields.text))
+
+
+def transformed(triangles, axes, origin):
+    x, y, z = axes
+    mirrored = dot(x, cross(y, z)) < 0
+    cofactors = (cross(y, z), cross(z, x), cross(x, y))
+
+    def move(corner):
+        point = corner["position"]
+        moved = {"position": tuple(dot(row, point) + o for row, o in zip(zip(*axes), origin))}
+        if "normal" in corner and axes != UNIT_AXES:
+            turned = [dot(row, corner["normal"]) for row in zip(*cofactors)]
+            moved["normal"] = unit([-n for n in turned] if mirrored else turned)
+        return corner | moved
+
+    order = (0, 2, 1) if mirrored else (0, 1, 2)
+    return [each._replace(corners=[move(each.corners[k]) for k in order]) for each in triangles]
+
+
+class Shape:
+    def __init__(self, lace, offset, block):
+        fields = Fields(block)
+        self.grid = read_grid(fields)
+        self.level, self.cells = lace.read_tree(fields, offset)
+        self.bits = {kind: bits for kind in ("normal", "uv", "color") if (bits := fields.n())}
+        self.has_source_ids = fields.n()
+        self.labels = fields.items(lambda: (fields.n() - 1, fields.n() - 1))
+        self.triangles = []
+        for cell in self.cells:
+            self.triangles += self.read_cell(cell)
+        self.triangles.sort(key=lambda triangle: triangle.number)
+
+    def read_cell(self, cell):
+        fields, count = Fields(cell.block), cell.link.triangles
+        palette = [[0, len(self.triangles)]]
+        if len(self.labels) > 1:
+            palette = fields.items(lambda: [fields.n(), fields.n()])
+        size = 0
+        if self.bits:
+            size = fields.n()
+            attributes = Stream(checked(cell.before[:size], fields.check()))
+        assert bool(cell.before[size:]) == (len(palette) > 1 or self.has_source_ids)
+        if cell.before[size:]:
+            labels = Stream(checked(cell.before[size:], fields.check()))
+        geometry = Geometry(fields.rest(), cell.link.box, count)
+
+        corners = [
+            {"position": place(self.grid, vertex.on_grid)}
+            for triangle in geometry.triangles
+            for vertex in triangle
+        ]
+        for kind, bits in self.bits.items():
+            for corner, value in zip(corners, Attribute(attributes, geometry, kind, bits).values):
+                corner[kind] = value
+        entries = [0] * count
+        if len(palette) > 1:
+            entries = read_palette_entries(labels, len(palette), count)
+        ids = read_source_ids(labels, count) if self.has_source_ids else None
+        triangles = []
+        for i, entry in enumerate(entries):
+            label, next_number = palette[entry]
+            palette[entry][1] += 1
+            number, first = ids[i] if ids else (next_number, 0)
+            unpacked = [corners[3 * i + (k - first) % 3] for k in range(3)]
+            triangles.append(Triangle(number, unpacked, *self.labels[label]))
+        return triangles
+
+
+class Lace:
+    """`meshes` holds the triangles of each, and `shapes` is by offset."""
+
+    def __init__(self, path):
+        sections = read_sections(pathlib.Path(path).read_bytes())
+        self.data = sections[b"DATA"]
+        fields = Fields(sections[b"LIST"])
+        listed = fields.items(lambda: (fields.text(), fields.n()))
+        self.names = [name for name, _ in listed]
+        self.images = fields.items(fields.text)
+        self.materials = fields.items(lambda: read_material(fields))
+        self.groups = fields.items(lambda: Group(fields.text(), fields.text(), fields.n()))
+
+        self.meshes, self.shapes = [[] for _ in listed], {}
+        fields = Fields(sections[b"HEAD"])
+        (self.max_error,) = fields.fixed("d")
+        if self.data:
+            grid = read_grid(fields)
+            for leaf in self.read_tree(fields, len(self.data))[1]:
+                self.read_mesh(leaf, grid)
+        assert list(map(len, self.meshes)) == [count for _, count in listed]
+
+    def triangles(self):
+        return [triangle for mesh in self.meshes for triangle in mesh]
+
+    def read_tree(self, fields, end):
+        """Its root's level, and its leaves."""
+        level, root = fields.n(), read_link(fields, WHOLE_GRID)
+        return level, list(self.leaves(root, level, end - root.size - root.before))
+
+    def leaves(self, link, level, start):
+        middle = start + link.before
+        block = checked(self.data[middle : middle + link.size], link.check)
+        if level == 0:
+            yield Leaf(link, self.data[start:middle], block)
+            return
+        fields = Fields(block)
+        children = [read_link(fields, link.box) for _ in range(fields.n() + 1)]
+        assert sum(child.triangles for child in children) == link.triangles
+        for child in children:
+            yield from self.leaves(child, level - 1, start)
+            start += child.before + child.size
+        assert start == middle
+
+    def read_mesh(self, leaf, grid):
+        fields = Fields(leaf.block)
+        number, offset, size = fields.n(), fields.n(), fields.n()
+        block = checked(self.data[offset : offset + size], fields.check())
+        if offset not in self.shapes:
+            self.shapes[offset] = Shape(self, offset, block)
+        triangles = self.shapes[offset].triangles
+        if transform := fields.n():
+            axes = tuple(fields.fixed("3d") for _ in range(3)) if transform == 2 else UNIT_AXES
+            triangles = transformed(triangles, axes, fields.fixed("3d"))
+        assert len(triangles) == leaf.link.triangles
+        points = [corner["position"] for triangle in triangles for corner in triangle.corners]
+        for axis, low, high in zip(zip(*points), *(place(grid, side) for side in leaf.link.box)):
+            assert low <= min(axis) and max(axis) <= high
+        self.meshes[number] = triangles
+
+
+def canonical(corners, material, group):
+    """A triangle as numbers: each corner's position, normal, UV and colour, then its material and
+    its group's name. An attribute that it lacks is zero, or white."""
+    return (*(x + 0.0 for corner in corners for x in corner), material, group)
+
+
+def read_content(lace, precision):
+    rounded = to_float if precision == "float" else float
+
+    def numbers(corner):
+        return (
+            *map(rounded, corner["position"]),
+            *corner.get("normal", (0, 0, 0)),
+            *corner.get("uv", (0, 0)),
+            *corner.get("color", (1, 1, 1, 1)),
+        )
+
+    return [
+        canonical(
+            map(numbers, each.corners),
+            each.material,
+            lace.groups[each.group].name if each.group >= 0 else b"",
+        )
+        for each in lace.triangles()
+    ]
+
+
+def digest(content):
+    rows = (struct.pack("<36di", *numbers) + group + b"\n" for *numbers, group in content)
+    return hashlib.sha256(b"".join(rows)).hexdigest()
