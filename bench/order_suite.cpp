@@ -62,7 +62,8 @@ constexpr std::array<StripCase, 5> strip_cases{{
 /// ACMR on each model, indices per triangle, and time.
 using Figures = std::array<double, 5>;
 using Means = std::vector<double>;
-constexpr std::array<std::string_view, 5> headings{"FIFO 16", "NVIDIA", "AMD", "indices", "time"};
+constexpr std::array<std::string_view, 5> order_headings{"FIFO 16", "NVIDIA", "AMD", "indices",
+                                                         "time"};
 constexpr std::size_t index_column = 3;
 constexpr std::size_t time_column = 4;
 
@@ -124,7 +125,7 @@ class OrderSuite {
 
   /// Logs the figures of each mesh, and returns their geometric means.
   Means tabulate(const std::string& title, bool makes_strips, const Method& method) const {
-    Table table(benchmark_, title, headings);
+    Table table(benchmark_, title, order_headings);
     for (const Sample& sample : samples_) {
       table.add(sample.name, measure(sample, makes_strips, method));
     }

@@ -132,9 +132,9 @@ void compare_attributes(const Benchmark& benchmark) {
 /// All of a joined file but the shapes themselves.
 void measure_join(Benchmark& benchmark, std::span<const Sample> samples) {
   std::vector<Packed> files;
-  std::vector<JoinInput> inputs;
-  for (std::size_t i = 0; i < 8; ++i)
-    inputs.push_back({files.emplace_back(pack_sample(samples[i % samples.size()])).bytes});
+  std::array<JoinInput, 8> inputs;
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    inputs[i].bytes = files.emplace_back(pack_sample(samples[i % samples.size()])).bytes;
   const Packed joined = must(join_packed(inputs));
   const LaceContents::Bytes bytes = must(must(Lace::open(joined.bytes)).contents()).bytes;
   benchmark.rows.push_back(

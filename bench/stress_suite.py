@@ -11,7 +11,7 @@ import tempfile
 
 GENERATOR = pathlib.Path(__file__).resolve().parent.parent / "tests/stress/make_stress.py"
 SIZES = 100_000, 1_000_000
-JOBS = ["optimize"], ["strip"], ["strip", "--cache", "none"]
+JOBS = ["optimize"], ["strip"], ["strip", "--cache", "none"], ["pack"]
 
 
 def cost(command: list[str]) -> tuple[float, float]:
@@ -33,7 +33,8 @@ def main(trilace: str) -> int:
         for mesh in sorted(folders[0].iterdir()):
             line = f"{mesh.stem:12}"
             for job in JOBS:
-                flags = [f"{scratch}/out.ply", "-f", "-q", "-j", "1"]
+                output = "out.lace" if job == ["pack"] else "out.ply"
+                flags = [f"{scratch}/{output}", "-f", "-q", "-j", "1"]
                 small, large = (cost([trilace, *job, str(f / mesh.name), *flags]) for f in folders)
                 time, memory = large[0] / small[0], large[1] / small[1]
                 worst = max(worst, time, memory)

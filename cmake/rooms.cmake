@@ -6,6 +6,10 @@ function(trilace_configure_target target)
   # Fused multiply-add would make results differ from one processor to the next.
   target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wconversion -Wshadow
                                            $<$<BOOL:${TRILACE_WERROR}>:-Werror>)
+  if(CMAKE_UNITY_BUILD)
+    # GCC takes each included source for a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
 endfunction()
 
 # A room is one library, trilace::<name>. HEADERS are its public ones, from include/trilace.

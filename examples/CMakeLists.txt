@@ -10,6 +10,12 @@ target_link_libraries(order_list PRIVATE trilace::order)
 add_executable(strip_file strip_file.cpp)
 target_link_libraries(strip_file PRIVATE trilace::trilace)
 
+add_executable(level_queries level_queries.cpp)
+target_link_libraries(level_queries PRIVATE trilace::trilace)
+
+add_executable(ray_from_c ray_from_c.c)
+target_link_libraries(ray_from_c PRIVATE trilace::c_lace)
+
 add_executable(strips_from_c strips_from_c.c)
 target_link_libraries(strips_from_c PRIVATE trilace::c)
 

@@ -107,6 +107,11 @@ Result<Report> rewrite_folder(const fs::path& input, const fs::path& output,
   std::ranges::sort(inputs);
   std::vector<Item> items = plan_items(inputs, input, output, extension);
   if (items.empty()) report.warnings.push_back(input.string() + ": there are no meshes");
+  if (items.size() < inputs.size() && extension.empty()) {
+    report.warnings.push_back(
+        fmt::format("{}: passed over {} in formats that are only read; --to converts them",
+                    input.string(), inputs.size() - items.size()));
+  }
   refuse_shared_outputs(items);
   environment.progress.start("files", items.size());
   environment.context.for_each(items.size(), [&](std::size_t i) {

@@ -11,7 +11,9 @@ void add_lace_facts(const LaceContents& contents, Report& report) {
     names.push_back(mesh.name);
     triangles.push_back(mesh.triangles);
   }
-  report.add("meshes", "meshes", names);
+  report.add("meshes", "", names);
+  std::ranges::replace(names, "", "(no name)");
+  report.add("", "meshes", names);
   report.add("mesh_triangles", "", triangles);
   report.add("stored_triangles",
              contents.stored_triangles < contents.triangles ? "with instances once" : "",
@@ -20,9 +22,10 @@ void add_lace_facts(const LaceContents& contents, Report& report) {
   report.add("max_error", "largest error", Length{contents.max_error});
   const std::vector<double>& steps = contents.grid_steps;
   report.add("grid_steps", "", steps);
-  if (steps.size() == 1) report.add("", "grid step", Length{steps[0]});
+  // In full, since a step that is copied to `--grid-step` must be the same one.
+  if (steps.size() == 1) report.add("", "grid step", steps);
   if (steps.size() > 1)
-    report.add("", "grid steps", fmt::format("{:.4g} to {:.4g}", steps.front(), steps.back()));
+    report.add("", "grid steps", fmt::format("{} to {}", steps.front(), steps.back()));
   report.add_if_any("normal_bits", "bits of a normal's two numbers", contents.normal_bits);
   report.add_if_any("uv_bits", "bits of a UV's fraction", contents.uv_bits);
   report.add_if_any("color_bits", "bits of a colour's channel", contents.color_bits);
@@ -31,12 +34,12 @@ void add_lace_facts(const LaceContents& contents, Report& report) {
   const LaceContents::Bytes& bytes = contents.bytes;
   const std::array<std::tuple<const char*, const char*, std::uint64_t>, 7> shares{{
       {"geometry_bytes", "bytes of geometry", bytes.geometry},
-      {"attribute_bytes", "  of attributes", bytes.attributes},
-      {"label_bytes", "  of triangles' materials and ids", bytes.labels},
-      {"index_bytes", "  of the cells' index", bytes.index},
-      {"instance_bytes", "  of the meshes' index", bytes.instances},
-      {"catalog_bytes", "  of names, materials and images", bytes.catalog},
-      {"header_bytes", "  of the header", bytes.other},
+      {"attribute_bytes", "bytes of attributes", bytes.attributes},
+      {"label_bytes", "bytes of triangles' materials and ids", bytes.labels},
+      {"index_bytes", "bytes of the cells' index", bytes.index},
+      {"instance_bytes", "bytes of the meshes' index", bytes.instances},
+      {"catalog_bytes", "bytes of names, materials and images", bytes.catalog},
+      {"header_bytes", "bytes of the header", bytes.other},
   }};
   std::uint64_t total = 0;
   for (const auto& [key, label, count] : shares) {

@@ -64,7 +64,7 @@ Verb overlap_verb() {
       arguments->boxes.arguments("X0,Y0,Z0,X1,Y1,Z1", "A box's least and greatest corners");
   std::ranges::move(arguments->spheres.arguments("X,Y,Z,RADIUS", "A sphere"),
                     std::back_inserter(own));
-  return {"overlap", "List the triangles in boxes or spheres, as CSV",
+  return {"overlap", "List the triangles in boxes, or else in spheres, as CSV",
           arguments->target.arguments(std::move(own)), [arguments](const Environment& environment) {
             return run_overlap(*arguments, environment);
           }};

@@ -20,15 +20,18 @@ struct PackArguments {
 Result<Report> run_pack(const PackArguments& arguments, const Environment& environment) {
   if (arguments.paths.size() < 2)
     return invalid_argument("name at least one input, and then the .lace file to write");
+  const PackOptions& options = arguments.options;
+  if ((options.max_error != 0) + (options.grid_step != 0) + (options.bits != 0) > 1)
+    return invalid_argument("give only one of --max-error, --grid-step and --bits");
   const auto inputs = std::span(arguments.paths).first(arguments.paths.size() - 1);
   const std::filesystem::path& output = arguments.paths.back();
   const auto start_bar = [&](std::uint64_t triangles) {
     environment.progress.start("packing", triangles);
   };
-  TRILACE_TRY(PackedFiles packed, pack_files(inputs, output,
-                                             {arguments.options, environment.reading(),
-                                              environment.overwrite, start_bar},
-                                             environment.context));
+  TRILACE_TRY(
+      PackedFiles packed,
+      pack_files(inputs, output, {options, environment.reading(), environment.overwrite, start_bar},
+                 environment.context));
 
   Report report;
   report.title = fmt::format(

@@ -28,7 +28,7 @@ CTMuint take_bytes(void* out, CTMuint count, void* unread_bytes) {
 }
 
 // The library's codes say little: its last check overwrites them, whatever went wrong before.
-Result<void> load(CTMcontext context, const Source& source, const CtmLayout& layout) {
+Result<void> decode(CTMcontext context, const Source& source, const CtmLayout& layout) {
   const std::string_view bytes = source.bytes();
   std::string_view unread = bytes;
   ctmLoadCustom(context, take_bytes, &unread);
@@ -111,7 +111,7 @@ Result<Mesh> read_ctm(Source& source) {
   const std::unique_ptr<void, decltype(&ctmFreeContext)> owner(ctmNewContext(CTM_IMPORT),
                                                                ctmFreeContext);
   CTMcontext context = owner.get();
-  TRILACE_CHECK(load(context, source, layout));
+  TRILACE_CHECK(decode(context, source, layout));
 
   Mesh mesh;
   mesh.positions = values_of<Position>(context, CTM_VERTICES);

@@ -21,15 +21,20 @@ target_compile_options(trilace_pack PRIVATE -fno-math-errno "SHELL:-idirafter ${
 # The compiler's own vector code for a ray's few numbers is slower than plain code.
 set_source_files_properties(query/trace.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
+# Highway includes each of these again for every instruction set.
+set_source_files_properties(codec/geometry.cpp query/sweep.cpp query/trace.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|i.86)$")
-  # A node is eight wide, so AVX-512 would add only build time.
+  # AVX-512 stays off until it can be tested.
   target_compile_definitions(trilace_pack PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3|HWY_AVX3_DL)")
   find_package(hwy REQUIRED)
   target_link_libraries(trilace_pack PRIVATE hwy::hwy)
   list(APPEND TRILACE_PACKAGES hwy)
   list(APPEND TRILACE_LIBRARIES hwy)
 else()
-  # Other processors have one instruction set of use here, so the headers are enough.
-  target_compile_definitions(trilace_pack PRIVATE HWY_COMPILE_ONLY_STATIC)
+  # Other processors have one instruction set of use here, so the headers are enough. The second
+  # name stops Highway from asking for ARM's optional cryptography, which GCC cannot inline across.
+  target_compile_definitions(trilace_pack PRIVATE HWY_COMPILE_ONLY_STATIC TOOLCHAIN_MISS_SYS_AUXV_H)
 endif()
 return(PROPAGATE TRILACE_PACKAGES TRILACE_LIBRARIES)

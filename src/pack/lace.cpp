@@ -50,7 +50,8 @@ struct Batch {
   /// `ask` takes one query and gives a `Result`.
   template <class Ask>
   Result<void> run(const Context& context, const Ask& ask) const {
-    if (queries.size() != answers.size()) return invalid_argument("there must be as many results as queries");
+    if (queries.size() != answers.size())
+      return invalid_argument("there must be as many results as queries");
     std::vector<Result<void>> outcomes((queries.size() + chunk - 1) / chunk);
     // Chunks after one that has failed are skipped, and those before it never are.
     std::atomic<std::size_t> failed = outcomes.size();
@@ -81,7 +82,8 @@ struct Batch {
     for (const std::uint32_t i : left) {
       auto answer = ask(queries[first + i]);
       if (!answer && answer.error().kind == ErrorKind::invalid_argument) {
-        return invalid_argument(std::string(noun) + " " + std::to_string(first + i) + ": " + answer.error().message);
+        return invalid_argument(std::string(noun) + " " + std::to_string(first + i) + ": " +
+                                answer.error().message);
       }
       TRILACE_TRY(answers[first + i], std::move(answer));
     }
@@ -108,7 +110,8 @@ lace::ExactMeshes exact_meshes_of(Assembly& assembly) {
 
 }  // namespace
 
-Lace::Lace(std::shared_ptr<World> world) : world_(std::move(world)), rays_(&lace::choose_ray_kernels()) {}
+Lace::Lace(std::shared_ptr<World> world)
+    : world_(std::move(world)), rays_(&lace::choose_ray_kernels()) {}
 
 Result<Lace> Lace::open(std::span<const std::byte> bytes, OpenOptions options) {
   TRILACE_TRY(lace::LaceBytes file,
@@ -128,11 +131,15 @@ Result<Lace> Lace::of_meshes(Assembly assembly, OpenOptions options, const Conte
   return Lace(std::make_shared<World>(std::move(file), options, exact_meshes_of(assembly)));
 }
 
-Result<std::optional<Hit>> Lace::first_hit(const Ray& ray) const { return rays_->first_hit(*world_, ray); }
+Result<std::optional<Hit>> Lace::first_hit(const Ray& ray) const {
+  return rays_->first_hit(*world_, ray);
+}
 
 Result<bool> Lace::any_hit(const Ray& ray) const { return rays_->any_hit(*world_, ray); }
 
-Result<std::vector<Hit>> Lace::all_hits(const Ray& ray) const { return rays_->all_hits(*world_, ray); }
+Result<std::vector<Hit>> Lace::all_hits(const Ray& ray) const {
+  return rays_->all_hits(*world_, ray);
+}
 
 Result<std::optional<NearestPoint>> Lace::nearest(const Position& point,
                                                   double max_distance) const {
@@ -154,34 +161,40 @@ Result<std::vector<Overlap>> Lace::overlapping(const Sphere& sphere) const {
 
 Result<void> Lace::first_hit(std::span<const Ray> rays, std::span<std::optional<Hit>> hits,
                              const Context& context) const {
-  return Batch<Ray, std::optional<Hit>>{*world_, rays, hits, "ray", rays_->first_hits}.run(context, [this](const Ray& ray) { return first_hit(ray); });
+  return Batch<Ray, std::optional<Hit>>{*world_, rays, hits, "ray", rays_->first_hits}.run(
+      context, [this](const Ray& ray) { return first_hit(ray); });
 }
 
 Result<void> Lace::any_hit(std::span<const Ray> rays, std::span<std::uint8_t> hits,
                            const Context& context) const {
-  return Batch<Ray, std::uint8_t>{*world_, rays, hits, "ray", rays_->any_hits}.run(context, [this](const Ray& ray) { return any_hit(ray); });
+  return Batch<Ray, std::uint8_t>{*world_, rays, hits, "ray", rays_->any_hits}.run(
+      context, [this](const Ray& ray) { return any_hit(ray); });
 }
 
 Result<void> Lace::all_hits(std::span<const Ray> rays, std::span<std::vector<Hit>> hits,
                             const Context& context) const {
-  return Batch<Ray, std::vector<Hit>>{*world_, rays, hits, "ray"}.run(context, [this](const Ray& ray) { return all_hits(ray); });
+  return Batch<Ray, std::vector<Hit>>{*world_, rays, hits, "ray"}.run(
+      context, [this](const Ray& ray) { return all_hits(ray); });
 }
 
 Result<void> Lace::nearest(std::span<const Position> points,
                            std::span<std::optional<NearestPoint>> found, double max_distance,
                            const Context& context) const {
-  return Batch<Position, std::optional<NearestPoint>>{*world_, points, found, "point"}.run(context, [&](const Position& point) { return nearest(point, max_distance); });
+  return Batch<Position, std::optional<NearestPoint>>{*world_, points, found, "point"}.run(
+      context, [&](const Position& point) { return nearest(point, max_distance); });
 }
 
 Result<void> Lace::overlapping(std::span<const Box> boxes, std::span<std::vector<Overlap>> found,
                                const Context& context) const {
-  return Batch<Box, std::vector<Overlap>>{*world_, boxes, found, "box"}.run(context, [this](const Box& box) { return overlapping(box); });
+  return Batch<Box, std::vector<Overlap>>{*world_, boxes, found, "box"}.run(
+      context, [this](const Box& box) { return overlapping(box); });
 }
 
 Result<void> Lace::overlapping(std::span<const Sphere> spheres,
                                std::span<std::vector<Overlap>> found,
                                const Context& context) const {
-  return Batch<Sphere, std::vector<Overlap>>{*world_, spheres, found, "sphere"}.run(context, [this](const Sphere& sphere) { return overlapping(sphere); });
+  return Batch<Sphere, std::vector<Overlap>>{*world_, spheres, found, "sphere"}.run(
+      context, [this](const Sphere& sphere) { return overlapping(sphere); });
 }
 
 Result<LaceContents> Lace::contents() const { return lace::contents_of(world_->file); }

@@ -35,7 +35,9 @@ Lanes greatest(Lanes a, Lanes b) {
   return a > b ? a : b;
 }
 inline Int4 absolute(Int4 x) { return x < 0 ? -x : x; }
-inline Float4 absolute(Float4 x) { return std::bit_cast<Float4>(std::bit_cast<Int4>(x) & 0x7FFFFFFF); }
+inline Float4 absolute(Float4 x) {
+  return std::bit_cast<Float4>(std::bit_cast<Int4>(x) & 0x7FFFFFFF);
+}
 
 template <class Lanes>
 Lanes swap_halves(Lanes x) {

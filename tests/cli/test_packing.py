@@ -201,7 +201,7 @@ class PackOptions(PackTest):
         ):
             with self.subTest(options):
                 done = self.run_command("pack", "a.obj", "a.lace", *options.split(), exits=2)
-                self.assertRegex(done.stderr, f"{options.split()[0]}|only one of")
+                self.assertRegex(done.stderr, f"{options.split()[0]}")
         self.run_command("pack", "a.obj", exits=2)
         self.assertIn(".lace", self.run_command("pack", "a.obj", "b.ply", exits=2).stderr)
         self.assertEqual(self.files(), ["a.obj"])

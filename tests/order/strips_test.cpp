@@ -12,7 +12,7 @@
 namespace trilace::test {
 namespace {
 
-StripOptions any_options() {
+StripOptions any_strip_options() {
   const std::array sizes{no_cache, 16U, any_between(3, 100)};
   return {.cache_size = sizes[any_between(0, 2)],
           .effort = static_cast<Effort>(any_between(0, 2)),
@@ -42,7 +42,7 @@ std::vector<Indices> separate(const Indices& strips) {
 
 RC_GTEST_PROP(MakeStrips, DrawsTheSameOrientedTrianglesLessThoseCounted, ()) {
   const IndexedMesh mesh = any_mesh();
-  const StripOptions options = any_options();
+  const StripOptions options = any_strip_options();
   CountingProgress progress;
   const Strips strips = strips_of(mesh, options, {.progress = &progress});
 
@@ -61,7 +61,7 @@ RC_GTEST_PROP(MakeStrips, DrawsTheSameOrientedTrianglesLessThoseCounted, ()) {
 }
 
 RC_GTEST_PROP(MakeStrips, ObeysTheJoinAndTheLimits, ()) {
-  const StripOptions options = any_options();
+  const StripOptions options = any_strip_options();
   const Strips strips = strips_of(any_mesh(), options);
   const std::vector<Indices> runs = separate(strips.indices);
   RC_ASSERT(options.join != StripJoin::degenerate || options.max_strip != 0U || runs.size() <= 1U);

@@ -30,8 +30,8 @@ struct Answers {
     const Result<Lace> lace = Lace::open(bytes);
     if (!lace) return;
     const auto keep = [](auto& answer, auto result) {
-      if (result) answer = *std::move(result);
       EXPECT_TRUE(result || result.error().message.starts_with("packed data: byte "));
+      if (result) answer = *std::move(result);
     };
     keep(hits, lace->all_hits({{-5, 0.1, 0.2}, {1, 0, 0}}));
     keep(first, lace->first_hit({{2.1, 0.2, 5}, {0, 0, -1}}));

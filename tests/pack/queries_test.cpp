@@ -222,8 +222,8 @@ TEST(Rays, AlongFacesAndThroughCornersTellInsideFromOutside) {
 }
 
 TEST(Rays, AtEqualTTheLowestMeshAndTriangleWins) {
-  Assembly assembly{{.positions = {{0.1, 0.2, 0.3}, {9.7, 0.5, 1.1}, {0.4, 8.3, 2.9}}},
-                    {{"", 0, 0}, {"", 0, 1}, {"", 1, 1}}};
+  Assembly assembly{{}, {{"", 0, 0}, {"", 0, 1}, {"", 1, 1}}};
+  assembly.stock.positions = {{0.1, 0.2, 0.3}, {9.7, 0.5, 1.1}, {0.4, 8.3, 2.9}};
   assembly.stock.parts = {{.list = {1, 2, 0, 2, 1, 0, 0, 1, 2}}, {.list = {0, 2, 1}}};
   const Lace lace = opened(pack(assembly, {.source_ids = true}));
   Dice dice(6);
@@ -327,7 +327,7 @@ TEST(Regions, OverlapsAreThoseOfBruteForce) {
 
 TEST(MeshesThatAreNotPacked, AreQueriedAtTheirOwnPrecisionAndByTheirOwnNumbers) {
   Dice dice(9);
-  Assembly assembly{{.precision = Precision::float64}, {{"", 0, 1}}};
+  Assembly assembly{{}, {{"", 0, 1}}};
   std::vector<PlacedTriangle> triangles;
   std::vector<std::uint32_t>& list = assembly.stock.parts.emplace_back().list;
   for (std::uint32_t t = 0; t < 300; ++t) {

@@ -1,10 +1,13 @@
-// Prints a hash of each order and strip search's result, for comparing platforms.
+// Prints a hash of each order, strip and packed file, and of the answers to queries, for comparing
+// platforms.
 
 #include <array>
 #include <cstdio>
 #include <random>
 #include <vector>
 
+#include "trilace/lace.h"
+#include "trilace/pack.h"
 #include "trilace/strips.h"
 #include "trilace/triangle_order.h"
 
@@ -25,10 +28,48 @@ Indices irregular_grid(std::uint32_t side) {
   return indices;
 }
 
-void print_hash(const Indices& indices) {
+template <class T>
+void print_hash(const std::vector<T>& values) {
   std::uint32_t hash = 0;
-  for (const std::uint32_t index : indices) hash = (hash ^ index) * 16777619;
+  for (const std::byte byte : std::as_bytes(std::span(values)))
+    hash = (hash ^ static_cast<std::uint32_t>(byte)) * 16777619;
   std::printf("%08x\n", hash);
+}
+
+bool print_packing_and_queries() {
+  constexpr std::uint32_t side = 70;
+  std::mt19937 random(2);
+  const auto any = [&](double most) { return static_cast<double>(random()) * 0x1p-32 * most; };
+  trilace::Assembly hills{
+      {},
+      {{"", 0, 1},
+       {"", 0, 1, trilace::Transform::of_parts({9, 0, 5}, {0.1, 0.2, 0.3, 1}, {1, -1, 2})}}};
+  trilace::Mesh& stock = hills.stock;
+  stock.parts.emplace_back().list = irregular_grid(side);
+  for (std::uint32_t i = 0; i < side * side; ++i) {
+    const std::uint32_t row = i / side;
+    stock.positions.push_back({(i % side) + any(0.3), row + any(0.3), any(1)});
+    stock.normals.push_back({static_cast<float>(any(1)), 0.5F, 1});
+    stock.uvs.push_back({static_cast<float>(i % side) / 50, static_cast<float>(row) / 50});
+  }
+  const auto packed = trilace::pack(hills, {.source_ids = true});
+  if (!packed) return false;
+  print_hash(packed->bytes);
+  const auto lace = trilace::Lace::open(packed->bytes);
+  const auto mesh = lace->unpack();
+  if (!mesh) return false;
+  print_hash(mesh->positions);
+  print_hash(mesh->normals);
+
+  std::vector<double> answers;
+  for (int i = 0; i < 2000; ++i) {
+    const trilace::Ray ray{{any(side), any(side) - 30, 20}, {any(1), any(1), -1}};
+    const trilace::Hit hit = lace->first_hit(ray)->value_or(trilace::Hit{});
+    answers.insert(answers.end(), {hit.t, hit.point[0], hit.normal[1], 1.0 * hit.triangle,
+                                   (*lace->nearest(ray.origin))->distance});
+  }
+  print_hash(answers);
+  return true;
 }
 
 }  // namespace
@@ -52,4 +93,5 @@ int main() {
       print_hash(strips->indices);
     }
   }
+  return print_packing_and_queries() ? 0 : 1;
 }

@@ -5,7 +5,7 @@
 namespace trilace::lace {
 namespace {
 
-std::int64_t dot(Int4 u, Int4 v) { return sum_of_lanes(u * v); }
+std::int64_t dot_lanes(Int4 u, Int4 v) { return sum_of_lanes(u * v); }
 
 /// Rounded down.
 std::int64_t square_root(std::int64_t x) {
@@ -57,17 +57,18 @@ Code AttributeGuesses::unfolded(std::uint32_t triangle, const Code& a, const Cod
       excess_bits(or_of_lanes(absolute(to_b) | absolute(to_v) | absolute(to_o)), 14);
   to_b >>= shift, to_v >>= shift, to_o >>= shift;
 
-  const std::int64_t base = dot(to_b, to_b);
+  const std::int64_t base = dot_lanes(to_b, to_b);
   const auto doubled_area = [&](Int4 side) {
-    return square_root((base * dot(side, side)) - (dot(side, to_b) * dot(side, to_b)));
+    return square_root((base * dot_lanes(side, side)) -
+                       (dot_lanes(side, to_b) * dot_lanes(side, to_b)));
   };
   const std::int64_t parent_area = doubled_area(to_o);
   if (parent_area == 0) return a;
   // In 65,536ths, and no more than 256.
   constexpr std::int64_t limit = 1 << 24;
   const std::int64_t back = std::min(doubled_area(to_v) * 65536 / parent_area, limit);
-  const std::int64_t along =
-      std::clamp(((dot(to_v, to_b) * 65536) + (back * dot(to_o, to_b))) / base, -limit, limit);
+  const std::int64_t along = std::clamp(
+      ((dot_lanes(to_v, to_b) * 65536) + (back * dot_lanes(to_o, to_b))) / base, -limit, limit);
   Code guess;
   for (std::size_t i = 0; i < 4; ++i) {
     const std::int64_t change =

@@ -19,7 +19,7 @@ bool code_entries(Stream& stream, std::span<std::uint32_t> entries, std::size_t 
     const unsigned place = stream.symbol(odds[changes % 8], 5, given);
     if (place == 7)
       latest[7] = static_cast<std::uint32_t>(stream.bits(width_of(palette_size - 1), entry));
-    std::rotate(latest.begin(), latest.begin() + place, latest.begin() + place + 1);
+    std::rotate(latest.data(), &latest[place], &latest[place] + 1);
     entry = latest[0];
     if (entry >= palette_size) return false;
     changes = (2 * changes) + (place != 0 ? 1 : 0);

@@ -75,15 +75,15 @@ Result<void> LaceBytes::read_sections(FieldReader& header, std::size_t count, By
       return error_at(start_ + size_, "the file is cut short, by at least " +
                                           std::to_string(size - body.size()) + " bytes");
     }
-    const auto known = static_cast<std::size_t>(
-        std::ranges::find(known_tags,
-                          std::string_view(reinterpret_cast<const char*>(tag.data()), 4)) -
-        known_tags.begin());
+    const std::string_view name(reinterpret_cast<const char*>(tag.data()), 4);
+    const auto known =
+        static_cast<std::size_t>(std::ranges::find(known_tags, name) - known_tags.begin());
     if (known < known_tags.size()) {
       sections[known] = body.first(static_cast<std::size_t>(size));
       checksums[known] = checksum;
     } else if ((tag[0] & std::byte{0x20}) == std::byte{0}) {
-      return error_at(tag.data(), "the file needs a section that this trilace does not know");
+      return error_at(tag.data(), "the file needs a section that this trilace does not know: " +
+                                      std::string(name));
     }
     body = body.subspan(static_cast<std::size_t>(size));
   }
@@ -110,7 +110,7 @@ Error LaceBytes::makes_no_sense(const Place& place, const char* what) const {
 }
 
 Result<ByteSpan> LaceBytes::matching(ByteSpan bytes, std::uint32_t checksum,
-                                    const char* what) const {
+                                     const char* what) const {
   if (checksum_of(bytes) == checksum) return bytes;
   return error_at(bytes.data(), std::string(what) + " is damaged: its checksum does not match");
 }

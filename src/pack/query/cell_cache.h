@@ -43,8 +43,7 @@ class CellCache {
   /// One query's hold on the cell that it is in. With no budget it does nothing.
   class Pin {
    public:
-    explicit Pin(CellCache& cache)
-        : hazard_(cache.has_budget() ? cache.claim_hazard() : nullptr) {}
+    explicit Pin(CellCache& cache) : hazard_(cache.has_budget() ? cache.claim_hazard() : nullptr) {}
     Pin(const Pin&) = delete;
     Pin& operator=(const Pin&) = delete;
     ~Pin() {

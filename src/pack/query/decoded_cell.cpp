@@ -18,7 +18,7 @@ class LeafWriter {
   /// Returns the leaf's word, unless the triangles have too many vertices.
   std::optional<std::uint32_t> add(std::span<const Item> items) {
     std::array<std::uint32_t, (3 * Leaf::capacity) + 1> vertices;
-    std::array<std::uint8_t, 3 * Leaf::capacity> corners;
+    std::array<std::uint8_t, std::size_t{3} * Leaf::capacity> corners;
     // Places from earlier leaves are all below `first`, so nothing has to be cleared.
     const std::uint32_t first = next_place_;
     for (std::size_t i = 0; i < items.size(); ++i) {

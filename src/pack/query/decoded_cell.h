@@ -66,7 +66,8 @@ struct alignas(32) DecodedCell {
   GridPoint point(const Leaf& leaf, unsigned vertex) const {
     GridPoint point;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      point[axis] = low[axis] + (leaf.coordinates(axis)[vertex] << shift) + (shift != 0 ? leaf.low_bits(axis)[vertex] : 0);
+      point[axis] = low[axis] + (leaf.coordinates(axis)[vertex] << shift) +
+                    (shift != 0 ? leaf.low_bits(axis)[vertex] : 0);
     }
     return point;
   }

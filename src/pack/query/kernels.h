@@ -12,7 +12,8 @@ struct RayKernels {
   Result<std::vector<Hit>> (*all_hits)(World&, const Ray&);
   /// These return the numbers of the rays that must be asked again singly, for an error or a rare
   /// case. After an error they may leave later rays unanswered. The world has no budget.
-  std::vector<std::uint32_t> (*first_hits)(World&, std::span<const Ray>, std::span<std::optional<Hit>>);
+  std::vector<std::uint32_t> (*first_hits)(World&, std::span<const Ray>,
+                                           std::span<std::optional<Hit>>);
   std::vector<std::uint32_t> (*any_hits)(World&, std::span<const Ray>, std::span<std::uint8_t>);
 };
 

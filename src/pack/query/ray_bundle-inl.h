@@ -21,7 +21,8 @@ class RayBundle {
 
   /// `search` has entered the mesh. Its frame is not turned.
   RayBundle(RaySearch& leader, RayMode mode) : search(leader), frame_(leader.mesh->frame) {
-    for (std::optional<RaySearch>& each : searches_) each.emplace(leader.world, mode).mesh = leader.mesh;
+    for (std::optional<RaySearch>& each : searches_)
+      each.emplace(leader.world, mode).mesh = leader.mesh;
   }
 
   /// False if the rays are not side by side, are not all ordinary, or meet an error.
@@ -39,12 +40,17 @@ class RayBundle {
   HWY_INLINE void measure(const Node& node, std::size_t lane, Ints& near, Ints& far) const {
     const auto along = [&](std::size_t side, const Line& line) HWY_ATTR {
       const Floats sides = hn::Load(floats, node.sides[side].data() + lane);
-      return hn::BitCast(ints, hn::MulSub(sides, hn::Set(floats, line.slope), hn::Set(floats, line.offset)));
+      return hn::BitCast(
+          ints, hn::MulSub(sides, hn::Set(floats, line.slope), hn::Set(floats, line.offset)));
     };
-    const auto entry = [&](const Axis& axis) HWY_ATTR { return along(axis.near_side, axis.earliest); };
-    const auto exit = [&](const Axis& axis) HWY_ATTR { return along(axis.near_side ^ 1, axis.latest); };
-    near = hn::Max(hn::Max(entry(axes_[0]), entry(axes_[1])), hn::Max(entry(axes_[2]), hn::Zero(ints)));
-    far = hn::Min(hn::Min(exit(axes_[0]), exit(axes_[1])), hn::Min(exit(axes_[2]), hn::Set(ints, limit)));
+    const auto entry = [&](const Axis& axis)
+                           HWY_ATTR { return along(axis.near_side, axis.earliest); };
+    const auto exit = [&](const Axis& axis)
+                          HWY_ATTR { return along(axis.near_side ^ 1, axis.latest); };
+    near = hn::Max(hn::Max(entry(axes_[0]), entry(axes_[1])),
+                   hn::Max(entry(axes_[2]), hn::Zero(ints)));
+    far = hn::Min(hn::Min(exit(axes_[0]), exit(axes_[1])),
+                  hn::Min(exit(axes_[2]), hn::Set(ints, limit)));
   }
 
   /// Notes which rays reach the box.
@@ -55,7 +61,9 @@ class RayBundle {
       Ints far = hn::Load(ints, &limits_[i]);
       for (const Axis& axis : axes_) {
         const auto along = [&](std::size_t side, const Each& offsets) HWY_ATTR {
-          return hn::BitCast(ints, hn::MulSub(hn::Set(floats, node.sides[side][lane]), hn::Load(floats, &axis.slopes[i]), hn::Load(floats, &offsets[i])));
+          return hn::BitCast(
+              ints, hn::MulSub(hn::Set(floats, node.sides[side][lane]),
+                               hn::Load(floats, &axis.slopes[i]), hn::Load(floats, &offsets[i])));
         };
         near = hn::Max(near, along(axis.near_side, axis.near_offsets));
         far = hn::Min(far, along(axis.near_side ^ 1, axis.far_offsets));
@@ -131,17 +139,23 @@ class RayBundle {
 #pragma GCC unroll 3
       for (std::size_t axis = 0; axis < 3; ++axis) {
         axes_[axis].slopes[i] = static_cast<float>(ray.direction[axis]);
-        axes_[axis].near_offsets[i] = static_cast<float>((ray.origin[axis] - frame_.origin[axis]) * frame_.stretch);
+        axes_[axis].near_offsets[i] =
+            static_cast<float>((ray.origin[axis] - frame_.origin[axis]) * frame_.stretch);
       }
       if (ray.t_min != 0) are_ordinary &= move_start(i, ray);
     }
     for (std::size_t i = 0; i < size; i += lanes) {
       const auto size_of = [&](Each Axis::* each) HWY_ATTR {
-        return hn::Abs(hn::Load(floats, &(axes_[0].*each)[i])) + hn::Abs(hn::Load(floats, &(axes_[1].*each)[i])) + hn::Abs(hn::Load(floats, &(axes_[2].*each)[i]));
+        return hn::Abs(hn::Load(floats, &(axes_[0].*each)[i])) +
+               hn::Abs(hn::Load(floats, &(axes_[1].*each)[i])) +
+               hn::Abs(hn::Load(floats, &(axes_[2].*each)[i]));
       };
       const Floats length = size_of(&Axis::slopes);
-      const auto is_usual = hn::And(hn::Gt(length, hn::Set(floats, shortest_heading)), hn::Lt(length, hn::Set(floats, longest_heading)));
-      are_ordinary &= hn::AllTrue(floats, hn::And(is_usual, hn::Lt(size_of(&Axis::near_offsets), hn::Set(floats, frame_.neighbourhood))));
+      const auto is_usual = hn::And(hn::Gt(length, hn::Set(floats, shortest_heading)),
+                                    hn::Lt(length, hn::Set(floats, longest_heading)));
+      are_ordinary &=
+          hn::AllTrue(floats, hn::And(is_usual, hn::Lt(size_of(&Axis::near_offsets),
+                                                       hn::Set(floats, frame_.neighbourhood))));
     }
     follow_limits();
     return are_ordinary && bound(0) && bound(1) && bound(2);
@@ -152,7 +166,9 @@ class RayBundle {
     float away = 0;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       away += std::abs(axes_[axis].near_offsets[i]);
-      axes_[axis].near_offsets[i] = static_cast<float>((ray.origin[axis] - frame_.origin[axis] + (ray.direction[axis] * ray.t_min)) * frame_.stretch);
+      axes_[axis].near_offsets[i] = static_cast<float>(
+          (ray.origin[axis] - frame_.origin[axis] + (ray.direction[axis] * ray.t_min)) *
+          frame_.stretch);
     }
     return away < frame_.neighbourhood;
   }
@@ -170,7 +186,8 @@ class RayBundle {
       const Floats heading = hn::Load(floats, &axis.slopes[i]) * hn::Set(floats, way);
       if (!hn::AllFalse(floats, hn::Lt(heading, hn::Zero(floats)))) return false;
       const Floats start = hn::Load(floats, &axis.near_offsets[i]) * hn::Set(floats, way);
-      const Floats margin = hn::MulAdd(hn::Abs(start), hn::Set(floats, start_margin), hn::Set(floats, frame_.margin));
+      const Floats margin =
+          hn::MulAdd(hn::Abs(start), hn::Set(floats, start_margin), hn::Set(floats, frame_.margin));
       const Floats steepness = hn::Set(floats, 1) / (heading + hn::Set(floats, least_heading));
       hn::Store(steepness * hn::Set(floats, way), floats, &axis.slopes[i]);
       hn::Store((start + margin) * steepness, floats, &axis.near_offsets[i]);
@@ -190,7 +207,8 @@ class RayBundle {
 
   HWY_INLINE void follow_limits() {
     Ints furthest = hn::Load(ints, limits_.data());
-    for (std::size_t i = lanes; i < size; i += lanes) furthest = hn::Max(furthest, hn::Load(ints, &limits_[i]));
+    for (std::size_t i = lanes; i < size; i += lanes)
+      furthest = hn::Max(furthest, hn::Load(ints, &limits_[i]));
     limit = hn::GetLane(hn::MaxOfLanes(ints, furthest));
   }
 

@@ -141,7 +141,7 @@ class RayCrowd {
       Waiting* const top = member.top - 1;
       const std::uint32_t key = top->keys.take_least(top->keys);
       const bool is_too_far = static_cast<std::int32_t>(key) > member.probe.limit;
-      member.top = top + ((--top->count > 0) & !is_too_far ? 1 : 0);
+      member.top = top + (((--top->count > 0) & !is_too_far) ? 1 : 0);
       arrivals.add(member, bit, top->node, key, is_too_far);
     });
     sort_in(members, arrivals);

@@ -15,7 +15,8 @@ class Nudge {
  public:
   /// Into a triangle that the ray meets on its border.
   Nudge(const Crossing& crossing, const Seen& seen) {
-    const auto off = static_cast<std::uint32_t>(std::ranges::find(crossing.weights, 0.0) - crossing.weights.begin());
+    const auto off = static_cast<std::uint32_t>(std::ranges::find(crossing.weights, 0.0) -
+                                                crossing.weights.begin());
     const Double2 other = seen[next_side(off)];
     ways_ = {seen[off], !is_zero(other) ? other : seen[previous_side(off)]};
   }
@@ -53,19 +54,22 @@ bool RaySearch::start_tamed(const Ray& given) {
   }
   if (error || given.t_min > given.t_max) return false;
 
-  auto& [tame, offset, exponent] = *new (&tamed_) Tamed{given, 0, -std::ilogb(reach_of({given.direction, given.direction}))};
+  auto& [tame, offset, exponent] =
+      *new (&tamed_) Tamed{given, 0, -std::ilogb(reach_of({given.direction, given.direction}))};
   ray = &tame;
   for (double& x : tame.direction) x = std::ldexp(x, exponent);
   const Position& corner = world.frame.origin;
   const double side = world.frame.extent / world.frame.stretch;
   const auto is_within = [&](const Position& point, double sides) {
-    return std::ranges::all_of(difference(point, corner), [&](double x) { return std::abs(x) < sides * side; });
+    return std::ranges::all_of(difference(point, corner),
+                               [&](double x) { return std::abs(x) < sides * side; });
   };
   const auto [x, y, z] = axes_along(tame.direction);
   double level = (corner[z] - tame.origin[z]) / tame.direction[z];
   // From far away, doubles could not tell the triangles apart.
   if (!is_within(tame.origin, furthest_origin)) {
-    for (const std::size_t axis : {x, y}) tame.origin[axis] = std::fma(level, tame.direction[axis], tame.origin[axis]);
+    for (const std::size_t axis : {x, y})
+      tame.origin[axis] = std::fma(level, tame.direction[axis], tame.origin[axis]);
     tame.origin[z] = corner[z];
     offset = std::exchange(level, 0);
   }
@@ -77,14 +81,18 @@ bool RaySearch::start_tamed(const Ray& given) {
 
 Turned RaySearch::take_instance_view() {
   const Frame& frame = mesh->frame;
-  const Vector direction = scaled(frame.to_grid.direction(ray->direction), frame.stretch * mesh->grid.step);
+  const Vector direction =
+      scaled(frame.to_grid.direction(ray->direction), frame.stretch * mesh->grid.step);
   const Vector from_corner = frame.to_grid.direction(difference(ray->origin, frame.origin));
   sight.axes = axes_along(direction);
-  view_origin_ = turned(sum(mesh->grid.position_of({}), scaled(from_corner, frame.stretch * mesh->grid.step)), sight.axes);
+  view_origin_ =
+      turned(sum(mesh->grid.position_of({}), scaled(from_corner, frame.stretch * mesh->grid.step)),
+             sight.axes);
   return turned(direction, sight.axes);
 }
 
-bool RaySearch::read_turned_corners(const Leaf& leaf, std::size_t triangle, TurnedCorners& corners) {
+bool RaySearch::read_turned_corners(const Leaf& leaf, std::size_t triangle,
+                                    TurnedCorners& corners) {
   Corners unturned;
   if (!read_corners(leaf, triangle, unturned)) return false;
   corners = {turned(unturned[0]), turned(unturned[1]), turned(unturned[2])};

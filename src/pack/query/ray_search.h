@@ -54,7 +54,8 @@ class RaySearch : public Search {
     cell = &held;
     if (!has_view) take_view();
     const Turned corner = turned(cell->corner, sight.axes);
-    const Double2 shifts = (corner.xy - view_origin_.xy + (leans_ * (corner.z - view_origin_.z))) * cell->steps_a_unit;
+    const Double2 shifts =
+        (corner.xy - view_origin_.xy + (leans_ * (corner.z - view_origin_.z))) * cell->steps_a_unit;
     sight.shifts = {static_cast<float>(shifts[0]), static_cast<float>(shifts[1])};
     sight.error = cell->error + (mesh->frame.sight_error * cell->scale);
   }
@@ -69,7 +70,8 @@ class RaySearch : public Search {
     } else if (!read_turned_corners(leaf, triangle, corners)) {
       return false;
     }
-    if (!sheared_.crosses(corners, crossing) || crossing.t < t_min_ || crossing.t > t_max) return true;
+    if (!sheared_.crosses(corners, crossing) || crossing.t < t_min_ || crossing.t > t_max)
+      return true;
     const bool had_hit = std::exchange(has_hit, true);
     if (mode_ == RayMode::any || !identify(leaf.ids()[triangle], found)) return false;
     if (mode_ == RayMode::all) {
@@ -109,7 +111,9 @@ class RaySearch : public Search {
 
   void keep(const Candidate& candidate);
 
-  static Turned turned(const Vector& v, const Axes& by) { return {Double2{v[by[0]], v[by[1]]}, v[by[2]]}; }
+  static Turned turned(const Vector& v, const Axes& by) {
+    return {Double2{v[by[0]], v[by[1]]}, v[by[2]]};
+  }
   Turned turned(const Vector& v) const { return turned(v, axes_); }
 
   void take_view() {
@@ -118,7 +122,8 @@ class RaySearch : public Search {
     sheared_ = {turned(ray->origin), turned(ray->direction)};
     view_origin_ = sheared_.origin;
     Turned direction = sheared_.direction;
-    if (mesh->transform) [[unlikely]] direction = take_instance_view();
+    if (mesh->transform) [[unlikely]]
+      direction = take_instance_view();
     leans_ = direction.xy / -direction.z;
     sight.leans = {static_cast<float>(leans_[0]), static_cast<float>(leans_[1])};
   }
@@ -133,10 +138,12 @@ class RaySearch : public Search {
     const Turned offset = turned(mesh->grid.offset);
     const Turned base = turned(cell->base);
     const double step = mesh->grid.step;
-    const std::array runs{leaf.coordinates(axes_[0]), leaf.coordinates(axes_[1]), leaf.coordinates(axes_[2])};
+    const std::array runs{leaf.coordinates(axes_[0]), leaf.coordinates(axes_[1]),
+                          leaf.coordinates(axes_[2])};
     const auto corner = [&](unsigned vertex) {
       const Double2 xy{static_cast<double>(runs[0][vertex]), static_cast<double>(runs[1][vertex])};
-      return Turned{offset.xy + ((base.xy + xy) * step), offset.z + ((base.z + runs[2][vertex]) * step)};
+      return Turned{offset.xy + ((base.xy + xy) * step),
+                    offset.z + ((base.z + runs[2][vertex]) * step)};
     };
     corners = {corner(vertices[0]), corner(vertices[1]), corner(vertices[2])};
   }
@@ -154,17 +161,22 @@ class RaySearch : public Search {
       to[axes_[1]] = xy[1];
       to[axes_[2]] = z;
     };
-    put(hit.point, a.xy + ((u.xy * weights[0]) + (v.xy * weights[1])), a.z + ((u.z * weights[0]) + (v.z * weights[1])));
+    put(hit.point, a.xy + ((u.xy * weights[0]) + (v.xy * weights[1])),
+        a.z + ((u.z * weights[0]) + (v.z * weights[1])));
     // The normal's y, negated, and its x.
     const Double2 across = (u.xy * v.z) - (v.xy * u.z);
     const Double2 products = u.xy * swapped(v.xy);
     const double up = products[0] - products[1];
     const Double2 squares = across * across;
-    const double length = std::max(std::sqrt(squares[0] + squares[1] + (up * up)), 0x1p-1000) * (found.is_mirrored ? -1 : 1);
+    const double length = std::max(std::sqrt(squares[0] + squares[1] + (up * up)), 0x1p-1000) *
+                          (found.is_mirrored ? -1 : 1);
     put(hit.normal, (swapped(across) / Double2{length, -length}) + 0.0, (up / length) + 0.0);
     static_cast<TriangleId&>(hit) = found.id();
-    hit.barycentrics = found.in_unpacked_order(std::array{(crossing.weights[0] / total) + 0.0, weights[0], weights[1]});
-    hit.t = (ray == &tamed_.ray ? std::ldexp(crossing.t + tamed_.offset, tamed_.exponent) : crossing.t) + 0.0;
+    hit.barycentrics = found.in_unpacked_order(
+        std::array{(crossing.weights[0] / total) + 0.0, weights[0], weights[1]});
+    hit.t = (ray == &tamed_.ray ? std::ldexp(crossing.t + tamed_.offset, tamed_.exponent)
+                                : crossing.t) +
+            0.0;
   }
 
   RayMode mode_;

@@ -35,13 +35,15 @@ template <class Byte = std::uint8_t>
 HWY_INLINE Bytes16 to_bytes(const Floats (&x)[leaf_pieces]) {
   const auto piece = [&](std::size_t i) HWY_ATTR {
     // Adding this leaves the nearest whole number in a float's low bits.
-    return hn::TruncateTo(hn::Rebind<Byte, decltype(words)>(), hn::BitCast(words, x[i] + hn::Set(floats, 0x1.8p23F)));
+    return hn::TruncateTo(hn::Rebind<Byte, decltype(words)>(),
+                          hn::BitCast(words, x[i] + hn::Set(floats, 0x1.8p23F)));
   };
   if constexpr (leaf_pieces == 2 * sizeof(Byte)) {
     return hn::Combine(hn::Full128<Byte>(), piece(1), piece(0));
   } else {
     const hn::Full64<Byte> half;
-    return hn::Combine(hn::Full128<Byte>(), hn::Combine(half, piece(3), piece(2)), hn::Combine(half, piece(1), piece(0)));
+    return hn::Combine(hn::Full128<Byte>(), hn::Combine(half, piece(3), piece(2)),
+                       hn::Combine(half, piece(1), piece(0)));
   }
 }
 
@@ -53,11 +55,15 @@ HWY_INLINE unsigned sift(const Leaf& leaf, const Sight& sight) {
   for (std::size_t i = 0; i < leaf_pieces; ++i) {
     const auto load = [&](std::size_t axis) HWY_ATTR {
       const hn::Rebind<std::uint16_t, decltype(ints)> halves;
-      return hn::ConvertTo(floats, hn::PromoteTo(ints, hn::LoadU(halves, leaf.coordinates(sight.axes[axis]) + (i * lanes))));
+      return hn::ConvertTo(
+          floats,
+          hn::PromoteTo(ints, hn::LoadU(halves, leaf.coordinates(sight.axes[axis]) + (i * lanes))));
     };
     const Floats z = load(2);
-    const Floats x = hn::MulAdd(z, hn::Set(floats, sight.leans[0]), load(0) + hn::Set(floats, sight.shifts[0]));
-    const Floats y = hn::MulAdd(z, hn::Set(floats, sight.leans[1]), load(1) + hn::Set(floats, sight.shifts[1]));
+    const Floats x =
+        hn::MulAdd(z, hn::Set(floats, sight.leans[0]), load(0) + hn::Set(floats, sight.shifts[0]));
+    const Floats y =
+        hn::MulAdd(z, hn::Set(floats, sight.leans[1]), load(1) + hn::Set(floats, sight.shifts[1]));
     const Floats distance = hn::Abs(x) + hn::Abs(y);
     nearest = i == 0 ? distance : hn::Min(nearest, distance);
     doubts[i] = hn::ApproximateReciprocal(distance);
@@ -77,13 +83,16 @@ HWY_INLINE unsigned sift(const Leaf& leaf, const Sight& sight) {
   Bytes16 turn = hn::SaturatedAdd(hn::SaturatedAdd(angle(a, b), angle(b, c)), angle(c, a));
   // An error of e at a distance of r turns a bearing by about 64 e / r, and by any amount near e.
   if (!hn::AllTrue(floats, hn::Gt(nearest, hn::Set(floats, 1024 * sight.error)))) {
-    for (Floats& doubt : doubts) doubt = hn::Min(doubt * hn::Set(floats, 512 * sight.error), hn::Set(floats, 255));
+    for (Floats& doubt : doubts)
+      doubt = hn::Min(doubt * hn::Set(floats, 512 * sight.error), hn::Set(floats, 255));
     const Bytes16 doubt = to_bytes(doubts);
-    for (const Bytes16 corner : {a, b, c}) turn = hn::SaturatedAdd(turn, hn::TableLookupBytes(doubt, corner));
+    for (const Bytes16 corner : {a, b, c})
+      turn = hn::SaturatedAdd(turn, hn::TableLookupBytes(doubt, corner));
   }
   // Rounding the bearings can take 2 from a whole turn.
   std::array<std::uint8_t, 8> passed = {};
-  hn::StoreMaskBits(bytes, hn::Eq(hn::Or(turn, hn::Set(bytes, 1)), hn::Set(bytes, 255)), passed.data());
+  hn::StoreMaskBits(bytes, hn::Eq(hn::Or(turn, hn::Set(bytes, 1)), hn::Set(bytes, 255)),
+                    passed.data());
   return load<std::uint16_t>(passed.data()) & ((1U << leaf.triangle_count()) - 1);
 }
 

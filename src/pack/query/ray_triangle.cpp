@@ -15,11 +15,13 @@ bool ShearedRay::crosses_near_edge(const TurnedCorners& corners, Crossing& cross
   crossing.weights = {side_of_edge(b, c), side_of_edge(c, a), side_of_edge(a, b)};
   const auto [lowest, highest] = std::ranges::minmax(crossing.weights);
   if ((lowest < 0) == (highest > 0)) return false;
-  crossing.t = crossing.is_on_border() ? t_on_border(corners, crossing.weights) : t_inside(corners, crossing.weights);
+  crossing.t = crossing.is_on_border() ? t_on_border(corners, crossing.weights)
+                                       : t_inside(corners, crossing.weights);
   return true;
 }
 
-double ShearedRay::t_on_border(const TurnedCorners& corners, const std::array<double, 3>& weights) const {
+double ShearedRay::t_on_border(const TurnedCorners& corners,
+                               const std::array<double, 3>& weights) const {
   // The two ends, which for a vertex are the same.
   const std::size_t a = weights[0] != 0 ? 0 : weights[1] != 0 ? 1 : 2;
   const std::size_t b = weights[2] != 0 ? 2 : weights[1] != 0 ? 1 : 0;
@@ -35,7 +37,8 @@ double ShearedRay::t_on_border(const TurnedCorners& corners, const std::array<do
     const Double2 seen = see(corners[k]);
     return std::abs(seen[0]) + std::abs(seen[1]);
   };
-  return ((distance_to(b) * depth_of(corners[a])) + (distance_to(a) * depth_of(corners[b]))) / ((distance_to(a) + distance_to(b)) * direction.z);
+  return ((distance_to(b) * depth_of(corners[a])) + (distance_to(a) * depth_of(corners[b]))) /
+         ((distance_to(a) + distance_to(b)) * direction.z);
 }
 
 }  // namespace trilace::lace

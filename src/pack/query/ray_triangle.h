@@ -44,7 +44,9 @@ struct ShearedRay {
   double depth_of(const Turned& corner) const { return corner.z - origin.z; }
 
   /// A corner as the ray sees it.
-  Double2 see(const Turned& corner) const { return ((corner.xy - origin.xy) * direction.z) - (direction.xy * depth_of(corner)); }
+  Double2 see(const Turned& corner) const {
+    return ((corner.xy - origin.xy) * direction.z) - (direction.xy * depth_of(corner));
+  }
 
   /// For the whole line. A triangle that it lies in the plane of is not crossed.
   bool crosses(const TurnedCorners& corners, Crossing& crossing) const {
@@ -55,10 +57,12 @@ struct ShearedRay {
     const auto side = [&](std::size_t k) { return products[k][0] - products[k][1]; };
     const std::array weights{side(0), side(1), side(2)};
     // Rounding keeps order, so only a 0 can hide a sign.
-    const double surest = std::max(std::min(std::min(weights[0], weights[1]), weights[2]), -std::max(std::max(weights[0], weights[1]), weights[2]));
+    const double surest = std::max(std::min(std::min(weights[0], weights[1]), weights[2]),
+                                   -std::max(std::max(weights[0], weights[1]), weights[2]));
     if (surest < 0) return false;
     // Where nearly all bits have cancelled, the weights are not good enough for t.
-    if (surest <= (std::abs(products[0][0]) + std::abs(products[1][0]) + std::abs(products[2][0])) * 0x1p-20) [[unlikely]] {
+    if (surest <= (std::abs(products[0][0]) + std::abs(products[1][0]) + std::abs(products[2][0])) *
+                      0x1p-20) [[unlikely]] {
       return crosses_near_edge(corners, crossing);
     }
     crossing = {t_inside(corners, weights), weights};
@@ -76,10 +80,13 @@ struct ShearedRay {
       return is_level[0] != 0 ? t[0] : t[1];
     }
     // Summed in an order that does not depend on that of the corners, so copies of a triangle tie.
-    const auto terms = [&](std::size_t k) { return Double2{depth_of(corners[k]), direction.z} * weights[k]; };
+    const auto terms = [&](std::size_t k) {
+      return Double2{depth_of(corners[k]), direction.z} * weights[k];
+    };
     const Double2 low = least(terms(0), terms(1));
     const Double2 high = greatest(terms(0), terms(1));
-    const Double2 sums = (least(low, terms(2)) + greatest(high, terms(2))) + greatest(low, least(high, terms(2)));
+    const Double2 sums =
+        (least(low, terms(2)) + greatest(high, terms(2))) + greatest(low, least(high, terms(2)));
     return sums[0] / sums[1];
   }
 

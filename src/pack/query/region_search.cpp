@@ -109,7 +109,8 @@ bool RegionSearch::offer(const Leaf& leaf, std::size_t triangle) {
     const Corners unpacked = found.in_unpacked_order(corners);
     const Vector normal = sum(normalized(area_normal(unpacked[0], unpacked[1], unpacked[2])), {});
     radius = closest.distance;
-    nearest = {{found.id(), closest.point, normal, found.in_unpacked_order(closest.weights)}, radius};
+    nearest = {{found.id(), closest.point, normal, found.in_unpacked_order(closest.weights)},
+               radius};
   }
   return true;
 }

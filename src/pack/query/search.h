@@ -6,7 +6,6 @@ namespace trilace::lace {
 
 using Corners = std::array<Position, 3>;
 
-
 /// Which triangle a search has come to, and how its stored corners lie.
 struct Found {
   std::uint32_t mesh;

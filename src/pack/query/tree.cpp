@@ -1,4 +1,4 @@
-// A binary tree by the surface-area heuristic, then merged into the eight-wide nodes of least
+// A binary tree by the surface-area heuristic, then merged into the wide nodes of least
 // total area, after Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
 // Compressed Wide BVHs", 2017.
 

@@ -1,4 +1,4 @@
-// Walks a tree nearest box first, for any probe that can give eight boxes a distance.
+// Walks a tree nearest box first, for any probe that can give a node's boxes a distance.
 //
 // Nothing is sorted. A box's key is its distance with its lane in the low bits, so the least key
 // names the next child, and the rest wait on the stack as one vector.
@@ -61,7 +61,8 @@ struct Keys {
     Words least_key = of[0];
     for (std::size_t i = 1; i < pieces; ++i) least_key = hn::Min(least_key, of[i]);
     least_key = hn::MinOfLanes(words, least_key);
-    for (std::size_t i = 0; i < pieces; ++i) rest.of[i] = hn::Or(of[i], hn::VecFromMask(words, hn::Eq(of[i], least_key)));
+    for (std::size_t i = 0; i < pieces; ++i)
+      rest.of[i] = hn::Or(of[i], hn::VecFromMask(words, hn::Eq(of[i], least_key)));
     return hn::GetLane(least_key);
   }
 
@@ -85,12 +86,24 @@ inline const Node* node_at(const Node* node, std::uint32_t child) {
 }
 
 inline Slot& slot_at(const Node* node, std::uint32_t child) {
-  return *reinterpret_cast<Slot*>(const_cast<char*>(reinterpret_cast<const char*>(node)) + child - slot_child);
+  return *reinterpret_cast<Slot*>(const_cast<char*>(reinterpret_cast<const char*>(node)) + child -
+                                  slot_child);
+}
+
+/// Goes back to the latest node with a box within the limit, and takes that box's key.
+HWY_INLINE bool take_waiting(const Waiting* stack, Waiting*& top, std::int32_t limit,
+                             std::uint32_t& key) {
+  do {
+    if (top == stack) return false;
+    --top;
+    key = top->keys.take_least(top->keys);
+  } while (static_cast<std::int32_t>(key) > limit);
+  return true;
 }
 
 /// Calls `probe.reach(slot, key, next)` for each slot of level 0 and `probe.reach(word)` for each
-/// leaf within `probe.limit` that `probe.reaches`. The first may set `next` to a tree to walk at once. Returns false as
-/// soon as one of them does, or on an error.
+/// leaf within `probe.limit` that `probe.reaches`. The first may set `next` to a tree to walk at
+/// once. Returns false as soon as one of them does, or on an error.
 template <class Probe>
 HWY_INLINE bool walk(Slot& root, Probe& probe) {
   Waiting stack[((most_levels + 1) * most_tree_depth) + 1];
@@ -109,17 +122,15 @@ HWY_INLINE bool walk(Slot& root, Probe& probe) {
       key = keys.take_least(top->keys);
       top->node = node;
       top->count = std::popcount(reached) - 1;
-      top += top->count > 0 ? 1 : 0;
+      top += static_cast<int>(top->count > 0);
     } else {
-      do {
-        if (top == stack) return true;
-        --top;
-        key = top->keys.take_least(top->keys);
-      } while (static_cast<std::int32_t>(key) > probe.limit);
+      if (!take_waiting(stack, top, probe.limit, key)) return true;
       node = top->node;
-      top += --top->count > 0 ? 1 : 0;
+      top += static_cast<int>(--top->count > 0);
     }
-    const std::uint32_t child = probe.reaches(*node, key % node_width) ? node->children[key % node_width] : std::uint32_t{no_child};
+    const std::uint32_t child = probe.reaches(*node, key % node_width)
+                                    ? node->children[key % node_width]
+                                    : std::uint32_t{no_child};
     if (child % 4 == node_child) {
       node = node_at(node, child);
     } else if (child % 4 == leaf_child) {

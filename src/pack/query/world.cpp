@@ -8,7 +8,8 @@ namespace {
 
 double ray_reach_of(const Head& head) {
   const Position corner = head.grid.position_of({});
-  return reach_of({corner, corner}) + (2 * furthest_origin * (std::ranges::max(head.root.box.high) + 1) * head.grid.step);
+  return reach_of({corner, corner}) +
+         (2 * furthest_origin * (std::ranges::max(head.root.box.high) + 1) * head.grid.step);
 }
 
 }  // namespace
@@ -98,8 +99,10 @@ Result<OpenMesh*> World::load_mesh(Slot& slot) {
     const bool is_exact = !exact.runs.empty();
     slot.loaded.store(new (allocate_lasting(sizeof(OpenMesh))) OpenMesh{
         known->second,
-        Frame(shape.grid, shape.root.box, record.transform, is_exact ? file.head().max_error : 0, ray_reach),
-        shape.grid, record.number, !is_exact && !record.transform, record.transform && record.transform->mirrors(), record.transform,
+        Frame(shape.grid, shape.root.box, record.transform, is_exact ? file.head().max_error : 0,
+              ray_reach),
+        shape.grid, record.number, !is_exact && !record.transform,
+        record.transform && record.transform->mirrors(), record.transform,
         is_exact ? exact.runs[record.number] : std::span<const std::uint32_t>()});
   }
   return static_cast<OpenMesh*>(slot.loaded.load());
@@ -112,7 +115,8 @@ Result<DecodedCell*> World::load_cell(Slot& slot, const Shape& shape, CellCache:
   cell->first_triangle = stored.block.palette[0].first_triangle;
   cell->material = shape.labels[stored.block.palette[0].label].material;
   cell->has_tags = stored.block.labels.size > 0;
-  for (std::size_t axis = 0; axis < 3; ++axis) cell->base[axis] = static_cast<double>(shape.grid.base[axis] + cell->low[axis]);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    cell->base[axis] = static_cast<double>(shape.grid.base[axis] + cell->low[axis]);
   cell->corner = shape.grid.position_of(slot.link.box.low);
   cell->steps_a_unit = cell->scale / shape.grid.step;
   cell->slot = &slot;

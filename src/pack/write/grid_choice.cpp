@@ -52,8 +52,9 @@ Scratch<int> exponents_by_width(const Space& space, const Context& context) {
   Scratch<int> medians(space.parts.size(), unset, context);
   for (std::size_t i = 0; i < medians.size(); ++i) {
     if (ends[i] == starts[i]) continue;
-    const auto middle = exponents.begin() + starts[i] + ((ends[i] - starts[i] - 1) / 2);
-    std::nth_element(exponents.begin() + starts[i], middle, exponents.begin() + ends[i]);
+    const std::span own = std::span(exponents).subspan(starts[i], ends[i] - starts[i]);
+    const auto middle = own.begin() + ((std::ssize(own) - 1) / 2);
+    std::ranges::nth_element(own, middle);
     medians[i] = *middle;
   }
   return medians;

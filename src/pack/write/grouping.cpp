@@ -11,7 +11,7 @@ bool is_fine_detail_in_a_vast_box(std::span<const Item> items, Cut& cut) {
   constexpr std::uint32_t leaf_size = 16;
   const FloatBox box = bounds_of(items);
   const Float4 side = box.high - box.low;
-  if (items.size() < 8 * leaf_size || std::max({side[0], side[1], side[2]}) < 0x1p18F) return false;
+  if (items.size() / 8 < leaf_size || std::max({side[0], side[1], side[2]}) < 0x1p18F) return false;
   cut = choose_cut(items, leaf_size);
   return cut.cost * 4 * leaf_size < box.area() * static_cast<float>(items.size());
 }

@@ -49,7 +49,7 @@ bool has_no_area(const GridPoint& a, const GridPoint& b, const GridPoint& c) {
   const auto is_flat = [&](int i, int k) {
     return std::int64_t{u[i]} * v[k] == std::int64_t{u[k]} * v[i];
   };
-  return is_flat(0, 1) & is_flat(1, 2) & is_flat(2, 0);
+  return is_flat(0, 1) && is_flat(1, 2) && is_flat(2, 0);
 }
 
 class CellEncoder {
