@@ -5,7 +5,8 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034
 build_packages=(g++ cmake ninja-build libcli11-dev libfast-float-dev libfmt-dev nlohmann-json3-dev
-  libdraco-dev libmeshoptimizer-dev libopenctm-dev libhwy-dev libxxhash-dev)
+  libdraco-dev libmeshoptimizer-dev libopenctm-dev libhwy-dev libxxhash-dev libpng-dev libjpeg-dev
+  libarchive-dev)
 # shellcheck disable=SC2034
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libtinyobjloader-dev pkg-config python3)
 

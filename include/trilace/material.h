@@ -28,7 +28,7 @@ struct EmbeddedImage {
   std::shared_ptr<const void> owner;
 };
 
-/// An image file, by its path or embedded. Images are never decoded.
+/// An image file, by its path or embedded.
 struct TextureMap {
   TextureRole role = TextureRole::base_color;
   /// The MTL keyword as it was spelled, such as "map_Kd". If empty, the role's usual one is used.
@@ -45,11 +45,29 @@ struct TextureMap {
   std::string asset_folder = {};
   /// In place of `path`.
   EmbeddedImage image = {};
+  /// Texels are sharp squares.
+  bool is_nearest = false;
 
   bool is_embedded() const { return !image.bytes.empty(); }
 };
 
 using Rgb = std::array<float, 3>;
+
+/// What the base colour's alpha does.
+enum class AlphaMode : std::uint8_t {
+  usual,  ///< It blends if `opacity` is under 1, or there is a texture for opacity.
+  mask,   ///< Under a half nothing is drawn, and above it all.
+  blend,
+};
+
+/// A PlayStation's words for a texture's page, depth and blend, its palette and its window.
+struct Ps1Texturing {
+  std::uint16_t tsb = 0;
+  std::uint16_t cba = 0;
+  std::uint32_t window = 0;
+
+  bool operator==(const Ps1Texturing&) const = default;
+};
 
 /// A field is empty where the source did not give it.
 struct Material {
@@ -61,6 +79,11 @@ struct Material {
   std::vector<TextureMap> textures = {};
   /// The MTL statements that no field above holds, a line each, such as "Ns 250".
   std::vector<std::string> other_statements = {};
+  AlphaMode alpha_mode = AlphaMode::usual;
+  bool is_double_sided = false;
+  bool is_unlit = false;
+  /// For a textured PlayStation surface, whether or not its image was found.
+  std::optional<Ps1Texturing> ps1 = {};
 };
 
 }  // namespace trilace

@@ -12,6 +12,7 @@
 #include "trilace/context.h"
 #include "trilace/header_options.h"
 #include "trilace/mesh.h"
+#include "trilace/ps1_options.h"
 #include "trilace/result.h"
 
 namespace trilace {
@@ -40,6 +41,8 @@ struct FileFormat {
   bool is_gltf = false;
   /// `.lace`, which only `pack_files` writes.
   bool is_packed = false;
+  /// `.tmd`, `.hmd` or `.pmd`.
+  bool is_ps1 = false;
 };
 
 /// The format that the extension names, in any letter case. The error lists the known ones.
@@ -103,6 +106,7 @@ struct WriteOptions {
   /// Lets a texture from outside its asset's folder be copied into the output.
   bool outside_files = false;
   HeaderOptions header = {};
+  Ps1Options ps1 = {};
 };
 
 struct WrittenFiles {
@@ -111,6 +115,8 @@ struct WrittenFiles {
   std::uintmax_t bytes = 0;
   /// What the mesh has and the format cannot hold, such as "UVs".
   std::vector<std::string> not_kept;
+  /// For `.tmd` and `.hmd`.
+  std::optional<Ps1Figures> ps1 = {};
 };
 
 /// Fails where `write_mesh` surely would, whatever the mesh: call it before slow work.

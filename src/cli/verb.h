@@ -54,6 +54,7 @@ Verb pack_verb();
 Verb raycast_verb();
 Verb nearest_verb();
 Verb overlap_verb();
+Verb scan_verb();
 
 /// `Target` is a path, or an optional one.
 template <class Target>

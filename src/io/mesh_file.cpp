@@ -45,6 +45,10 @@ constexpr std::array formats{
                         .colors = true, .materials = true, .groups = true, .strips = true,
                         .prefers_strips = true},
               .write_many = io::write_c_header},
+    FormatRow{.holds = {.extension = ".hmd", .normals = true, .uvs = true, .colors = true,
+                        .materials = true, .groups = true, .strips = true, .restart_markers = true,
+                        .is_ps1 = true},
+              .read = io::read_hmd, .write = io::write_hmd, .has_ascii = false},
     FormatRow{{.extension = ".lace", .is_writable = false, .normals = true, .uvs = true,
                .colors = true, .materials = true, .groups = true, .is_packed = true},
               io::read_lace},
@@ -60,11 +64,17 @@ constexpr std::array formats{
                         .custom_attributes = true, .materials = true, .groups = true,
                         .strips = true, .restart_markers = true},
               .read = io::read_ply, .write = io::write_ply, .has_big_endian = true},
+    FormatRow{{.extension = ".pmd", .is_writable = false, .uvs = true, .colors = true,
+               .materials = true, .groups = true, .is_ps1 = true},
+              io::read_pmd},
     FormatRow{{.extension = ".stl", .colors = true, .groups = true},
               io::read_stl, io::write_stl},
     FormatRow{.holds = {.extension = ".strip", .normals = true, .computes_normals = true,
                         .strips = true, .prefers_strips = true},
               .read = io::read_strip, .write = io::write_strip, .has_ascii = false},
+    FormatRow{.holds = {.extension = ".tmd", .normals = true, .uvs = true, .colors = true,
+                        .materials = true, .groups = true, .is_ps1 = true},
+              .read = io::read_tmd, .write = io::write_tmd, .has_ascii = false},
 };
 // clang-format on
 

@@ -1,0 +1,147 @@
+// What PlayStation 1 files hold. Everything is on glTF's axes, in the model's own units: a stored
+// (x, y, z) is (x, -y, -z) here, and front faces are counter-clockwise.
+
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "trilace/mesh.h"
+#include "trilace/transform.h"
+
+namespace trilace::ps1 {
+
+/// A rectangle of 16-bit cells, and its place in video memory. It may run past the memory's edge.
+struct Block {
+  std::uint16_t x = 0;
+  std::uint16_t y = 0;
+  std::uint16_t width = 0;
+  std::uint16_t height = 0;
+  /// Row by row, from the top.
+  std::vector<std::uint16_t> cells = {};
+
+  bool operator==(const Block&) const = default;
+};
+
+/// A TIM, or an image inside an HMD.
+struct Tim {
+  /// 4, 8, 16 or 24. An HMD does not store it, so there it is a guess from the palette's width.
+  unsigned bits = 16;
+  /// Empty in a file of palettes alone.
+  Block pixels;
+  std::optional<Block> palettes = {};
+
+  bool operator==(const Tim&) const = default;
+};
+
+/// How a primitive is drawn. Fields that have no effect on it are 0.
+struct Surface {
+  bool is_textured = false;
+  bool is_lit = false;
+  bool is_double_sided = false;
+  bool is_semi_transparent = false;
+  /// The hardware's words for the texture's page, depth and blend, its palette and its window.
+  std::uint16_t tsb = 0;
+  std::uint16_t cba = 0;
+  std::uint32_t window = 0;
+
+  auto operator<=>(const Surface&) const = default;
+};
+
+/// A position or a normal, in its node's space. Normals may be zero or not of length 1.
+struct NodeVector {
+  Vector value = {};
+  std::uint32_t node = 0;
+};
+
+struct Corner {
+  std::uint32_t vertex = 0;
+  /// `no_id` if it is unlit.
+  std::uint32_t normal = no_id;
+  std::array<std::uint8_t, 2> uv = {};
+  /// On a textured surface 128 leaves the texel as it is, and stands where no colour is stored.
+  std::array<std::uint8_t, 3> color = {};
+};
+
+template <std::size_t Corners>
+struct Primitive {
+  std::array<Corner, Corners> corners = {};
+  std::uint32_t surface = 0;
+  /// Whose it is. Its vertices belong to other nodes only where it is skinned.
+  std::uint32_t node = 0;
+};
+
+using Triangle = Primitive<3>;
+using Line = Primitive<2>;
+
+/// A rectangle of texels that faces the camera. Its corner is its top left.
+struct Sprite : Primitive<1> {
+  std::uint16_t width = 0;
+  std::uint16_t height = 0;
+};
+
+struct Node {
+  std::string name;
+  /// An earlier node, or `no_id`.
+  std::uint32_t parent = no_id;
+  /// To its parent's space, at rest. Fixed point leaves it slightly sheared, and it may be flat.
+  Transform rest = {};
+};
+
+struct Pose {
+  Vector translation = {};
+  /// A quaternion: x, y, z, w.
+  std::array<double, 4> rotation = {0, 0, 0, 1};
+  Vector scale = {1, 1, 1};
+};
+
+/// A node's poses, close enough together to be blended linearly.
+struct Track {
+  std::uint32_t node = 0;
+  /// Rising, from 0 or more, with a pose for each.
+  std::vector<float> seconds;
+  std::vector<Pose> poses;
+};
+
+struct Clip {
+  std::string name;
+  /// At most one for a node.
+  std::vector<Track> tracks;
+};
+
+/// What a weight of 1 adds to some vertices and normals.
+struct Morph {
+  struct Change {
+    std::uint32_t index = 0;
+    Vector by = {};
+  };
+
+  std::string name;
+  std::vector<Change> vertices;
+  std::vector<Change> normals;
+};
+
+/// A TMD, HMD or PMD. Every index in it is in range.
+struct Model {
+  std::vector<Node> nodes;
+  std::vector<NodeVector> vertices;
+  std::vector<NodeVector> normals;
+  std::vector<Surface> surfaces;
+  /// In drawing order.
+  std::vector<Triangle> triangles;
+  std::vector<Line> lines;
+  std::vector<Sprite> sprites;
+  /// In the order in which they are loaded.
+  std::vector<Tim> images;
+  std::vector<Clip> clips;
+  std::vector<Morph> morphs;
+  /// How many strips some of the triangles were stored in.
+  std::uint32_t strips = 0;
+  /// What was passed over, each kind once.
+  std::vector<std::string> warnings;
+};
+
+}  // namespace trilace::ps1

@@ -1,0 +1,45 @@
+// PlayStation 1 files, from bytes. No offset or count in them is trusted. `name` is for errors,
+// which read "name: byte N: cause".
+
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "trilace/ps1_model.h"
+
+namespace trilace::ps1 {
+
+enum class Format : std::uint8_t { tmd, hmd, tim, pmd, tod };
+
+/// Lower case, such as "tmd".
+constexpr std::string_view name_of(Format format) {
+  return std::array{"tmd", "hmd", "tim", "pmd", "tod"}[static_cast<std::size_t>(format)];
+}
+
+/// For `tmd`, `hmd` and `pmd`. A TMD or PMD has a node for each object, in order.
+Result<Model> read_model(std::span<const std::byte> bytes, Format format, std::string_view name);
+
+/// The first image, and any that follow it directly.
+Result<std::vector<Tim>> read_tims(std::span<const std::byte> bytes, std::string_view name);
+
+/// Adds a TOD to a TMD's or PMD's model, as a clip of that name. The rest pose stays as it is.
+/// Fails, changing nothing, if the TOD is damaged or shows an object that the model lacks.
+Result<void> add_motion(Model& model, std::span<const std::byte> tod, std::string_view name,
+                        std::string_view clip_name);
+
+struct Extent {
+  /// To the end of all that the file refers to.
+  std::size_t length = 0;
+  std::uint64_t triangles = 0;
+};
+
+/// Whether a whole, sound file starts at the first byte, by stricter rules than those of reading.
+/// What it accepts, the functions above read. It is quick to turn down other data.
+///
+/// Each record that it looks at takes one from `effort`, and at 0 it gives up. That lets a scan
+/// stay linear on data that nearly passes at every offset.
+std::optional<Extent> probe(std::span<const std::byte> bytes, Format format, std::uint64_t& effort);
+
+}  // namespace trilace::ps1

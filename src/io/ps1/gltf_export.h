@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/output_set.h"
+#include "trilace/ps1_model.h"
+
+namespace trilace::io {
+
+/// Adds a model to the set as a `.glb`, with its hierarchy, skins, morphs and clips. What its own
+/// images leave uncovered is taken from `candidates`, of which earlier ones are preferred. Returns
+/// the names of the textures that are still missing.
+Result<std::vector<std::string>> write_ps1_glb(const ps1::Model& model,
+                                               std::span<const ps1::Tim* const> candidates,
+                                               const std::filesystem::path& path,
+                                               OutputSet& output);
+
+}  // namespace trilace::io

@@ -1,0 +1,1 @@
+target_sources(trilace_io PRIVATE model_writer.cpp)

@@ -1,0 +1,1 @@
+target_sources(trilace_ps1 PRIVATE tim_picture.cpp)

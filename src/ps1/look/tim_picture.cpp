@@ -1,0 +1,1 @@
+#include "trilace/ps1_looks.h"
