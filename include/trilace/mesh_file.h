@@ -48,11 +48,15 @@ struct FileFormat {
 /// The format that the extension names, in any letter case. The error lists the known ones.
 Result<FileFormat> format_of(const std::filesystem::path& path);
 
+class Ps1Companions;
+
 struct ReadOptions {
   /// Lets a file bring in data from outside its own folder.
   bool outside_files = false;
   /// For unpacking a `.lace` file.
   Executor* executor = nullptr;
+  /// Textures and motions for PlayStation models. With none, those beside a model are read anew.
+  Ps1Companions* companions = nullptr;
 };
 
 struct LoadedMesh {
@@ -65,10 +69,15 @@ struct LoadedMesh {
 
 /// Reads a mesh. Polygons become triangles, strips stay strips, and vertices are split where an
 /// attribute has a seam. Nothing is merged or reordered. A glTF file gives its default scene, with
-/// transforms applied.
+/// transforms applied, and a PlayStation model its rest pose.
 ///
 /// Fails with "file: place: cause" if a triangle would be lost or guessed.
 Result<LoadedMesh> read_mesh(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// As `read_mesh`, for a comparison with a file of the `other` format. If that is glTF, a
+/// PlayStation model is flattened from the document that it would be written as.
+Result<LoadedMesh> read_mesh_to_compare(const std::filesystem::path& path, const FileFormat& other,
+                                        const ReadOptions& options = {});
 
 struct LoadedAssembly {
   /// Its stock passes `check_mesh`.
@@ -145,7 +154,8 @@ struct Scene {
 ///
 /// From glTF to glTF there is a mesh for each set of primitives that share vertices, in its own
 /// space, and none if there are no triangles. Its custom attributes are the accessors' bytes, which
-/// are what is written, and a part's `group` stands for its primitive: keep both.
+/// are what is written, and a part's `group` stands for its primitive: keep both. A PlayStation
+/// model on its way to glTF is made such a document first.
 Result<Scene> read_scene(const std::filesystem::path& path, const FileFormat& destination,
                          const ReadOptions& options = {});
 

@@ -25,6 +25,8 @@ struct Argument {
   std::function<bool(std::string_view)> take;
   /// `take` gets every value that is given, and not only the last.
   bool repeats = false;
+  /// For an option that several paths may follow: the extension of its files, such as ".tim".
+  std::string listed_extension = {};
 };
 
 /// What every verb is given.
@@ -33,8 +35,10 @@ struct Environment {
   bool outside_files = false;
   Context context;
   ProgressBar& progress;
+  /// What `--textures` and `--motion` name.
+  Ps1Companions* companions = nullptr;
 
-  ReadOptions reading() const { return {outside_files, context.executor}; }
+  ReadOptions reading() const { return {outside_files, context.executor, companions}; }
 };
 
 struct Verb {

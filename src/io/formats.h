@@ -18,8 +18,8 @@ using Writer = Result<void>(const Mesh& mesh, const std::filesystem::path& path,
 using ManyWriter = Result<void>(std::span<const Mesh> meshes, const std::filesystem::path& path,
                                 OutputSet& output);
 
-Reader read_ctm, read_drc, read_gltf, read_hmd, read_lace, read_m, read_obj, read_off, read_ply, read_pmd, read_stl,
-    read_strip, read_tmd;
+Reader read_ctm, read_drc, read_gltf, read_hmd, read_lace, read_m, read_obj, read_off, read_ply,
+    read_pmd, read_stl, read_strip, read_tmd;
 Writer write_hmd, write_m, write_obj, write_off, write_ply, write_stl, write_strip, write_tmd;
 ManyWriter write_c_header, write_gltf;
 
@@ -29,6 +29,10 @@ Result<Assembly> read_gltf_assembly(Source& source);
 Result<Scene> read_gltf_scene(Source& source);
 Result<void> write_gltf_scene(const Scene& scene, const std::filesystem::path& path,
                               OutputSet& output);
+
+/// A TMD, HMD or PMD as the glTF document that it makes: whole, and flattened.
+Result<Scene> read_ps1_scene(Source& source);
+Reader read_ps1_through_gltf;
 
 /// `round_as_stored` for glTF.
 double round_as_gltf(Mesh& mesh);
