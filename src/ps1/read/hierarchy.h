@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ps1/read/input.h"
+#include "trilace/ps1_model.h"
+
+namespace trilace::ps1::decoding {
+
+inline constexpr Offset matrix_size = 32;
+
+/// The console's matrix and translation, on glTF's axes.
+Transform read_matrix(const Input& in, Offset at);
+
+/// Where each node goes so that parents come first. Nodes that are already so stay in order.
+/// None if a node is its own ancestor.
+std::optional<std::vector<std::uint32_t>> places_with_parents_first(
+    std::span<const std::uint32_t> parents);
+
+/// Moves each node to its place, and renumbers all that refers to it.
+void move_nodes(Model& model, std::span<const std::uint32_t> places);
+
+}  // namespace trilace::ps1::decoding

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "core/byte_reader.h"
+#include "trilace/transform.h"
+
+namespace trilace::ps1::decoding {
+
+/// A place or a size in bytes. No sum of a file's 32-bit fields overflows it.
+using Offset = std::uint64_t;
+
+/// 1.0 in normals, matrices and scales, and a full turn in angles.
+inline constexpr double fixed_one = 4096;
+inline constexpr Offset vector_size = 8;
+
+/// Untrusted bytes, walked at any offset. Each check returns whether to go on. A fault is kept as
+/// a place and a literal, so that a probe turns data down without allocating.
+class Input {
+ public:
+  /// For reading, which puts up with whatever has one clear meaning.
+  explicit Input(std::span<const std::byte> bytes) : bytes_(bytes) {}
+  /// For probing.
+  Input(std::span<const std::byte> bytes, std::uint64_t effort)
+      : bytes_(bytes), effort_(effort), is_strict_(true) {}
+
+  /// Nothing is checked: `claim` the bytes first.
+  template <class T>
+  T get(Offset at) const {
+    return load<T>(bytes_.data() + at);
+  }
+  std::uint8_t u8(Offset at) const { return get<std::uint8_t>(at); }
+  std::uint16_t u16(Offset at) const { return get<std::uint16_t>(at); }
+  std::uint32_t u32(Offset at) const { return get<std::uint32_t>(at); }
+  /// A 32-bit count of words, in bytes.
+  Offset words(Offset at) const { return Offset{4} * u32(at); }
+  template <class T>
+  Vector triple(Offset at) const {
+    const auto part = [&](Offset i) { return static_cast<double>(get<T>(at + (i * sizeof(T)))); };
+    return {part(0), part(1), part(2)};
+  }
+
+  bool need(bool holds, Offset at, const char* cause) {
+    if (!holds) fault_ = {at, cause, ""};
+    return holds;
+  }
+  /// A rule that only a probe enforces.
+  bool expect(bool holds) const { return holds || !is_strict_; }
+
+  /// Checks that `what` lies in the file, which is then known to be at least that long.
+  bool claim(Offset at, Offset size, const char* what) {
+    if (cover(at, size)) return true;
+    fault_ = {at, what, " runs past the end of the file"};
+    return false;
+  }
+  /// As `claim`, for bytes that nothing reads: the file may lack them.
+  bool cover(Offset at, Offset size) {
+    if (at + size > bytes_.size()) return false;
+    length_ = std::max(length_, at + size);
+    return true;
+  }
+
+  /// Counts a record. Records may share bytes, so only this keeps time and memory linear.
+  /// One that takes much more memory than a polygon weighs more.
+  bool visit(Offset at, std::uint64_t weight = 1) {
+    if (effort_ == 0) return false;
+    --effort_;
+    weight_ += weight;
+    return need(is_in_proportion_to(bytes_.size()), at,
+                "the same bytes are used over and over, past the limit for a file of this size");
+  }
+  bool is_in_proportion_to(Offset size) const { return weight_ <= spare_weight + size; }
+
+  Offset size() const { return bytes_.size(); }
+  /// To the end of all that was claimed or covered.
+  Offset length() const { return length_; }
+  std::uint64_t effort() const { return effort_; }
+
+  Error error(std::string_view name) const {
+    return {ErrorKind::bad_input, std::string(name) + ": byte " + std::to_string(fault_.at) + ": " +
+                                      fault_.subject + fault_.predicate};
+  }
+
+ private:
+  /// Lets a small file draw one shape many times.
+  static constexpr std::uint64_t spare_weight = 1 << 19;
+
+  struct Fault {
+    Offset at = 0;
+    const char* subject = "";
+    const char* predicate = "";
+  };
+
+  std::span<const std::byte> bytes_;
+  std::uint64_t effort_ = UINT64_MAX;
+  bool is_strict_ = false;
+  std::uint64_t weight_ = 0;
+  Offset length_ = 0;
+  Fault fault_;
+};
+
+/// From the console's axes to glTF's. Subtracting keeps a zero positive.
+inline Vector upright(const Vector& v) { return {v[0], 0 - v[1], 0 - v[2]}; }
+
+}  // namespace trilace::ps1::decoding

@@ -1,0 +1,66 @@
+#include "ps1/read/walk.h"
+
+namespace trilace::ps1::decoding {
+namespace {
+
+constexpr Offset block_header_size = 12;
+
+struct BlockHeader {
+  Offset at = 0;
+  Offset width = 0;
+  Offset height = 0;
+
+  Offset cells() const { return width * height; }
+  Block read(const Input& in) const { return read_block(in, at + 4, at + block_header_size); }
+};
+
+/// The stored length is often wrong, so the rectangle decides. It is heeded only where it says
+/// that the block is padded to a word.
+bool walk_block(Input& in, Offset& at, BlockHeader& block) {
+  if (!in.visit(at) || !in.claim(at, block_header_size, "a block's header")) return false;
+  block = {at, in.u16(at + 8), in.u16(at + 10)};
+  const Offset size = block_header_size + (2 * block.cells());
+  const bool is_padded = in.u32(at) == size + 2;
+  if (!in.expect((in.u32(at) == size || (is_padded && block.cells() != 0)) &&
+                 in.u16(at + 4) < 1024 && in.u16(at + 6) < 512 && block.width <= 1024 &&
+                 block.height <= 512) ||
+      !in.claim(at, size, "a block of pixels or palettes")) {
+    return false;
+  }
+  at += size + (is_padded ? 2 : 0);
+  in.cover(at, 0);
+  return true;
+}
+
+}  // namespace
+
+bool walk_tim(Input& in, Offset& at, Tim* tim) {
+  if (!in.claim(at, 8, "the header") ||
+      !in.need(in.u32(at) == 0x10, at, "not a TIM, which starts with the number 0x10")) {
+    return false;
+  }
+  const std::uint32_t flags = in.u32(at + 4);
+  if (!in.expect(flags == 2 || flags == 3 || flags == 8 || flags == 9) ||
+      !in.need((flags & 7) <= 4, at + 4, "the depth is unknown")) {
+    return false;
+  }
+  at += 8;
+  BlockHeader palettes;
+  BlockHeader pixels;
+  if ((flags & 8) != 0 && (!walk_block(in, at, palettes) ||
+                           !in.expect(palettes.cells() != 0 && palettes.width % 16 == 0))) {
+    return false;
+  }
+  if (!walk_block(in, at, pixels) ||
+      !in.need(pixels.cells() + palettes.cells() != 0, pixels.at, "the image is empty")) {
+    return false;
+  }
+  if (tim == nullptr) return true;
+  // Depth 4 is a mix of the others, which only the polygons that use it tell apart.
+  tim->bits = std::array{4U, 8U, 16U, 24U, 16U}[flags & 7];
+  if (pixels.cells() != 0) tim->pixels = pixels.read(in);
+  if (palettes.cells() != 0) tim->palettes = palettes.read(in);
+  return true;
+}
+
+}  // namespace trilace::ps1::decoding
