@@ -9,8 +9,6 @@
 
 namespace trilace::ps1::decoding {
 
-inline constexpr Offset matrix_size = 32;
-
 /// The console's matrix and translation, on glTF's axes.
 Transform read_matrix(const Input& in, Offset at);
 

@@ -4,6 +4,8 @@
 #include "ps1/read/hmd.h"
 
 #include "ps1/read/hierarchy.h"
+#include "ps1/read/hmd_animation.h"
+#include "ps1/read/hmd_mime.h"
 
 namespace trilace::ps1::decoding {
 namespace {
@@ -136,8 +138,9 @@ class HmdWalker {
       case Category::images:
         return walk_images(walk_, section);
       case Category::animation:
+        return walk_animation(walk_, section, coordinates_, sequences_);
       case Category::mime:
-        return true;
+        return mime_.walk(walk_, section, coordinates_);
       case Category::ground:
         return walk_ground(walk_, section);
       case Category::environment_map:
@@ -183,6 +186,10 @@ class HmdWalker {
       model.nodes.push_back({"world"});
       places_.push_back(world);
     }
+    SampleBudget budget(in_.size());
+    mime_.add_morphs(in_, budget, builder);
+    add_sequence_clips(in_, sequences_, budget, builder);
+    mime_.add_clips(in_, coordinates_, budget, builder);
     move_nodes(model, places_);
   }
 
@@ -195,6 +202,8 @@ class HmdWalker {
   std::vector<std::uint32_t> parents_;
   std::vector<std::uint32_t> places_;
   Slots slots_;
+  std::vector<Sequence> sequences_;
+  Mime mime_;
 };
 
 }  // namespace

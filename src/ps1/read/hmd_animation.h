@@ -1,0 +1,60 @@
+// An HMD's key frames: hmd_animation.cpp finds them, and hmd_playback.cpp makes clips of them.
+
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "ps1/read/hmd.h"
+#include "ps1/read/poses.h"
+
+namespace trilace::ps1::decoding {
+
+enum class Curve : std::uint8_t { none, linear, bezier, b_spline };
+
+/// Where a key that moves a coordinate keeps its values.
+struct KeyLayout {
+  struct Part {
+    Curve curve = Curve::none;
+    /// A translation of 16 bits, or one scale for all axes.
+    bool is_short = false;
+    Offset at = 0;
+    /// Of one value. A Bezier part has three.
+    Offset size = 0;
+  };
+
+  /// Translation, rotation and scale.
+  std::array<Part, 3> parts;
+  unsigned order = 0;
+  Offset size = 0;
+};
+
+/// None for a type that is unknown, or that changes other data than a coordinate.
+std::optional<KeyLayout> key_layout(std::uint32_t type);
+
+struct Key {
+  Offset at = 0;
+  std::uint32_t type = 0;
+  /// Since the key before.
+  std::uint32_t frames = 0;
+};
+
+/// The keys that one track goes through in one clip.
+struct Sequence {
+  std::uint32_t clip = 0;
+  std::uint32_t node = 0;
+  /// In sixteenths of a frame a tick. Not 0.
+  int speed = 0;
+  std::vector<Key> keys = {};
+  /// The key that follows the last, or `no_id`.
+  std::uint32_t loop = no_id;
+};
+
+/// Adds the sequences that move a coordinate.
+bool walk_animation(Walk& walk, const Section& section, const Coordinates& coordinates,
+                    std::vector<Sequence>& sequences);
+
+void add_sequence_clips(const Input& in, const std::vector<Sequence>& sequences,
+                        SampleBudget& budget, Builder& builder);
+
+}  // namespace trilace::ps1::decoding

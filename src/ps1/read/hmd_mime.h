@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "ps1/read/hmd.h"
+#include "ps1/read/poses.h"
+
+namespace trilace::ps1::decoding {
+
+/// MIMe: differences of vertices, normals and joints, which a game blends in by weights.
+class Mime {
+ public:
+  bool walk(Walk& walk, const Section& section, const Coordinates& coordinates);
+
+  /// One for each weight that changes vertices or normals.
+  void add_morphs(const Input& in, SampleBudget& budget, Builder& builder) const;
+  /// One for each weight that changes joints, which goes from 0 to 1 in a second.
+  void add_clips(const Input& in, const Coordinates& coordinates, SampleBudget& budget,
+                 Builder& builder) const;
+
+ private:
+  /// The id of a set of weights, and the place in it.
+  using Weight = std::pair<std::uint32_t, unsigned>;
+
+  struct VectorRun {
+    bool is_normals = false;
+    Offset target = 0;
+    Offset differences = 0;
+    Offset size = 0;
+    /// Of the section's block.
+    std::uint32_t node = 0;
+  };
+
+  struct JointChange {
+    bool is_by_angles = false;
+    Offset at = 0;
+  };
+
+  bool walk_vectors(Input& in, const Section& section, Offset record);
+  bool walk_joint(Input& in, const Section& section, Offset record, const Coordinates& coordinates);
+
+  std::map<Weight, std::vector<VectorRun>> runs_;
+  /// By weight and node.
+  std::map<Weight, std::map<std::uint32_t, std::vector<JointChange>>> joints_;
+  /// For a set's id and a block's node, whether the block ends by undoing that set. Its changes
+  /// are then its own, though other blocks may use the same vectors.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, bool> is_undone_;
+};
+
+}  // namespace trilace::ps1::decoding
