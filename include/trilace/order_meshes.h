@@ -66,6 +66,11 @@ Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OptimizeOpt
 Result<OrderReport> strip_meshes(std::vector<Mesh>& meshes, const StripOptions& options = {},
                                  const MeshLimits& limits = {}, const Context& context = {});
 
+/// Leaves lists, in their order, without the triangles that `strip_meshes` would remove.
+Result<OrderReport> drop_redundant_triangles(std::vector<Mesh>& meshes,
+                                             bool keeps_duplicates = false,
+                                             const Context& context = {});
+
 /// Only cuts the meshes that are over the limit, into lists.
 Result<void> split_meshes(std::vector<Mesh>& meshes, const MeshLimits& limits,
                           const Context& context = {});

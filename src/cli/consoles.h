@@ -21,4 +21,10 @@ struct Console {
 
 Choices<Console> consoles();
 
+/// Where a `.tmd` or `.hmd` file has its positions and textures.
+void add_placement_report(const Ps1Figures& figures, Report& report);
+
+/// Compares an `.hmd` file's strips with plain triangles.
+void add_strips_report(const Ps1Figures& figures, Report& report);
+
 }  // namespace trilace::cli

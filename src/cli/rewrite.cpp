@@ -1,9 +1,11 @@
 #include "cli/rewrite.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 
+#include "cli/consoles.h"
 #include "cli/folder.h"
 #include "core/try.h"
 
@@ -36,17 +38,34 @@ void add_output(const WrittenFiles& written, std::uint64_t bytes_read, Report& r
   report.add("not_kept", written.not_kept.empty() ? "" : "not kept", written.not_kept);
 }
 
+Result<WriteOptions> options_for(const fs::path& output, const FileFormat& format,
+                                 const RewriteArguments& arguments,
+                                 const Environment& environment) {
+  for (const auto& [option, extensions] : arguments.restricted_options) {
+    if (std::ranges::count(extensions, format.extension) != 0) continue;
+    return Error{ErrorKind::invalid_argument, fmt::format("{}: {} is only for {}", output.string(),
+                                                          option, fmt::join(extensions, ", "))};
+  }
+  WriteOptions options{environment.overwrite, arguments.encoding, environment.outside_files,
+                       arguments.header, arguments.ps1};
+  options.header.scale = arguments.ps1.scale.value_or(arguments.header.scale);
+  return options;
+}
+
+Weave weave_with(const StripOptions& options, const Context& context) {
+  return [options, context](std::span<const std::uint32_t> list,
+                            std::size_t vertex_count) -> Result<std::vector<std::uint32_t>> {
+    TRILACE_TRY(Strips strips, make_strips(list, vertex_count, options, context));
+    return std::move(strips.indices);
+  };
+}
+
 /// The bar shows the triangles of this file, unless it is null.
 Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
                             const RewriteArguments& arguments, const Rewrite& rewrite,
                             const Environment& environment, ProgressBar* bar) {
-  const WriteOptions write_options{environment.overwrite, arguments.encoding,
-                                   environment.outside_files, arguments.header};
   TRILACE_TRY(const FileFormat format, format_of(output));
-  if (format.extension != ".h" && !arguments.header_only_option.empty()) {
-    return Error{ErrorKind::invalid_argument, fmt::format("{}: {} is only for .h", output.string(),
-                                                          arguments.header_only_option)};
-  }
+  TRILACE_TRY(WriteOptions write_options, options_for(output, format, arguments, environment));
   // Checked first, so that a refusal to overwrite comes before the slow part.
   TRILACE_CHECK(check_output(output, write_options));
 
@@ -64,15 +83,21 @@ Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
     for (const Mesh& mesh : meshes) triangles += count_triangles(mesh);
     bar->start(rewrite.activity, triangles);
   }
-  MeshLimits limits{arguments.split ? most_16_bit_vertices : max_vertices, format.computes_normals,
-                    arguments.batch};
+  // A PlayStation model is always split, and within its one file.
+  MeshLimits limits{arguments.split && !format.is_ps1 ? most_16_bit_vertices : max_vertices,
+                    format.computes_normals, arguments.batch};
   limits.batch.counts_repeats = !arguments.header.indexed;
   const Context context{environment.context.executor, environment.context.memory, bar};
   TRILACE_CHECK(rewrite.change(meshes, format, limits, context, report));
   const double work_seconds = stopwatch.lap();
 
+  const bool weaves = rewrite.hmd_strips && format.is_ps1 && format.strips;
+  if (weaves) write_options.ps1.weave = weave_with(*rewrite.hmd_strips, context);
+  write_options.ps1.keeps_units = format_of(input)->is_ps1;
   TRILACE_TRY(const WrittenFiles written, write_scene(loaded, output, write_options));
   const double write_seconds = stopwatch.lap();
+  if (weaves) add_strips_report(*written.ps1, report);
+  if (written.ps1) add_placement_report(*written.ps1, report);
   report.add("kept_in_order", loaded.kept_in_order.empty() ? "" : "kept in order",
              loaded.kept_in_order);
   add_output(written, loaded.bytes, report);

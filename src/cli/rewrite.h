@@ -2,6 +2,8 @@
 
 // What the verbs that read one mesh file and write another have in common.
 
+#include <map>
+
 #include "cli/verb.h"
 #include "trilace/mesh_file.h"
 #include "trilace/order_meshes.h"
@@ -17,8 +19,9 @@ struct RewriteArguments {
   bool split = false;
   BatchLimits batch;
   HeaderOptions header;
-  /// The last option given that only a C header can obey.
-  std::string header_only_option;
+  Ps1Options ps1;
+  /// The options given that only some formats can obey, with their extensions.
+  std::map<std::string, std::vector<std::string_view>> restricted_options;
 };
 
 /// The operands, then `own`, then the options about the output. That is the order in which they
@@ -26,6 +29,10 @@ struct RewriteArguments {
 std::vector<Argument> rewrite_arguments(RewriteArguments& target, std::vector<Argument> own);
 Argument effort_option(Effort& target);
 Argument batch_option(RewriteArguments& target);
+/// Takes a factor, or `fit` as `fitted_scale`.
+Argument scale_option(std::string help, std::optional<double>& target);
+/// `--lit` and `--single-sided`, for `.tmd` and `.hmd`.
+std::vector<Argument> surface_options(Ps1Options& target);
 
 /// What a verb does between reading and writing.
 struct Rewrite {
@@ -34,6 +41,8 @@ struct Rewrite {
   std::function<Result<void>(std::vector<Mesh>&, const FileFormat&, const MeshLimits&,
                              const Context&, Report&)>
       change;
+  /// An `.hmd` file's strips cross seams, which a mesh's cannot, so they are made as it is written.
+  std::optional<StripOptions> hmd_strips = {};
 };
 
 /// Rewrites a file, or each mesh in a folder.

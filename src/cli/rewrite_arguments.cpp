@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
 
@@ -16,18 +18,19 @@ bool take_fixed(std::string_view text, std::optional<FixedPoint>& target) {
   return target && target->is_valid();
 }
 
-bool take_scale(std::string_view text, double& target) {
-  target = parse_number(text).value_or(fitted_scale);
-  return target > 0 || text == "fit";
-}
-
-Argument header_only(RewriteArguments& target, Argument option) {
-  option.help = "For .h: " + option.help;
-  option.take = [&target, name = option.name, take = option.take](std::string_view text) {
-    target.header_only_option = name;
+Argument only_for(const std::vector<std::string_view>& extensions, RewriteArguments& target,
+                  Argument option) {
+  option.help = fmt::format("For {}: {}", fmt::join(extensions, ", "), option.help);
+  option.take = [&target, extensions, name = option.name,
+                 take = option.take](std::string_view text) {
+    target.restricted_options[name] = extensions;
     return take(text);
   };
   return option;
+}
+
+Argument header_only(RewriteArguments& target, Argument option) {
+  return only_for({".h"}, target, std::move(option));
 }
 
 std::vector<Argument> output_options(RewriteArguments& target) {
@@ -52,10 +55,9 @@ std::vector<Argument> output_options(RewriteArguments& target) {
           target,
           {"--fixed", "I.F|float", "positions as fixed point of 8, 16 or 32 bits, such as 4.12",
            [&header](std::string_view text) { return take_fixed(text, header.fixed); }}),
-      header_only(target,
-                  {"--scale", "FACTOR|fit",
-                   "multiplies positions; fit is the largest power of two that fits",
-                   [&header](std::string_view text) { return take_scale(text, header.scale); }}),
+      only_for({".h", ".tmd", ".hmd"}, target,
+               scale_option("multiplies positions; fit is the largest power of two that fits",
+                            target.ps1.scale)),
       header_only(target, {"--name", "WORD", "starts each identifier (default: the file's name)",
                            take_name}),
   };
@@ -70,6 +72,9 @@ std::vector<Argument> rewrite_arguments(RewriteArguments& target, std::vector<Ar
                    target.output)};
   std::ranges::move(own, std::back_inserter(arguments));
   std::ranges::move(output_options(target), std::back_inserter(arguments));
+  for (Argument& option : surface_options(target.ps1)) {
+    arguments.push_back(only_for({".tmd", ".hmd"}, target, std::move(option)));
+  }
   return arguments;
 }
 
@@ -83,6 +88,21 @@ Argument batch_option(RewriteArguments& target) {
   return count_option("--batch-vertices",
                       "The most vertices that the hardware takes at once (default 0: no limit)",
                       target.batch.vertices, 0, max_vertices);
+}
+
+Argument scale_option(std::string help, std::optional<double>& target) {
+  const auto take = [&target](std::string_view text) {
+    target = parse_number(text).value_or(fitted_scale);
+    return target > 0 || text == "fit";
+  };
+  return {"--scale", "FACTOR|fit", std::move(help), take};
+}
+
+std::vector<Argument> surface_options(Ps1Options& target) {
+  return {
+      choice_option<bool>("--lit", "whether triangles have normals (default: as the mesh has it)",
+                          target.is_lit, {{"yes", true}, {"no", false}}),
+      flag("--single-sided", "draw no back faces, whatever the material", target.is_single_sided)};
 }
 
 }  // namespace trilace::cli

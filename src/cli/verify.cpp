@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
 #include <memory>
 
-#include "cli/verb.h"
+#include "cli/rewrite.h"
 #include "core/try.h"
+#include "io/ps1_output/texture_pictures.h"
 #include "trilace/compare_meshes.h"
 #include "trilace/lace_file.h"
 
@@ -14,6 +17,7 @@ struct VerifyArguments {
   std::array<std::filesystem::path, 2> paths;
   double tolerance = 0;
   bool positions_only = false;
+  Ps1Options ps1;
 };
 
 /// Leaves out what `format` has no say in, and names it.
@@ -45,16 +49,66 @@ Result<void> allow_for_packing(const std::filesystem::path& path, Mesh& own, Mes
   return {};
 }
 
+CompareOptions options_of(const VerifyArguments& arguments) {
+  CompareOptions options{.tolerance = arguments.tolerance,
+                         .names = {arguments.paths[0].string(), arguments.paths[1].string()}};
+  if (arguments.positions_only) options.attributes = {false, false, false, false, false};
+  return options;
+}
+
+/// Compares a .tmd or .hmd with the other mesh as writing that format would round it.
+Result<Comparison> compare_as_written(const VerifyArguments& arguments,
+                                      const std::array<FileFormat, 2>& formats, std::size_t written,
+                                      const Environment& environment, Report& report) {
+  const ps1::Format format = formats[written].strips ? ps1::Format::hmd : ps1::Format::tmd;
+  Ps1Options writing = arguments.ps1;
+  writing.keeps_units = formats[1 - written].is_ps1;
+  CompareOptions options = options_of(arguments);
+  const auto pictures = io::texture_pictures(environment.outside_files, [](std::string_view) {});
+  const auto prepare = [&](const Mesh& given, std::size_t side) -> Result<Mesh> {
+    TRILACE_TRY(Mesh mesh, ps1::surfaces_as_encoded(given, format, pictures,
+                                                    side == written ? Ps1Options{} : writing));
+    if (side == written) return mesh;
+    TRILACE_TRY(const ps1::Placement placement, ps1::place_mesh(mesh, format, writing));
+    for (Position& position : mesh.positions) position = placement.placed(position);
+    options.tolerance *= placement.scale;
+    report.add("scale", "", Length{placement.scale});
+    report.add("", "compared as written", fmt::format("at a scale of {}", placement.scale));
+    return mesh;
+  };
+  std::array<Mesh, 2> prepared;
+  for (std::size_t side = 0; side < 2; ++side) {
+    // Read anew, since the exact comparison has changed the meshes for its own ends.
+    TRILACE_TRY(const LoadedMesh loaded, read_mesh(arguments.paths[side], environment.reading()));
+    Result<Mesh> mesh = prepare(loaded.mesh, side);
+    if (!mesh) return Error{mesh.error().kind, options.names[side] + ": " + mesh.error().message};
+    prepared[side] = *std::move(mesh);
+  }
+  return compare_meshes(prepared[0], prepared[1], options, environment.context);
+}
+
+/// Which of the two could have been written from the other, as a .tmd or .hmd.
+std::optional<std::size_t> find_ps1_output(const std::array<FileFormat, 2>& formats) {
+  for (const std::size_t side : {1U, 0U}) {
+    if (formats[side].is_ps1 && formats[side].is_writable) return side;
+  }
+  return std::nullopt;
+}
+
 Result<Report> run_verify(const VerifyArguments& arguments, const Environment& environment) {
   const auto& paths = arguments.paths;
   TRILACE_TRY(const FileFormat format_a, format_of(paths[0]));
   TRILACE_TRY(const FileFormat format_b, format_of(paths[1]));
+  const std::array formats{format_a, format_b};
+  const std::optional<std::size_t> written = find_ps1_output(formats);
+  if (!written && (arguments.ps1.scale || arguments.ps1.is_lit || arguments.ps1.is_single_sided)) {
+    return Error{ErrorKind::invalid_argument,
+                 "--scale, --lit and --single-sided are only for a .tmd or .hmd"};
+  }
   TRILACE_TRY(LoadedMesh a, read_mesh(paths[0], environment.reading()));
   TRILACE_TRY(LoadedMesh b, read_mesh(paths[1], environment.reading()));
 
-  CompareOptions options{.tolerance = arguments.tolerance,
-                         .names = {paths[0].string(), paths[1].string()}};
-  if (arguments.positions_only) options.attributes = {false, false, false, false, false};
+  CompareOptions options = options_of(arguments);
   if (format_a.is_gltf != format_b.is_gltf) {
     const FileFormat& gltf = format_a.is_gltf ? format_a : format_b;
     // glTF's own mesh changes only in the names of its custom attributes.
@@ -68,11 +122,14 @@ Result<Report> run_verify(const VerifyArguments& arguments, const Environment& e
     TRILACE_CHECK(allow_for_packing(paths[0], a.mesh, b.mesh, options.attributes, not_compared));
   if (format_b.is_packed)
     TRILACE_CHECK(allow_for_packing(paths[1], b.mesh, a.mesh, options.attributes, not_compared));
-  TRILACE_TRY(const Comparison comparison,
-              compare_meshes(a.mesh, b.mesh, options, environment.context));
+  TRILACE_TRY(Comparison comparison, compare_meshes(a.mesh, b.mesh, options, environment.context));
 
-  const bool is_same = comparison.differences.empty();
   Report report;
+  if (written && (!comparison.differences.empty() || arguments.ps1.scale)) {
+    not_compared = {"texels", "names of materials"};
+    TRILACE_TRY(comparison, compare_as_written(arguments, formats, *written, environment, report));
+  }
+  const bool is_same = comparison.differences.empty();
   report.title = fmt::format("{} and {} {}", options.names[0], options.names[1],
                              is_same ? "draw the same triangles" : "differ");
   report.warnings = a.warnings;
@@ -93,15 +150,20 @@ Result<Report> run_verify(const VerifyArguments& arguments, const Environment& e
 
 Verb verify_verb() {
   const auto arguments = std::make_shared<VerifyArguments>();
+  std::vector own{
+      file_operand("A", "One mesh", arguments->paths[0]),
+      file_operand("B", "The other", arguments->paths[1]),
+      number_option("--tolerance", "DISTANCE",
+                    "How far a vertex may have moved, in the mesh's units (default 0)",
+                    arguments->tolerance, Sign::not_negative),
+      flag("--positions-only", "Compare no attributes or materials", arguments->positions_only),
+      scale_option("multiplies positions", arguments->ps1.scale)};
+  std::ranges::move(surface_options(arguments->ps1), std::back_inserter(own));
+  for (Argument& option : std::span(own).last(3)) {
+    option.help = "As B, a .tmd or .hmd, was written: " + option.help;
+  }
   return {
-      "verify",
-      "Check that two meshes draw the same triangles",
-      {file_operand("A", "One mesh", arguments->paths[0]),
-       file_operand("B", "The other", arguments->paths[1]),
-       number_option("--tolerance", "DISTANCE",
-                     "How far a vertex may have moved, in the mesh's units (default 0)",
-                     arguments->tolerance, Sign::not_negative),
-       flag("--positions-only", "Compare no attributes or materials", arguments->positions_only)},
+      "verify", "Check that two meshes draw the same triangles", std::move(own),
       [arguments](const Environment& environment) { return run_verify(*arguments, environment); }};
 }
 

@@ -34,6 +34,8 @@ class OutputSet {
   /// Notes something of the mesh that the files do not hold.
   void lose(std::string_view what);
 
+  void note(Ps1Figures figures) { written_.ps1 = std::move(figures); }
+
   /// Gives the files their names, in the order they were added.
   Result<WrittenFiles> commit();
 

@@ -114,6 +114,17 @@ class OrderJob {
     return {};
   }
 
+  Result<void> drop_redundant(bool keeps_duplicates) {
+    return change_draws([&](Part& part, std::size_t mesh) -> Result<Removed> {
+      Scratch<std::uint32_t> storage(context_);
+      const auto kept = find_essential({part.list, meshes_[mesh].positions.size()},
+                                       keeps_duplicates, storage, context_);
+      part.list = std::vector(kept.list.indices.begin(), kept.list.indices.end());
+      context_.advance(kept.degenerates + kept.duplicates);
+      return Removed{kept.degenerates, kept.duplicates};
+    });
+  }
+
   Result<void> finish() {
     for (Mesh& mesh : meshes_) {
       if (sends_batches()) pack_into_sent_batches(mesh, limits_.batch);
@@ -195,15 +206,7 @@ Result<OrderReport> strip_meshes(std::vector<Mesh>& meshes, const StripOptions& 
 
   if (job.loads_batches()) {
     // Copies of a triangle must go before they land in different batches.
-    const auto drop_redundant = [&](Part& part, std::size_t mesh) -> Result<Removed> {
-      Scratch<std::uint32_t> storage(context);
-      const auto kept = find_essential({part.list, meshes[mesh].positions.size()},
-                                       options.keep_duplicates, storage, context);
-      part.list = std::vector(kept.list.indices.begin(), kept.list.indices.end());
-      context.advance(kept.degenerates + kept.duplicates);
-      return Removed{kept.degenerates, kept.duplicates};
-    };
-    TRILACE_CHECK(job.change_draws(drop_redundant));
+    TRILACE_CHECK(job.drop_redundant(options.keep_duplicates));
     TRILACE_CHECK(job.load_batches(options.effort));
   }
   const auto strip_draw = [&](Part& part, std::size_t mesh) -> Result<Removed> {
@@ -214,6 +217,17 @@ Result<OrderReport> strip_meshes(std::vector<Mesh>& meshes, const StripOptions& 
     return Removed{strips.degenerates_removed, strips.duplicates_removed};
   };
   TRILACE_CHECK(job.change_draws(strip_draw));
+  TRILACE_CHECK(job.finish());
+  return std::move(job.report);
+}
+
+Result<OrderReport> drop_redundant_triangles(std::vector<Mesh>& meshes, bool keeps_duplicates,
+                                             const Context& context) {
+  const MeshLimits limits;
+  TRILACE_CHECK(check_job(meshes, limits));
+  OrderJob job(meshes, limits, context);
+  job.start({}, StripJoin::restart);
+  TRILACE_CHECK(job.drop_redundant(keeps_duplicates));
   TRILACE_CHECK(job.finish());
   return std::move(job.report);
 }

@@ -1,8 +1,43 @@
+#include <fmt/core.h>
+
+#include "core/try.h"
 #include "io/formats.h"
+#include "io/ps1_output/texture_pictures.h"
 
 namespace trilace::io {
+namespace {
 
-Result<void> write_hmd(const Mesh&, const std::filesystem::path&, OutputSet&) { return Error{}; }
-Result<void> write_tmd(const Mesh&, const std::filesystem::path&, OutputSet&) { return Error{}; }
+/// It starts with the model's name, which is how a reader tells it from other models' TIMs.
+std::filesystem::path tim_path(const std::filesystem::path& model, std::size_t number) {
+  return model.parent_path() / fmt::format("{}_{}.tim", model.stem().string(), number);
+}
+
+Result<void> write_ps1_model(const Mesh& mesh, ps1::Format format,
+                             const std::filesystem::path& path, OutputSet& output) {
+  const WriteOptions& options = output.options();
+  const auto pictures =
+      texture_pictures(options.outside_files, [&](std::string_view what) { output.lose(what); });
+  Result<ps1::EncodedMesh> encoded = ps1::encode_mesh(mesh, format, pictures, options.ps1);
+  if (!encoded) return Error{encoded.error().kind, path.string() + ": " + encoded.error().message};
+  for (const std::string& what : encoded->not_kept) output.lose(what);
+  output.note(std::move(encoded->figures));
+  for (std::size_t i = 0; i < encoded->tims.size(); ++i) {
+    // A model's .tmd and .hmd have the same textures.
+    TRILACE_CHECK(output.add_shared(tim_path(path, i), padded_contents(encoded->tims[i])));
+  }
+  TRILACE_TRY(Sink* const out, output.add(path));
+  out->print(std::string_view(encoded->model));
+  return {};
+}
+
+}  // namespace
+
+Result<void> write_hmd(const Mesh& mesh, const std::filesystem::path& path, OutputSet& output) {
+  return write_ps1_model(mesh, ps1::Format::hmd, path, output);
+}
+
+Result<void> write_tmd(const Mesh& mesh, const std::filesystem::path& path, OutputSet& output) {
+  return write_ps1_model(mesh, ps1::Format::tmd, path, output);
+}
 
 }  // namespace trilace::io

@@ -1,0 +1,155 @@
+#include <cmath>
+#include <map>
+
+#include "core/bounds.h"
+#include "core/try.h"
+#include "core/vector_math.h"
+#include "ps1/write/containers.h"
+
+namespace trilace::ps1 {
+namespace writing {
+namespace {
+
+Result<void> check_format(Format format) {
+  if (format == Format::tmd || format == Format::hmd) return {};
+  return Error{ErrorKind::invalid_argument, "a mesh is encoded as a TMD or an HMD"};
+}
+
+void round_positions(const Mesh& mesh, const Placement& placement, Draft& draft) {
+  Ps1Figures& figures = draft.figures;
+  figures.scale = placement.scale;
+  if (!placement.is_moved_back) figures.offset = placement.centre;
+  for (Face& face : draft.faces) {
+    std::array<Position, 3> given;
+    std::array<Position, 3> whole;
+    for (std::size_t k = 0; k < 3; ++k) {
+      given[k] = mesh.positions[face.corners[k].source];
+      whole[k] = placement.local(given[k]);
+      face.corners[k].position = on_console_axes(whole[k]);
+      const Vector error =
+          difference(scaled(difference(given[k], placement.centre), placement.scale), whole[k]);
+      figures.max_error =
+          std::max(figures.max_error, std::sqrt(dot(error, error)) / placement.scale);
+    }
+    const auto is_flat = [](const auto& at) {
+      return area_normal(at[0], at[1], at[2]) == Vector{};
+    };
+    if (is_flat(whole) && !is_flat(given)) ++figures.collapsed;
+  }
+  figures.is_coarse = figures.max_error > bounds_in_use(mesh).diagonal() / 64;
+}
+
+void count_runs(std::span<const Run> runs, Ps1Figures& figures) {
+  for (const Run& run : runs) {
+    if (run.faces.size() > 1) {
+      ++figures.strips;
+      figures.strip_triangles += run.faces.size();
+      continue;
+    }
+    ++figures.plain_triangles;
+    if (run.type.is_semi_transparent || run.type.is_tiled) {
+      ++figures.blended_or_tiled;
+    } else if (run.type.is_double_sided) {
+      ++figures.double_sided;
+    } else if (run.type.is_colored) {
+      ++figures.lit_and_colored;
+    }
+  }
+}
+
+void note_material_losses(const Mesh& mesh, Draft& draft) {
+  if (!mesh.materials.empty() || !mesh.groups.empty()) draft.lose("names of materials and groups");
+  for (const Material& material : mesh.materials) {
+    if (material.emissive.value_or(Rgb{}) != Rgb{} || !material.other_statements.empty()) {
+      draft.lose("material properties other than colour and opacity");
+    }
+    const bool has_colors = find_map(material, TextureRole::base_color) != nullptr;
+    for (const TextureMap& map : material.textures) {
+      if (mesh.uvs.empty()) {
+        draft.lose("textures of a mesh without UVs");
+      } else if (map.role != TextureRole::base_color &&
+                 !(map.role == TextureRole::opacity && has_colors)) {
+        draft.lose("textures other than base colour");
+      }
+    }
+  }
+}
+
+std::string name_of_surface(const Face& face) {
+  std::string name = face.type.is_lit ? "lit" : "unlit";
+  if (face.type.is_double_sided) name += " double-sided";
+  if (face.type.is_semi_transparent) name += " blended";
+  if (!face.type.is_textured) return name;
+  const auto [tsb, cba, window] = face.texturing;
+  return name + " " + std::to_string(tsb) + " " + std::to_string(cba) + " " +
+         std::to_string(window);
+}
+
+}  // namespace
+}  // namespace writing
+
+Result<EncodedMesh> encode_mesh(const Mesh& mesh, Format format, const PictureSource& pictures,
+                                const Ps1Options& options) {
+  using namespace writing;
+  TRILACE_CHECK(check_format(format));
+  TRILACE_TRY(const Placement placement, place_mesh(mesh, format, options));
+  TRILACE_TRY(Draft draft, draft_faces(mesh, format, pictures, options));
+  round_positions(mesh, placement, draft);
+  note_material_losses(mesh, draft);
+
+  EncodedMesh encoded;
+  Ps1Figures& figures = draft.figures;
+  const auto write_model = [&](std::span<const Run> runs) {
+    const std::vector<Object> objects = fill_objects(runs);
+    encoded.model =
+        format == Format::tmd ? tmd_file(objects) : hmd_file(objects, placement.translation());
+    figures.objects = objects.size();
+    figures.bytes = encoded.model.size();
+  };
+  std::vector<Run> runs = plain_runs(draft.faces);
+  write_model(runs);
+  figures.plain_bytes = figures.bytes;
+  const auto has_strips = [](const Part& part) { return !part.strips.empty(); };
+  if (format == Format::hmd && (options.weave || std::ranges::any_of(mesh.parts, has_strips))) {
+    TRILACE_TRY(runs, strip_runs(draft.faces, options.weave));
+    write_model(runs);
+  }
+  if (figures.bytes > largest_file) {
+    return Error{ErrorKind::too_large, "the model would be over 2 GB, which offsets do not reach"};
+  }
+  count_runs(runs, figures);
+  for (const Tim& tim : draft.tims) encoded.tims.push_back(tim_file(tim));
+  encoded.figures = std::move(figures);
+  encoded.not_kept = std::move(draft.not_kept);
+  return encoded;
+}
+
+Result<Mesh> surfaces_as_encoded(const Mesh& mesh, Format format, const PictureSource& pictures,
+                                 const Ps1Options& options) {
+  using namespace writing;
+  TRILACE_CHECK(check_format(format));
+  TRILACE_CHECK(check_mesh(mesh));
+  TRILACE_TRY(const Draft draft, draft_faces(mesh, format, pictures, options));
+  Mesh encoded;
+  encoded.precision = Precision::float64;
+  std::map<std::string, std::uint32_t> surfaces;
+  const auto real = [](int value) { return static_cast<float>(value); };
+  for (const Face& face : draft.faces) {
+    const auto [surface, is_new] = surfaces.try_emplace(name_of_surface(face), surfaces.size());
+    if (is_new) encoded.materials.push_back({surface->first});
+    if (encoded.parts.empty() || encoded.parts.back().material != surface->second) {
+      encoded.parts.push_back({surface->second});
+    }
+    for (const std::size_t k : {0U, 2U, 1U}) {
+      const auto& [source, position, normal, uv, color] = face.corners[k];
+      encoded.parts.back().list.push_back(static_cast<std::uint32_t>(encoded.positions.size()));
+      encoded.positions.push_back(mesh.positions[source]);
+      encoded.normals.push_back({real(normal[0]), real(-normal[1]), real(-normal[2])});
+      encoded.uvs.push_back({real(uv[0]), real(uv[1])});
+      encoded.colors.push_back({real(color[0]), real(color[1]), real(color[2]), 1});
+    }
+  }
+  return encoded;
+}
+
+}  // namespace trilace::ps1

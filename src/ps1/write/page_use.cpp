@@ -1,0 +1,67 @@
+#include "ps1/write/page_use.h"
+
+#include <bit>
+#include <utility>
+
+namespace trilace::ps1::writing {
+
+PageUse::PageUse(const Ps1Texturing& words, std::optional<Picture> picture, bool blends)
+    : words_(words), picture_(std::move(picture)), blends_(blends) {}
+
+TexelSize PageUse::picture_size() const {
+  if (picture_) return {picture_->width, picture_->height};
+  return {std::bit_ceil(page_texels - window_mask(0)), std::bit_ceil(page_texels - window_mask(1))};
+}
+
+std::uint32_t PageUse::through_window(std::uint32_t texel, std::size_t axis) const {
+  const std::uint32_t start = (words_.window >> (10 + (5 * axis)) & 31) * 8;
+  return (texel & ~window_mask(axis)) | (start & window_mask(axis));
+}
+
+std::optional<std::array<TexelSize, 3>> PageUse::sample(const TexelTriangle& triangle) {
+  std::array<TexelSize, 3> corners = {};
+  std::array<std::bitset<page_texels>, 2> reached;
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const auto [low, high] = std::minmax({triangle[0][axis], triangle[1][axis], triangle[2][axis]});
+    if (low < 0 || high >= page_texels) return std::nullopt;
+    for (std::size_t k = 0; k < 3; ++k) {
+      corners[k][axis] = static_cast<std::uint32_t>(triangle[k][axis]);
+    }
+    const auto first = static_cast<std::uint32_t>(low);
+    const auto last = static_cast<std::uint32_t>(high);
+    for (std::uint32_t texel = first; texel <= last; ++texel) {
+      const std::uint32_t shown = through_window(texel, axis);
+      // The last is seldom drawn, and often lies past the image.
+      if (texel < last || first == last) reached[axis].set(shown);
+      low_[axis] = std::min(low_[axis], shown);
+      high_[axis] = std::max(high_[axis], shown);
+    }
+  }
+  for (std::uint32_t v = low_[1]; v <= high_[1]; ++v) {
+    if (reached[1][v]) sampled_[v] |= reached[0];
+  }
+  return corners;
+}
+
+TexelSize PageUse::place_of(std::uint32_t u, std::uint32_t v) const {
+  return {((words_.tsb & 15U) * page_step) + (u * bits() / 16),
+          ((words_.tsb >> 4 & 1U) * page_texels) + v};
+}
+
+CellRectangle PageUse::pixel_cells() const {
+  const auto [left, top] = place_of(low_[0], low_[1]);
+  const auto [right, bottom] = place_of(high_[0], high_[1]);
+  return {left & ~1U, top, (right | 1) + 1 - (left & ~1U), bottom + 1 - top};
+}
+
+CellRectangle PageUse::palette_cells() const {
+  return {(words_.cba & 63U) * 16, words_.cba >> 6 & 511U, bits() == 16 ? 0 : 1U << bits(), 1};
+}
+
+const Pixel* PageUse::pixel_at(std::uint32_t u, std::uint32_t v) const {
+  if (through_window(u, 0) != u || through_window(v, 1) != v) return nullptr;
+  return &picture_->pixels[(std::size_t{v % picture_->height} * picture_->width) +
+                           (u % picture_->width)];
+}
+
+}  // namespace trilace::ps1::writing

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <bitset>
+
+#include "ps1/write/texture_cut.h"
+#include "ps1/write/vram_space.h"
+
+namespace trilace::ps1::writing {
+
+/// What one material that came from a PlayStation takes from its page of video memory.
+class PageUse {
+ public:
+  /// The picture is of the page, or of its window's tile.
+  PageUse(const Ps1Texturing& words, std::optional<Picture> picture, bool blends);
+
+  /// The size of the picture that the material's UVs are for, even if there is none.
+  TexelSize picture_size() const;
+  /// Notes what the triangle samples, and returns its UVs. Nothing if they leave the page.
+  std::optional<std::array<TexelSize, 3>> sample(const TexelTriangle& triangle);
+
+  bool has_picture() const { return picture_.has_value(); }
+  bool blends() const { return blends_; }
+  unsigned bits() const { return 4U << std::min((words_.tsb >> 7) & 3, 2); }
+  /// Equal for uses of one page at one depth.
+  unsigned page_key() const { return words_.tsb & 0x19FU; }
+  /// The cell that holds a texel.
+  TexelSize place_of(std::uint32_t u, std::uint32_t v) const;
+  /// Round all that is sampled, in whole words.
+  CellRectangle pixel_cells() const;
+  /// Of no width for 16 bits.
+  CellRectangle palette_cells() const;
+
+  bool samples(std::uint32_t u, std::uint32_t v) const { return sampled_[v][u]; }
+  /// Null outside the window.
+  const Pixel* pixel_at(std::uint32_t u, std::uint32_t v) const;
+  bool has_hole_at(std::uint32_t u, std::uint32_t v) const {
+    const Pixel* const pixel = pixel_at(u, v);
+    return pixel == nullptr || (*pixel)[3] == 0;
+  }
+
+ private:
+  std::uint32_t window_mask(std::size_t axis) const {
+    return (words_.window >> (5 * axis) & 31) * 8;
+  }
+  std::uint32_t through_window(std::uint32_t texel, std::size_t axis) const;
+
+  Ps1Texturing words_;
+  std::optional<Picture> picture_;
+  bool blends_;
+  std::vector<std::bitset<page_texels>> sampled_{page_texels};
+  TexelSize low_ = {page_texels, page_texels};
+  TexelSize high_ = {};
+};
+
+}  // namespace trilace::ps1::writing
