@@ -123,7 +123,8 @@ struct JointSum {
     if (angles != Vector{}) {
       pose.rotation = rotation_of_angles(sum(rest_angles, scaled(angles, weight)));
     }
-    pose.rotation = product(pose.rotation, rotation_about(scaled(axis, weight)));
+    // A rotation vector turns the other way than angles do.
+    pose.rotation = product(pose.rotation, rotation_about(scaled(axis, -weight)));
     pose.translation = sum(pose.translation, scaled(translation, weight));
     return pose;
   }

@@ -4,6 +4,8 @@ namespace trilace::ps1::decoding {
 namespace {
 
 constexpr Offset block_header_size = 12;
+/// Tables of small numbers hold smaller images by chance, though none with a palette.
+constexpr Offset fewest_telling_cells = 64;
 
 struct BlockHeader {
   Offset at = 0;
@@ -52,7 +54,8 @@ bool walk_tim(Input& in, Offset& at, Tim* tim) {
     return false;
   }
   if (!walk_block(in, at, pixels) ||
-      !in.need(pixels.cells() + palettes.cells() != 0, pixels.at, "the image is empty")) {
+      !in.need(pixels.cells() + palettes.cells() != 0, pixels.at, "the image is empty") ||
+      !in.expect(palettes.cells() != 0 || pixels.cells() >= fewest_telling_cells)) {
     return false;
   }
   if (tim == nullptr) return true;
