@@ -206,14 +206,15 @@ TEST(RealPs1Files, JointMimeReachesThePosedModels) {
   const fs::path folder = real_files / "psxdev/mime";
   for (const std::string kind : {"AXES.HMD", "RPY.HMD"}) {
     for (const std::string posed : {"legs/LEFT0", "legs/RIGHT0", "legs/RIGHT1", "twister/BEND"}) {
-      const Model model = model_of((folder / posed).parent_path() / kind);
-      Model target = model_of(folder / (posed + ".HMD"));
-      target.clips.emplace_back();
+      Model model = model_of((folder / posed).parent_path() / kind);
+      const Model target = model_of(folder / (posed + ".HMD"));
+      // Joint by joint, as the tool's rounding would add up along a chain.
+      for (Node& node : model.nodes) node.parent = no_id;
       const auto reaches = [&](std::size_t clip) {
         for (std::uint32_t node = 0; node < target.nodes.size(); ++node) {
           const Vector miss = difference(world_at(model, clip, node, 60).point({100, 100, 100}),
-                                         world_at(target, 0, node, 0).point({100, 100, 100}));
-          if (dot(miss, miss) > 25) return false;
+                                         target.nodes[node].rest.point({100, 100, 100}));
+          if (dot(miss, miss) > 0.25) return false;
         }
         return true;
       };

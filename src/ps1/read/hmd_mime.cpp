@@ -23,6 +23,16 @@ constexpr Offset joint_change_size = 20;
 
 MimeKind kind_of(const Section& section) { return static_cast<MimeKind>(section.type & 0xFF); }
 
+template <class Visit>
+bool for_each_record(Input& in, const Section& section, Offset records, Visit visit) {
+  if (!in.claim(section.body, Offset{4} * section.count, "a section")) return false;
+  for (Offset i = 0; i < section.count; ++i) {
+    const Offset record = records + in.words(section.body + (4 * i));
+    if (!in.visit(record) || !in.claim(record, 4, "a MIMe record") || !visit(record)) return false;
+  }
+  return true;
+}
+
 /// Calls `visit` with the number of each difference in a record, and that of the weight that drives
 /// it, while it returns true.
 template <class Visit>
@@ -135,36 +145,36 @@ struct JointSum {
 bool Mime::walk(Walk& walk, const Section& section, const Coordinates& coordinates) {
   Input& in = walk.in;
   const Header& header = section.header;
-  const MimeKind kind = kind_of(section);
-  if (kind == MimeKind::undo_axes || kind == MimeKind::undo_angles) return true;
-  const bool is_joints = kind == MimeKind::axes || kind == MimeKind::angles;
-  const bool is_undo = kind == MimeKind::undo_vertices || kind == MimeKind::undo_normals;
-  if (!is_joints && !is_undo && kind != MimeKind::vertices && kind != MimeKind::normals) {
-    return walk.pass_over_unknown("sections of unknown types");
+  switch (kind_of(section)) {
+    case MimeKind::axes:
+    case MimeKind::angles:
+      return header.has(5) && for_each_record(in, section, header.pointer(4), [&](Offset record) {
+               return walk_joint(in, section, record, coordinates);
+             });
+    case MimeKind::undo_axes:
+    case MimeKind::undo_angles:
+      return true;
+    case MimeKind::vertices:
+    case MimeKind::normals:
+      if (!header.has(6)) return false;
+      is_undone_[{header.number(2), section.node}] = false;
+      return for_each_record(in, section, header.pointer(3),
+                             [&](Offset record) { return walk_vectors(in, section, record); });
+    case MimeKind::undo_vertices:
+    case MimeKind::undo_normals:
+      if (!header.has(3)) return false;
+      is_undone_[{header.number(0), section.node}] = section.node != coordinates.count;
+      return for_each_record(in, section, header.pointer(1), [&](Offset record) {
+        return cover_saved_vectors(in, record, header.pointer(2));
+      });
   }
-  if (!header.has(is_joints || is_undo ? 5 : 6) ||
-      !in.claim(section.body, Offset{4} * section.count, "a section")) {
-    return false;
-  }
-  if (!is_joints && section.node != coordinates.count) {
-    is_undone_[{header.number(is_undo ? 0 : 2), section.node}] = is_undo;
-  }
-  const Offset records = header.pointer(is_joints ? 4 : is_undo ? 1 : 3);
-  for (Offset i = 0; i < section.count; ++i) {
-    const Offset record = records + in.words(section.body + (4 * i));
-    if (!in.visit(record) || !in.claim(record, is_undo ? 4 : 8, "a MIMe record")) return false;
-    const bool is_sound = is_joints ? walk_joint(in, section, record, coordinates)
-                          : is_undo ? cover_saved_vectors(in, record, header.pointer(2))
-                                    : walk_vectors(in, section, record);
-    if (!is_sound) return false;
-  }
-  return true;
+  return walk.pass_over_unknown("sections of unknown types");
 }
 
 bool Mime::walk_vectors(Input& in, const Section& section, Offset record) {
   const bool is_normals = kind_of(section) == MimeKind::normals;
   if (!section.header.has(is_normals ? 7 : 6) ||
-      !in.claim(record + 8, Offset{4} * in.u16(record + 2), "a MIMe record")) {
+      !in.claim(record, 8 + (Offset{4} * in.u16(record + 2)), "a MIMe record")) {
     return false;
   }
   const Offset list = section.header.pointer(is_normals ? 6 : 5);
