@@ -1,4 +1,4 @@
-// How PlayStation 1 models and images look: video memory, textures and the rest pose.
+// How PlayStation 1 images look.
 
 #pragma once
 
@@ -7,7 +7,8 @@
 
 namespace trilace::ps1 {
 
-/// Through its first palette. A file of palettes alone gives a picture of them.
+/// Through its first palette. A file of palettes alone gives a picture of them, and indices
+/// without a palette are shades of grey. The colour 0x0000 is transparent.
 Picture picture_of(const Tim& tim);
 
 }  // namespace trilace::ps1

@@ -11,12 +11,13 @@ namespace {
 
 bool is_same_texture(const TextureMap& a, const TextureMap& b) {
   return a.role == b.role && a.keyword == b.keyword && a.options == b.options && a.path == b.path &&
-         a.folder == b.folder && a.image.bytes == b.image.bytes;
+         a.folder == b.folder && a.image.bytes == b.image.bytes && a.is_nearest == b.is_nearest;
 }
 
 bool is_same_material(const Material& a, const Material& b) {
   return a.name == b.name && a.base_color == b.base_color && a.opacity == b.opacity &&
          a.emissive == b.emissive && a.other_statements == b.other_statements &&
+ a.alpha_mode == b.alpha_mode && a.is_double_sided == b.is_double_sided && a.is_unlit == b.is_unlit && a.ps1 == b.ps1 &&
          std::ranges::equal(a.textures, b.textures, is_same_texture);
 }
 

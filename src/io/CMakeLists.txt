@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 
 trilace_add_room(io
-  HEADERS header_options.h lace_file.h mesh_file.h number_rows.h ps1_options.h
+  HEADERS header_options.h lace_file.h mesh_file.h number_rows.h ps1_files.h ps1_options.h
   SOURCES mesh_file.cpp
           # Shared by the formats
           corner_tree.cpp decimal.cpp decoding.cpp linked_files.cpp mesh_builder.cpp names.cpp
@@ -17,9 +17,9 @@ trilace_add_room(io
           c_header.cpp c_layout.cpp c_numbers.cpp c_text.cpp
           ctm_layout.cpp ctm_reader.cpp
           drc_reader.cpp
-          gltf/accessors.cpp gltf/assembly_reader.cpp gltf/asset.cpp gltf/container.cpp
-          gltf/draco.cpp gltf/extensions.cpp gltf/flat_mesh.cpp gltf/flattener.cpp gltf/images.cpp
-          gltf/json.cpp gltf/json_parser.cpp
+          gltf/accessors.cpp gltf/assembly_reader.cpp gltf/asset.cpp gltf/building.cpp
+          gltf/container.cpp gltf/draco.cpp gltf/extensions.cpp gltf/flat_mesh.cpp gltf/flattener.cpp
+          gltf/images.cpp gltf/json.cpp gltf/json_parser.cpp
           gltf/material_reader.cpp gltf/material_writer.cpp gltf/mesh_reader.cpp
           gltf/mesh_writer.cpp gltf/meshopt.cpp gltf/model.cpp gltf/nodes.cpp gltf/origins.cpp
           gltf/primitives.cpp gltf/scene_reader.cpp gltf/scene_writer.cpp gltf/stored_values.cpp

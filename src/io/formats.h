@@ -18,8 +18,8 @@ using Writer = Result<void>(const Mesh& mesh, const std::filesystem::path& path,
 using ManyWriter = Result<void>(std::span<const Mesh> meshes, const std::filesystem::path& path,
                                 OutputSet& output);
 
-Reader read_ctm, read_drc, read_gltf, read_hmd, read_lace, read_m, read_obj, read_off, read_ply,
-    read_pmd, read_stl, read_strip, read_tmd;
+Reader read_ctm, read_drc, read_gltf, read_lace, read_m, read_obj, read_off, read_ply,
+    read_ps1, read_stl, read_strip;
 Writer write_hmd, write_m, write_obj, write_off, write_ply, write_stl, write_strip, write_tmd;
 ManyWriter write_c_header, write_gltf;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/try.h"
 #include "io/formats.h"
 #include "io/linked_files.h"
@@ -71,8 +73,12 @@ class Collector {
     result_.warnings.insert(result_.warnings.end(), loaded.warnings.begin(), loaded.warnings.end());
     Mesh& stock = loaded.assembly.stock;
     if (!stock.custom_attributes.empty()) files_.lose("custom attributes");
-    if (options_.pack.positions_only)
+    const auto is_over_1 = [](const Color& color) { return std::ranges::max(color) > 1; };
+    if (options_.pack.positions_only) {
       io::note_losses(stock, {.extension = ".lace", .strips = true}, files_);
+    } else if (std::ranges::any_of(stock.colors, is_over_1)) {
+      files_.lose("colours over 1");
+    }
     for (Material& material : stock.materials) {
       for (TextureMap& texture : material.textures) lead_from_output(texture);
     }

@@ -48,7 +48,7 @@ constexpr std::array formats{
     FormatRow{.holds = {.extension = ".hmd", .normals = true, .uvs = true, .colors = true,
                         .materials = true, .groups = true, .strips = true, .restart_markers = true,
                         .is_ps1 = true},
-              .read = io::read_hmd, .write = io::write_hmd, .has_ascii = false},
+              .read = io::read_ps1, .write = io::write_hmd, .has_ascii = false},
     FormatRow{{.extension = ".lace", .is_writable = false, .normals = true, .uvs = true,
                .colors = true, .materials = true, .groups = true, .is_packed = true},
               io::read_lace},
@@ -66,7 +66,7 @@ constexpr std::array formats{
               .read = io::read_ply, .write = io::write_ply, .has_big_endian = true},
     FormatRow{{.extension = ".pmd", .is_writable = false, .uvs = true, .colors = true,
                .materials = true, .groups = true, .is_ps1 = true},
-              io::read_pmd},
+              io::read_ps1},
     FormatRow{{.extension = ".stl", .colors = true, .groups = true},
               io::read_stl, io::write_stl},
     FormatRow{.holds = {.extension = ".strip", .normals = true, .computes_normals = true,
@@ -74,7 +74,7 @@ constexpr std::array formats{
               .read = io::read_strip, .write = io::write_strip, .has_ascii = false},
     FormatRow{.holds = {.extension = ".tmd", .normals = true, .uvs = true, .colors = true,
                         .materials = true, .groups = true, .is_ps1 = true},
-              .read = io::read_tmd, .write = io::write_tmd, .has_ascii = false},
+              .read = io::read_ps1, .write = io::write_tmd, .has_ascii = false},
 };
 // clang-format on
 
@@ -88,6 +88,8 @@ Result<const FormatRow*> row_of(const fs::path& path) {
   std::error_code ignored;
   std::string cause = extension.empty() ? "no extension" : "unknown extension " + extension;
   if (fs::is_directory(path, ignored)) cause = "it is a folder";
+  if (io::is_keyword(extension, ".tim")) cause = "a TIM is an image, which converts to .png";
+  if (io::is_keyword(extension, ".tod")) cause = "a TOD is a motion, which --motion gives a model";
   return Error{ErrorKind::invalid_argument,
                fmt::format("{}: {}; the known formats are{}", path.string(), cause, known)};
 }
@@ -171,9 +173,13 @@ Result<void> check_mesh_for(const Mesh& mesh, const fs::path& path) {
   return Error{valid.error().kind, path.string() + ": " + valid.error().message};
 }
 
-fs::path numbered(const fs::path& path, std::size_t number) {
-  return path.parent_path() /
-         fmt::format("{}_{}{}", path.stem().string(), number, path.extension().string());
+Result<LoadedMesh> read_mesh_with(io::Reader& read, const FileFormat& format, const fs::path& path,
+                                  const ReadOptions& options) {
+  TRILACE_TRY(io::Source source, open_source(path, options));
+  Result<Mesh> mesh = read(source);
+  if (!mesh) return explain_refusal(mesh.error(), source, format);
+  warn_if_empty({&*mesh, 1}, source);
+  return LoadedMesh{*std::move(mesh), source.size_with_companions(), source.warnings()};
 }
 
 Result<WrittenFiles> write_meshes(std::span<const Mesh> meshes, const fs::path& path,
@@ -181,7 +187,7 @@ Result<WrittenFiles> write_meshes(std::span<const Mesh> meshes, const fs::path& 
   TRILACE_TRY(const FormatRow* row, row_to_write(path, options));
   if (meshes.empty()) return Error{ErrorKind::invalid_argument, path.string() + ": no mesh given"};
   const auto path_of = [&](std::size_t i) {
-    return meshes.size() == 1 || row->write_many != nullptr ? path : numbered(path, i);
+    return meshes.size() == 1 || row->write_many != nullptr ? path : io::numbered(path, i);
   };
   for (std::size_t i = 0; i < meshes.size(); ++i) {
     TRILACE_CHECK(io::check_destination(path_of(i), options.overwrite));
@@ -205,11 +211,14 @@ Result<FileFormat> format_of(const fs::path& path) {
 
 Result<LoadedMesh> read_mesh(const fs::path& path, const ReadOptions& options) {
   TRILACE_TRY(const FormatRow* row, row_to_read(path));
-  TRILACE_TRY(io::Source source, open_source(path, options));
-  Result<Mesh> mesh = row->read(source);
-  if (!mesh) return explain_refusal(mesh.error(), source, row->holds);
-  warn_if_empty({&*mesh, 1}, source);
-  return LoadedMesh{*std::move(mesh), source.size_with_companions(), source.warnings()};
+  return read_mesh_with(*row->read, row->holds, path, options);
+}
+
+Result<LoadedMesh> read_mesh_to_compare(const fs::path& path, const FileFormat& other,
+                                        const ReadOptions& options) {
+  TRILACE_TRY(const FileFormat format, format_of(path));
+  if (!format.is_ps1 || !other.is_gltf) return read_mesh(path, options);
+  return read_mesh_with(io::read_ps1_through_gltf, format, path, options);
 }
 
 Result<LoadedAssembly> read_assembly(const fs::path& path, const ReadOptions& options) {
@@ -245,9 +254,9 @@ Result<WrittenFiles> write_mesh(const Mesh& mesh, const fs::path& path,
 Result<Scene> read_scene(const fs::path& path, const FileFormat& destination,
                          const ReadOptions& options) {
   TRILACE_TRY(const FileFormat format, format_of(path));
-  if (format.is_gltf && destination.is_gltf) {
+  if ((format.is_gltf || format.is_ps1) && destination.is_gltf) {
     TRILACE_TRY(io::Source source, open_source(path, options));
-    Result<Scene> scene = io::read_gltf_scene(source);
+    Result<Scene> scene = format.is_ps1 ? io::read_ps1_scene(source) : io::read_gltf_scene(source);
     if (!scene) return explain_refusal(scene.error(), source, format);
     warn_if_empty(scene->meshes, source);
     scene->bytes = source.size_with_companions();

@@ -90,6 +90,7 @@ Result<std::vector<Material>> write_images(std::vector<Material> materials,
 
 Result<void> write_obj(const Mesh& mesh, const std::filesystem::path& path, OutputSet& output) {
   if (has_alpha(mesh.colors)) output.lose("alpha");
+  note_material_flags(mesh, output);
   const std::vector<std::string> names = distinct_material_names(mesh, output, obj_no_material);
   const auto library = std::filesystem::path(path).replace_extension(".mtl");
   if (!names.empty()) {

@@ -78,6 +78,19 @@ void note_material_properties(const Mesh& mesh, OutputSet& output, std::size_t k
     }
     if (material.textures.size() > kept_textures) output.lose("textures");
   }
+  note_material_flags(mesh, output);
+}
+
+void note_material_flags(const Mesh& mesh, OutputSet& output) {
+  for (const Material& material : mesh.materials) {
+    if (material.is_unlit) output.lose("unlit shading");
+    if (material.alpha_mode != AlphaMode::usual && !material.textures.empty()) {
+      output.lose("alpha modes");
+    }
+    if (std::ranges::any_of(material.textures, &TextureMap::is_nearest)) {
+      output.lose("nearest filtering");
+    }
+  }
 }
 
 std::string texture_path_from(const TextureMap& texture, const fs::path& referrer) {
@@ -95,6 +108,11 @@ std::string texture_path_from(const TextureMap& texture, const fs::path& referre
   return ((way.empty() ? fs::path(texture.folder) : way) / path)
       .lexically_normal()
       .generic_string();
+}
+
+fs::path numbered(const fs::path& path, std::size_t number) {
+  return path.parent_path() /
+         fmt::format("{}_{}{}", path.stem().string(), number, path.extension().string());
 }
 
 const Group& group_of(const Mesh& mesh, const Part& part) {

@@ -39,8 +39,15 @@ std::vector<std::string> distinct_material_names(const Mesh& mesh, OutputSet& ou
 /// Notes what is lost when only the materials' names are written, and `kept_textures` of each.
 void note_material_properties(const Mesh& mesh, OutputSet& output, std::size_t kept_textures = 0);
 
+/// For a format with textures but no word on how they are drawn. It culls no faces either, so
+/// double-sidedness is no loss.
+void note_material_flags(const Mesh& mesh, OutputSet& output);
+
 /// The texture's path as a file at `referrer` must spell it; empty for an embedded image.
 std::string texture_path_from(const TextureMap& texture, const std::filesystem::path& referrer);
+
+/// `out.strip` gives `out_0.strip` and so on.
+std::filesystem::path numbered(const std::filesystem::path& path, std::size_t number);
 
 /// The part's group, or an empty one.
 const Group& group_of(const Mesh& mesh, const Part& part);

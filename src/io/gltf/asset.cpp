@@ -140,6 +140,11 @@ void load_asset(Source& source, Asset& asset) {
   Buffers buffers(source, asset, std::move(binary_chunk));
   load_views(buffers, asset);
   if (remove_draco(asset.model, asset.budget)) asset.decompressed.push_back(draco_extension);
+  index_asset(asset);
+}
+
+void index_asset(Asset& asset) {
+  const Json& root = asset.model.root;
   asset.first_aliases = find_first_aliases(asset.model);
   asset.primitives = read_primitives(root);
   asset.world = world_transforms(root);

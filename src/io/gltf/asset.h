@@ -35,6 +35,15 @@ struct Asset {
 };
 
 /// Fills an empty asset, which a refusal's place points into.
-void load_asset(Source& source, Asset& asset);
+using AssetLoader = void(Source& source, Asset& asset);
+AssetLoader load_asset;
+
+/// A loader's last step: checks the model's structure, and fills the lists that follow from it.
+void index_asset(Asset& asset);
+
+/// The default scene as one mesh.
+Result<Mesh> read_flattened(Source& source, AssetLoader& loader);
+/// The document, and its meshes taken out for the jobs.
+Result<Scene> read_document(Source& source, AssetLoader& loader);
 
 }  // namespace trilace::io::gltf

@@ -19,14 +19,18 @@ class MaterialReader {
 
   Material read(const Json& json) {
     Material material{json["name"].text()};
+    const std::string& mode = json["alphaMode"].text();
+    if (mode == "MASK") material.alpha_mode = AlphaMode::mask;
+    if (mode == "BLEND") material.alpha_mode = AlphaMode::blend;
+    material.is_double_sided = json["doubleSided"].is_true();
+    material.is_unlit = static_cast<bool>(json["extensions"][unlit_extension]);
     const Json& pbr = json["pbrMetallicRoughness"];
     const Json& older = json["extensions"][specular_glossiness];
     const Json& color = older ? older["diffuseFactor"] : pbr["baseColorFactor"];
     if (color) {
       const auto [red, green, blue, alpha] = color.numbers_or<4>({});
       material.base_color = to_floats({red, green, blue});
-      const std::string& mode = json["alphaMode"].text();
-      if (mode == "BLEND" || mode == "MASK") material.opacity = static_cast<float>(alpha);
+      if (material.alpha_mode != AlphaMode::usual) material.opacity = static_cast<float>(alpha);
     }
     if (json["emissiveFactor"]) {
       material.emissive = to_floats(json["emissiveFactor"].numbers_or<3>({}));
@@ -44,7 +48,10 @@ class MaterialReader {
     const Json& packed = pbr["metallicRoughnessTexture"];
     add_texture(packed, {TextureRole::roughness, "", "-imfchan g"}, material);
     add_texture(packed, {TextureRole::metallic, "", "-imfchan b"}, material);
-    source_.pass_over("extensions of materials", json["extensions"].members().size());
+    source_.pass_over("extensions of materials", json["extensions"].members().size() - (material.is_unlit ? 1 : 0));
+    if (mode == "MASK" && json["alphaCutoff"] && json["alphaCutoff"].number() != 0.5) {
+      source_.pass_over("alpha cutoffs other than 0.5");
+    }
     return material;
   }
 
@@ -90,8 +97,12 @@ class MaterialReader {
 
   void add_texture(const Json& info, TextureMap map, Material& material) {
     if (!info) return;
-    const Json& reference = source_of(info.need("index").item_in(root_["textures"]));
+    const Json& texture = info.need("index").item_in(root_["textures"]);
+    const Json& reference = source_of(texture);
     if (!reference) return;
+    if (const Json& sampler = texture["sampler"]) {
+      map.is_nearest = sampler.item_in(root_["samplers"])["magFilter"].whole_or(0) == nearest_filter;
+    }
     const Json& image = reference.item_in(root_["images"]);
     const std::string& uri = image["uri"].text();
     if (image["uri"] && !is_data_uri(uri)) {

@@ -77,14 +77,37 @@ Json MaterialWriter::image_for(const TextureMap& map) {
 }
 
 Json MaterialWriter::texture_for(const TextureMap& map) {
-  const auto [known, is_new] =
-      textures_.try_emplace({map.folder, map.path, map.image.bytes.data()});
-  if (!is_new) return known->second;
-  if (Json image = image_for(map)) {
-    const std::size_t source = model_.root.edit("images").push(std::move(image));
-    known->second = model_.root.edit("textures").push(Json::object({{"source", source}}));
+  Json& root = model_.root;
+  const auto [source, is_new_image] =
+      sources_.try_emplace({map.folder, map.path, map.image.bytes.data()});
+  if (is_new_image) {
+    if (Json image = image_for(map)) source->second = root.edit("images").push(std::move(image));
   }
-  return known->second;
+  if (!source->second) return {};
+  const auto [known, is_new] = textures_.try_emplace({source->second.whole(), map.is_nearest});
+  if (!is_new) return known->second;
+  Json texture = Json::object({{"source", source->second}});
+  if (map.is_nearest) {
+    texture.edit("sampler") = 0;
+    root.edit("samplers") = Json::array_of(
+        std::array{Json::object({{"magFilter", nearest_filter}, {"minFilter", nearest_filter}})});
+  }
+  return known->second = root.edit("textures").push(std::move(texture));
+}
+
+void MaterialWriter::add_flags(const Material& material, Json& json) {
+  if (material.alpha_mode != AlphaMode::usual) {
+    json.edit("alphaMode") = material.alpha_mode == AlphaMode::mask ? "MASK" : "BLEND";
+  }
+  if (material.is_double_sided) json.edit("doubleSided") = true;
+  if (material.is_unlit) {
+    json.edit("extensions").edit(unlit_extension) = Json::object();
+    model_.root.edit("extensionsUsed") = Json::array_of(std::array{std::string(unlit_extension)});
+  }
+  if (const auto& words = material.ps1) {
+    json.edit("extras") =
+        Json::object({{"tsb", words->tsb}, {"cba", words->cba}, {"window", words->window}});
+  }
 }
 
 void MaterialWriter::add_textures(const Material& material, Surface surface, Json& json) {
@@ -126,6 +149,7 @@ std::size_t MaterialWriter::add(const Material& material, std::size_t number, Su
   }
   if (material.opacity.value_or(1) < 1) json.edit("alphaMode") = "BLEND";
   add_textures(material, surface, json);
+  add_flags(material, json);
   if (material.emissive || json["emissiveTexture"]) {
     json.edit("emissiveFactor") = Json::array_of(material.emissive.value_or(Rgb{1, 1, 1}));
   }

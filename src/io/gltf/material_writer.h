@@ -27,12 +27,16 @@ class MaterialWriter {
   Json texture_for(const TextureMap& map);
   Json image_for(const TextureMap& map);
   void add_textures(const Material& material, Surface surface, Json& json);
+  void add_flags(const Material& material, Json& json);
 
   Model& model_;
   const std::filesystem::path& path_;
   OutputSet& output_;
   ImagePlacer images_;
-  std::map<std::tuple<std::string, std::string, const char*>, Json> textures_;
+  /// An image's index, or null.
+  std::map<std::tuple<std::string, std::string, const char*>, Json> sources_;
+  /// By image, and whether it is filtered by nearest.
+  std::map<std::pair<std::size_t, bool>, std::size_t> textures_;
   std::map<std::pair<std::size_t, std::string>, std::size_t> materials_;
 };
 

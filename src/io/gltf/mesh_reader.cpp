@@ -22,14 +22,17 @@ Mesh flatten(const Asset& asset, Source& source) {
 }
 
 }  // namespace
-}  // namespace gltf
 
-Result<Mesh> read_gltf(Source& source) {
-  gltf::Asset asset;
-  return gltf::catch_refusals(source.path(), asset.model.root, [&] {
-    gltf::load_asset(source, asset);
-    return gltf::flatten(asset, source);
+Result<Mesh> read_flattened(Source& source, AssetLoader& loader) {
+  Asset asset;
+  return catch_refusals(source.path(), asset.model.root, [&] {
+    loader(source, asset);
+    return flatten(asset, source);
   });
 }
+
+}  // namespace gltf
+
+Result<Mesh> read_gltf(Source& source) { return gltf::read_flattened(source, gltf::load_asset); }
 
 }  // namespace trilace::io

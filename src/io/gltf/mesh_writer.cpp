@@ -7,7 +7,7 @@
 
 #include "io/colors.h"
 #include "io/formats.h"
-#include "io/gltf/accessors.h"
+#include "io/gltf/building.h"
 #include "io/gltf/container.h"
 #include "io/gltf/material_writer.h"
 #include "io/gltf/origins.h"
@@ -70,27 +70,10 @@ std::vector<Part> parted_by_normals(const Mesh& mesh, std::vector<Part> parts) {
   return parted;
 }
 
-/// `value(vertex)` gives an array of `components` or more numbers of the shape's type.
-template <class Value>
-Elements gather(const Shape& shape, std::span<const std::uint32_t> vertices, Value value) {
-  Elements elements{shape, std::vector<std::byte>(vertices.size() * shape.size())};
-  std::byte* out = elements.bytes.data();
-  for (const std::uint32_t vertex : vertices) {
-    const auto values = value(vertex);
-    for (std::size_t i = 0; i < shape.size() / sizeof(values[0]); ++i, out += sizeof(values[0])) {
-      store(out, values[i]);
-    }
-  }
-  return elements;
-}
-
 class DocumentBuilder {
  public:
   DocumentBuilder(const std::filesystem::path& path, OutputSet& output)
       : path_(path), output_(output), materials_(model_, path, output) {
-    root().edit("asset") = Json::object({{"version", "2.0"}, {"generator", "trilace"}});
-    root().edit("scene") = 0;
-    root().edit("scenes").push(Json::object());
   }
 
   void add(Mesh mesh) {
@@ -138,16 +121,8 @@ class DocumentBuilder {
     return ids;
   }
 
-  std::size_t add_accessor(const Elements& elements, bool has_bounds = false) {
-    constexpr std::array types{"SCALAR", "VEC2", "VEC3", "VEC4"};
-    Json json = Json::object({{"type", types[elements.shape.components - 1]}});
-    if (elements.shape.normalized) json.edit("normalized") = true;
-    // Storing fills them in.
-    if (has_bounds) json.edit("min") = true;
-    if (has_bounds) json.edit("max") = true;
-    const std::size_t id = root().edit("accessors").push(std::move(json));
-    store_in_new_view(model_, id, elements, vertex_target);
-    return id;
+  std::size_t add_attribute(const Elements& elements, Limits limits = Limits::none) {
+    return add_accessor(model_, elements, vertex_target, limits);
   }
 
   static Elements colors_of(const MeshPlan& plan, std::span<const std::uint32_t> used) {
@@ -172,24 +147,24 @@ class DocumentBuilder {
       return to_floats(sum(mesh.positions[vertex], {-origin[0], -origin[1], -origin[2]}));
     };
     Json attributes;
-    attributes.edit("POSITION") = add_accessor(gather(vectors, used, position), true);
+    attributes.edit("POSITION") = add_attribute(gather(vectors, used, position), Limits::stated);
     const auto with_normal = [&](std::uint32_t vertex) { return has_normal(mesh, vertex); };
     if (std::ranges::all_of(used, with_normal)) {
       attributes.edit("NORMAL") =
-          add_accessor(gather(vectors, used, [&](auto v) { return mesh.normals[v]; }));
+          add_attribute(gather(vectors, used, [&](auto v) { return mesh.normals[v]; }));
     } else if (std::ranges::any_of(used, with_normal)) {
       output_.lose("normals of triangles that lack one at a corner");
     }
     if (!mesh.uvs.empty()) {
-      attributes.edit("TEXCOORD_0") = add_accessor(
+      attributes.edit("TEXCOORD_0") = add_attribute(
           gather({ScalarType::float32, 2}, used, [&](auto v) { return flipped(mesh.uvs[v]); }));
     }
-    if (!mesh.colors.empty()) attributes.edit("COLOR_0") = add_accessor(colors_of(plan, used));
+    if (!mesh.colors.empty()) attributes.edit("COLOR_0") = add_attribute(colors_of(plan, used));
     for (const std::size_t i : plan.custom_attributes) {
       const CustomAttribute& custom = mesh.custom_attributes[i];
       const auto bytes = [&](auto v) { return &custom.bytes[v * custom.stride()]; };
       attributes.edit(custom.name) =
-          add_accessor(gather({custom.type, custom.components}, used, bytes));
+          add_attribute(gather({custom.type, custom.components}, used, bytes));
     }
     return attributes;
   }
@@ -224,9 +199,7 @@ class DocumentBuilder {
         compact_vertices(std::array{&part}, mesh.positions.size(), new_ids_);
     const Json attributes = add_vertices(plan, used, placed.origin);
     for (const Draw& draw : draws_of(part, mesh.join)) {
-      const std::size_t indices = add_index_accessor(root());
-      store_in_new_view(model_, indices, index_elements(draw.indices, ScalarType::uint16),
-                        index_target);
+      const std::size_t indices = add_indices(model_, draw.indices);
       Json primitive = Json::object({{"attributes", attributes}, {"indices", indices}});
       if (part.material != no_id) primitive.edit("material") = plan.materials[part.material];
       set_mode(primitive, draw.mode);
@@ -236,7 +209,7 @@ class DocumentBuilder {
 
   const std::filesystem::path& path_;
   OutputSet& output_;
-  Model model_;
+  Model model_ = new_document();
   MaterialWriter materials_;
   std::map<std::tuple<std::string, std::string, Position>, std::size_t> meshes_;
   std::vector<std::uint32_t> new_ids_;

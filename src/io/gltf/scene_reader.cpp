@@ -138,17 +138,22 @@ void take_meshes(GltfDocument& document, Scene& scene) {
 }
 
 }  // namespace
+
+Result<Scene> read_document(Source& source, AssetLoader& loader) {
+  const auto document = std::make_shared<GltfDocument>();
+  return catch_refusals(source.path(), document->asset.model.root, [&] {
+    loader(source, document->asset);
+    warn_of_missing_images(document->asset, source);
+    Scene scene{.meshes = {}, .document = document};
+    take_meshes(*document, scene);
+    return scene;
+  });
+}
+
 }  // namespace gltf
 
 Result<Scene> read_gltf_scene(Source& source) {
-  const auto document = std::make_shared<GltfDocument>();
-  return gltf::catch_refusals(source.path(), document->asset.model.root, [&] {
-    gltf::load_asset(source, document->asset);
-    gltf::warn_of_missing_images(document->asset, source);
-    Scene scene{.meshes = {}, .document = document};
-    gltf::take_meshes(*document, scene);
-    return scene;
-  });
+  return gltf::read_document(source, gltf::load_asset);
 }
 
 }  // namespace trilace::io

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "io/formats.h"
+#include "io/gltf/building.h"
 #include "io/gltf/container.h"
 #include "io/gltf/document.h"
 #include "io/gltf/extensions.h"
@@ -187,11 +188,7 @@ class Patcher {
 
   std::size_t index_accessor_for(const Json& old, std::span<const std::uint32_t> indices,
                                  bool is_cut) {
-    if (!old) {
-      const std::size_t id = add_index_accessor(model_.root);
-      store_in_new_view(model_, id, index_elements(indices, ScalarType::uint16), index_target);
-      return id;
-    }
+    if (!old) return add_indices(model_, indices);
     const std::size_t like = old.whole();
     ScalarType type = index_type_of(asset_.accessor(like));
     // Meshes are cut so that 16 bits will do.

@@ -1,1 +1,2 @@
-target_sources(trilace_io PRIVATE model_reader.cpp)
+target_sources(trilace_io PRIVATE companions.cpp gltf_export.cpp gltf_meshes.cpp gltf_motion.cpp
+                                  gltf_primitives.cpp image_files.cpp model_reader.cpp surface_materials.cpp)

@@ -1,9 +1,115 @@
+#include <fmt/format.h>
+
+#include "core/try.h"
 #include "io/formats.h"
+#include "io/gltf/asset.h"
+#include "io/ps1/companions.h"
+#include "io/ps1/gltf_document.h"
+#include "io/ps1/surface_materials.h"
+#include "ps1/look/rest_mesh.h"
+#include "trilace/ps1_files.h"
+#include "trilace/ps1_reading.h"
 
-namespace trilace::io {
+namespace trilace {
+namespace io::from_ps1 {
+namespace {
 
-Result<Mesh> read_hmd(Source&) { return Error{}; }
-Result<Mesh> read_pmd(Source&) { return Error{}; }
-Result<Mesh> read_tmd(Source&) { return Error{}; }
+struct Dressed {
+  ps1::Model model;
+  ps1::look::Textures textures;
+  /// Keeps the images that `textures` points into alive.
+  std::shared_ptr<const void> owner;
+};
 
-}  // namespace trilace::io
+Result<ps1::Format> model_format_of(const std::filesystem::path& path) {
+  TRILACE_TRY(const FileFormat holds, format_of(path));
+  for (const ps1::Format format : {ps1::Format::tmd, ps1::Format::hmd, ps1::Format::pmd}) {
+    if (holds.extension.substr(1) == ps1::name_of(format)) return format;
+  }
+  return Error{ErrorKind::invalid_argument, path.string() + ": not a .tmd, .hmd or .pmd"};
+}
+
+/// Reads the model with its textures and motions, and warns of what is missing.
+Result<Dressed> read_dressed(Source& source) {
+  const std::string name = source.path().string();
+  Dressed dressed;
+  TRILACE_TRY(const ps1::Format format, model_format_of(source.path()));
+  TRILACE_TRY(dressed.model,
+              ps1::read_model(std::as_bytes(std::span(source.bytes())), format, name));
+  Ps1Companions own;
+  Ps1Companions* const given = source.options().companions;
+  Ps1Companions& companions = given != nullptr ? *given : own;
+  TRILACE_CHECK(companions.animate(dressed.model, source));
+  for (const std::string& warning : dressed.model.warnings) source.warn(warning);
+
+  TRILACE_TRY(dressed.textures, ps1::look::Textures::find(dressed.model, {}, name));
+  if (dressed.textures.missing().empty()) return dressed;
+  const Ps1Companions::Candidates candidates = companions.candidates_for(source);
+  dressed.owner = candidates.owner;
+  TRILACE_TRY(dressed.textures, ps1::look::Textures::find(dressed.model, candidates.list, name));
+  if (const std::vector<std::string> missing = dressed.textures.missing(); !missing.empty()) {
+    source.warn(fmt::format("missing textures, which --textures can supply: {}",
+                            fmt::join(missing, "; ")));
+  }
+  return dressed;
+}
+
+/// Parts come with the numbers of their surfaces.
+Result<void> add_materials(const Dressed& dressed, Mesh& mesh) {
+  SurfaceMaterials surfaces(dressed.textures, SurfaceMaterials::Purpose::keeping);
+  std::map<std::string, std::uint32_t> by_name;
+  std::vector<std::uint32_t> numbers(dressed.model.surfaces.size(), no_id);
+  for (Part& part : mesh.parts) {
+    std::uint32_t& number = numbers[part.material];
+    if (number == no_id) {
+      TRILACE_TRY(Material material, surfaces.material_of(dressed.model.surfaces[part.material]));
+      const auto next = static_cast<std::uint32_t>(mesh.materials.size());
+      number = by_name.try_emplace(material.name, next).first->second;
+      if (number == next) mesh.materials.push_back(std::move(material));
+    }
+    part.material = number;
+  }
+  return {};
+}
+
+void load_as_asset(Source& source, gltf::Asset& asset) {
+  const Dressed dressed = gltf::or_refuse(read_dressed(source));
+  asset.path = source.path();
+  asset.folder = source.folder();
+  asset.model = document_of(dressed.model, dressed.textures, source.path());
+  for (const gltf::View& view : asset.model.views) asset.budget.add_file(view.data.bytes.size());
+  index_asset(asset);
+}
+
+}  // namespace
+}  // namespace io::from_ps1
+
+Result<Mesh> io::read_ps1(Source& source) {
+  TRILACE_TRY(const from_ps1::Dressed dressed, from_ps1::read_dressed(source));
+  const ps1::Model& model = dressed.model;
+  TRILACE_TRY(const auto world, ps1::look::rest_transforms(model, source.path().string()));
+  Mesh mesh = ps1::look::rest_mesh(model, world);
+  TRILACE_CHECK(from_ps1::add_materials(dressed, mesh));
+  source.pass_over("lines", model.lines.size());
+  source.pass_over("sprites", model.sprites.size());
+  source.pass_over("animations", model.clips.size());
+  source.pass_over("morph targets", model.morphs.size());
+  return mesh;
+}
+
+Result<Mesh> io::read_ps1_through_gltf(Source& source) {
+  return gltf::read_flattened(source, from_ps1::load_as_asset);
+}
+
+Result<Scene> io::read_ps1_scene(Source& source) {
+  return gltf::read_document(source, from_ps1::load_as_asset);
+}
+
+Result<LoadedPs1Model> read_ps1_model(const std::filesystem::path& path,
+                                      const ReadOptions& options) {
+  TRILACE_TRY(io::Source source, io::Source::open(path, options));
+  TRILACE_TRY(io::from_ps1::Dressed dressed, io::from_ps1::read_dressed(source));
+  return LoadedPs1Model{std::move(dressed.model), dressed.textures.missing()};
+}
+
+}  // namespace trilace

@@ -1,5 +1,6 @@
 #include "pack/format/catalog.h"
 
+#include <algorithm>
 #include <map>
 
 namespace trilace::lace {
@@ -87,6 +88,29 @@ Material get_material(FieldReader& in, std::span<const EmbeddedImage> images) {
   return material;
 }
 
+/// Left out where it would be all zeros.
+void put_flags(Bytes& out, std::span<const Material> materials) {
+  std::vector<std::uint64_t> flags;
+  for (const Material& material : materials) {
+    flags.insert(flags.end(), {static_cast<std::uint64_t>(material.alpha_mode),
+                               material.is_double_sided ? 1U : 0U, material.is_unlit ? 1U : 0U});
+    for (const TextureMap& texture : material.textures) flags.push_back(texture.is_nearest ? 1 : 0);
+  }
+  if (std::ranges::all_of(flags, [](std::uint64_t flag) { return flag == 0; })) return;
+  for (const std::uint64_t flag : flags) put_varint(out, flag);
+}
+
+void get_flags(FieldReader& in, std::span<Material> materials) {
+  if (in.rest().empty()) return;
+  for (Material& material : materials) {
+    material.alpha_mode =
+        static_cast<AlphaMode>(in.varint(static_cast<unsigned>(AlphaMode::blend)));
+    material.is_double_sided = in.varint(1) == 1;
+    material.is_unlit = in.varint(1) == 1;
+    for (TextureMap& texture : material.textures) texture.is_nearest = in.varint(1) == 1;
+  }
+}
+
 }  // namespace
 
 Bytes write_catalog(const Catalog& catalog) {
@@ -109,6 +133,7 @@ Bytes write_catalog(const Catalog& catalog) {
     put_text(out, group.name);
     put_varint(out, group.smoothing);
   }
+  put_flags(out, catalog.materials);
   return out;
 }
 
@@ -124,6 +149,7 @@ std::optional<Catalog> read_catalog(ByteSpan section, const std::shared_ptr<cons
   get_list(in, catalog.groups, [&] {
     return Group{std::string(in.text()), std::string(in.text()), in.varint<std::uint32_t>()};
   });
+  get_flags(in, catalog.materials);
   if (!in.is_good()) return std::nullopt;
   return catalog;
 }

@@ -1,0 +1,43 @@
+// PlayStation 1 files, for what is more than a mesh. `read_mesh` and `read_scene` read the models.
+
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "trilace/mesh_file.h"
+#include "trilace/ps1_model.h"
+
+namespace trilace {
+
+/// For `ReadOptions::companions`. Each path is a TIM or TOD file, or a folder that is searched for
+/// them. The textures are preferred to those beside a model, and the motions replace those.
+///
+/// One object serves any number of threads, and decodes a folder's images once for all its models.
+/// Fails if a path is not there, or names a damaged TIM.
+Result<std::shared_ptr<Ps1Companions>> open_ps1_companions(
+    std::span<const std::filesystem::path> textures,
+    std::span<const std::filesystem::path> motions);
+
+struct LoadedPs1Model {
+  /// With a clip for each of its TODs.
+  ps1::Model model;
+  std::vector<std::string> missing_textures;
+};
+
+/// Reads a `.tmd`, `.hmd` or `.pmd`.
+Result<LoadedPs1Model> read_ps1_model(const std::filesystem::path& path,
+                                      const ReadOptions& options = {});
+
+/// Those of a `.tim`, or inside an `.hmd`. Fails if there are none.
+Result<std::vector<ps1::Tim>> read_ps1_images(const std::filesystem::path& path);
+
+/// Several images become a set of numbered files: `out.png` gives `out_0.png` and so on.
+Result<WrittenFiles> write_ps1_images(std::span<const ps1::Tim> images,
+                                      const std::filesystem::path& png,
+                                      const WriteOptions& options = {});
+
+}  // namespace trilace

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+
+#include "ps1/look/textures.h"
+
+namespace trilace::io {
+
+/// Makes the materials of a model's surfaces, and encodes each distinct image once.
+class SurfaceMaterials {
+ public:
+  enum class Purpose : std::uint8_t {
+    keeping,  ///< Colours stay as they are stored.
+    showing,  ///< Adding and subtracting are imitated by alpha blending.
+  };
+
+  SurfaceMaterials(const ps1::look::Textures& textures, Purpose purpose)
+      : textures_(textures), purpose_(purpose) {}
+
+  /// The texels are multiplied by `gain`, up to white.
+  Result<Material> material_of(const ps1::Surface& surface, float gain = 1);
+
+ private:
+  struct Image {
+    /// Empty if the texture is missing.
+    EmbeddedImage png = {};
+    AlphaMode alpha_mode = AlphaMode::usual;
+  };
+
+  Result<Image> encode(const ps1::Surface& surface, float gain) const;
+
+  const ps1::look::Textures& textures_;
+  Purpose purpose_;
+  std::map<std::tuple<ps1::look::TexturePlace, std::optional<ps1::look::Blend>, float>, Image>
+      images_;
+};
+
+}  // namespace trilace::io

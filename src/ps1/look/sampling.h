@@ -1,0 +1,75 @@
+// Which texels a model's primitives read, and where those lie in video memory.
+
+#pragma once
+
+#include <bitset>
+#include <span>
+
+#include "ps1/look/cells.h"
+
+namespace trilace::ps1::look {
+
+inline constexpr unsigned page_side = 256;
+
+/// One direction of a texture window.
+struct WindowAxis {
+  /// These bits of a coordinate are replaced by those of `fixed`.
+  unsigned mask = 0;
+  unsigned fixed = 0;
+
+  /// After so many texels it repeats.
+  unsigned period() const;
+  unsigned on_page(unsigned texel) const { return (texel & ~mask) | fixed; }
+
+  auto operator<=>(const WindowAxis&) const = default;
+};
+
+/// What decides a texture's image. That is a whole page, or one period of a window on it.
+struct TexturePlace {
+  explicit TexturePlace(const Surface& surface);
+
+  /// From 0 to 31.
+  unsigned page = 0;
+  /// 4, 8 or 16.
+  unsigned bits = 16;
+  unsigned palette_x = 0;
+  unsigned palette_y = 0;
+  WindowAxis across;
+  WindowAxis down;
+
+  bool needs_palette() const { return bits < 16; }
+  bool has_window() const { return across.mask != 0 || down.mask != 0; }
+  unsigned cell_x(unsigned u) const { return (page % 16 * 64) + (across.on_page(u) * bits / 16); }
+  unsigned cell_y(unsigned v) const { return (page / 16 * page_side) + down.on_page(v); }
+
+  auto operator<=>(const TexturePlace&) const = default;
+};
+
+/// Some texels of a texture's image.
+class TexelSet {
+ public:
+  using Uv = std::array<std::uint8_t, 2>;
+
+  /// Like the hardware, it leaves out the right and lower edges, unless nothing else is there.
+  void add_triangle(const std::array<Uv, 3>& corners);
+  /// It is cut off at the page's edges.
+  void add_rectangle(Uv corner, unsigned width, unsigned height);
+
+  bool has(unsigned u, unsigned v) const { return rows_[v][u]; }
+  void remove(unsigned u, unsigned v) { rows_[v][u] = false; }
+  std::size_t count() const;
+
+  /// How many lie in the block.
+  std::size_t count_in(const Block& block, const TexturePlace& place) const;
+  void remove_those_in(const Block& block, const TexturePlace& place);
+
+ private:
+  using Row = std::bitset<page_side>;
+
+  static Row columns_in(const Block& block, const TexturePlace& place);
+  void add_span(unsigned v, unsigned first, unsigned count);
+
+  std::array<Row, page_side> rows_;
+};
+
+}  // namespace trilace::ps1::look

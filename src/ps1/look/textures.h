@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "ps1/look/choice.h"
+#include "trilace/result.h"
+
+namespace trilace::ps1::look {
+
+/// How a semi-transparent surface is put over what is behind it.
+enum class Blend : std::uint8_t { half, add, subtract, add_quarter };
+
+inline Blend blend_of(const Surface& surface) { return static_cast<Blend>(surface.tsb >> 5 & 3); }
+
+/// The plain opacity that comes nearest to a surface's blend.
+float opacity_of(const Surface& surface);
+
+struct TextureImage {
+  Picture picture;
+  AlphaMode alpha_mode = AlphaMode::usual;
+};
+
+/// A model's textures, from its own images and else from the candidates, which must outlive it.
+class Textures {
+ public:
+  static constexpr std::size_t most = 4096;
+
+  /// Fails if there are over `most`. `name` is for that error.
+  static Result<Textures> find(const Model& model, std::span<const Candidate> candidates,
+                               std::string_view name);
+
+  /// For one of the model's surfaces. Nothing if it has no texture, or that is missing. On a
+  /// semi-transparent surface, the texels that blend have its opacity.
+  std::optional<TextureImage> image_of(const Surface& surface) const;
+
+  /// Such as "page 10 (640, 0), 4-bit, palette at (0, 480)".
+  std::vector<std::string> missing() const;
+
+ private:
+  struct Texture {
+    TexelSet sampled;
+    Choice choice = {};
+    bool is_found = false;
+  };
+
+  void load(const Block& block);
+  std::optional<std::uint16_t> own_cell(unsigned x, unsigned y) const;
+  Need need_of(const TexturePlace& place, const TexelSet& sampled) const;
+  std::optional<std::uint16_t> color_at(const TexturePlace& place, const Choice& choice, unsigned u,
+                                        unsigned v) const;
+
+  /// What the model's own images fill. Empty if it has none.
+  std::vector<std::optional<std::uint16_t>> memory_;
+  std::map<TexturePlace, Texture> textures_;
+};
+
+}  // namespace trilace::ps1::look
