@@ -26,6 +26,7 @@ struct LoadedPs1Model {
   /// With a clip for each of its TODs.
   ps1::Model model;
   std::vector<std::string> missing_textures;
+  std::vector<std::string> warnings;
 };
 
 /// Reads a `.tmd`, `.hmd` or `.pmd`.
@@ -39,5 +40,15 @@ Result<std::vector<ps1::Tim>> read_ps1_images(const std::filesystem::path& path)
 Result<WrittenFiles> write_ps1_images(std::span<const ps1::Tim> images,
                                       const std::filesystem::path& png,
                                       const WriteOptions& options = {});
+
+struct Ps1MotionSummary {
+  std::uint32_t frames = 0;
+  double seconds = 0;
+  /// How many objects it speaks of.
+  std::uint32_t objects = 0;
+};
+
+/// Reads a `.tod`.
+Result<Ps1MotionSummary> summarise_ps1_motion(const std::filesystem::path& path);
 
 }  // namespace trilace

@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "io/linked_files.h"
+
 namespace trilace::cli {
 namespace {
 
@@ -34,6 +36,70 @@ void add_argument(CLI::App& app, const Argument& argument) {
       ->required(is_operand);
 }
 
+bool is_called(const Argument& argument, const std::string& word) {
+  return word.starts_with('-') && ("," + argument.name + ",").find("," + word + ",") != word.npos;
+}
+
+/// A word that is neither an option nor an option's value.
+struct LooseWord {
+  std::size_t place = 0;
+  /// The option of several paths that it follows, with only other loose words between.
+  const Argument* list = nullptr;
+};
+
+std::vector<LooseWord> loose_words(std::span<const std::string> words,
+                                   std::span<const Argument> arguments) {
+  std::vector<LooseWord> loose;
+  const Argument* list = nullptr;
+  bool are_options_over = false;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (are_options_over || words[i].size() < 2 || !words[i].starts_with('-')) {
+      loose.push_back({i, list});
+      continue;
+    }
+    are_options_over = words[i] == "--";
+    const std::string name = words[i].substr(0, words[i].find('='));
+    const auto option =
+        std::ranges::find_if(arguments, [&](const Argument& a) { return is_called(a, name); });
+    const bool takes_value = option != arguments.end() && !option->value_name.empty();
+    list = takes_value && !option->listed_extension.empty() ? &*option : nullptr;
+    if (takes_value && name == words[i]) ++i;
+  }
+  return loose;
+}
+
+/// Names an option of several paths again before each further path of its own. Those are the words
+/// that the verb can spare, or, if it takes any number, those with the option's extension.
+void spell_out_lists(std::vector<std::string>& words, const Verb& verb,
+                     std::span<const Argument> common) {
+  std::vector<Argument> arguments = verb.arguments;
+  arguments.insert(arguments.end(), common.begin(), common.end());
+  const std::vector<LooseWord> loose = loose_words(words, arguments);
+  // The verb's own name is one.
+  std::size_t needed = 1;
+  bool takes_any_number = false;
+  for (const Argument& argument : verb.arguments) {
+    if (argument.name.starts_with('-')) continue;
+    ++needed;
+    takes_any_number = takes_any_number || argument.repeats;
+  }
+  std::size_t left = loose.size();
+  // An operand ends a list, as does the verb.
+  std::size_t after_operand = loose[0].place;
+  for (const auto& [place, list] : loose) {
+    std::string& word = words[place];
+    const bool is_listed =
+        list != nullptr && left > needed && place != after_operand &&
+        (!takes_any_number || io::has_extension(word, list->listed_extension));
+    if (is_listed) {
+      word.insert(0, list->name + "=");
+      --left;
+    } else {
+      after_operand = place + 1;
+    }
+  }
+}
+
 }  // namespace
 
 std::variant<const Verb*, int> parse_command_line(int argc, const char* const* argv,
@@ -50,8 +116,13 @@ std::variant<const Verb*, int> parse_command_line(int argc, const char* const* a
     for (const Argument& argument : verb.arguments) add_argument(*command, argument);
     for (const Argument& argument : common) add_argument(*command, argument);
   }
+  std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  if (const std::vector<LooseWord> loose = loose_words(words, common); !loose.empty()) {
+    const auto verb = std::ranges::find(verbs, words[loose[0].place], &Verb::name);
+    if (verb != verbs.end()) spell_out_lists(words, *verb, common);
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_usage;
   }

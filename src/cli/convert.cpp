@@ -1,13 +1,31 @@
 #include <algorithm>
 #include <memory>
 
+#include "cli/folder.h"
 #include "cli/rewrite.h"
 #include "core/try.h"
+#include "io/linked_files.h"
+#include "trilace/ps1_files.h"
 
 namespace trilace::cli {
 namespace {
 
-Result<Report> run_convert(const RewriteArguments& arguments, const Environment& environment) {
+namespace fs = std::filesystem;
+
+Result<Report> convert_images(const fs::path& input, const fs::path& output, bool overwrite) {
+  TRILACE_TRY(const std::vector<ps1::Tim> images, read_ps1_images(input));
+  TRILACE_TRY(const WrittenFiles written, write_ps1_images(images, output, {overwrite}));
+  Report report;
+  report.title = input.string() + " -> " + output.string();
+  report.add("input", "", input.string());
+  report.add("images", "images", std::uint64_t{images.size()});
+  report.add("files", written.paths.size() > 1 ? "files" : "",
+             std::vector<std::string>(written.paths.begin(), written.paths.end()));
+  report.add("not_kept", written.not_kept.empty() ? "" : "not kept", written.not_kept);
+  return report;
+}
+
+Result<Report> convert_meshes(const RewriteArguments& arguments, const Environment& environment) {
   const auto convert = [&](std::vector<Mesh>& meshes, const FileFormat& format,
                            const MeshLimits& limits, const Context& context,
                            Report& report) -> Result<void> {
@@ -27,12 +45,38 @@ Result<Report> run_convert(const RewriteArguments& arguments, const Environment&
   return run_rewrite(arguments, {"converting", convert}, environment);
 }
 
+Result<Report> run_convert(const RewriteArguments& arguments, const Environment& environment) {
+  const auto to_png = [&](const fs::path& input, const fs::path& output) {
+    return convert_images(input, output, environment.overwrite);
+  };
+  std::error_code ignored;
+  if (fs::is_directory(arguments.input, ignored)) {
+    if (arguments.extension != png_extension) return convert_meshes(arguments, environment);
+    return rewrite_folder(arguments.input, arguments.output, arguments.extension, to_png,
+                          environment);
+  }
+  const bool is_image = io::has_extension(arguments.input, ".tim") ||
+                        (io::has_extension(arguments.input, ".hmd") &&
+                         io::has_extension(arguments.output, png_extension));
+  return is_image ? to_png(arguments.input, arguments.output)
+                  : convert_meshes(arguments, environment);
+}
+
 }  // namespace
 
 Verb convert_verb() {
   const auto arguments = std::make_shared<RewriteArguments>();
+  std::vector<Argument> options = rewrite_arguments(*arguments, {});
+  // Only this verb writes images.
+  auto& take_format = std::ranges::find(options, "--to", &Argument::name)->take;
+  take_format = [arguments, take_mesh_format = take_format](std::string_view text) {
+    if (take_mesh_format(text)) return true;
+    const bool is_png = io::has_extension("image" + arguments->extension, png_extension);
+    arguments->extension = png_extension;
+    return is_png;
+  };
   return {
-      "convert", "Write a mesh in another format", rewrite_arguments(*arguments, {}),
+      "convert", "Write a mesh in another format, or a TIM image as PNG", std::move(options),
       [arguments](const Environment& environment) { return run_convert(*arguments, environment); }};
 }
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/try.h"
+#include "io/linked_files.h"
 #include "trilace/mesh_file.h"
 
 namespace trilace::cli {
@@ -24,8 +25,8 @@ std::string failure(const fs::path& path, const std::error_code& error) {
   return fmt::format("{}: {}", path.string(), error.message());
 }
 
-/// Links to folders are not followed, and hidden files, such as macOS's `._` ones, are not meshes.
-void find_meshes(const fs::path& folder, const fs::path& skipped, std::vector<fs::path>& found,
+/// Links to folders are not followed, and hidden files, such as macOS's `._` ones, are left out.
+void find_files(const fs::path& folder, const fs::path& skipped, std::vector<fs::path>& found,
                  std::vector<std::string>& errors) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
@@ -33,10 +34,9 @@ void find_meshes(const fs::path& folder, const fs::path& skipped, std::vector<fs
     std::error_code ignored;
     if (path.filename().string().starts_with('.')) continue;
     if (!entry->is_directory(ignored)) {
-      const Result<FileFormat> format = format_of(path);
-      if (format && format->is_readable) found.push_back(path);
+      found.push_back(path);
     } else if (!entry->is_symlink(ignored) && !fs::equivalent(path, skipped, ignored)) {
-      find_meshes(path, skipped, found, errors);
+      find_files(path, skipped, found, errors);
     }
   }
   if (error) errors.push_back(failure(folder, error));
@@ -51,7 +51,10 @@ std::vector<Item> plan_items(std::span<const fs::path> inputs, const fs::path& f
     if (!extension.empty()) item.output.replace_extension(extension);
     return item;
   };
-  const auto is_writable = [](const fs::path& path) { return format_of(path)->is_writable; };
+  const auto is_writable = [](const fs::path& path) {
+    const Result<FileFormat> format = format_of(path);
+    return format && format->is_writable;
+  };
   std::set<fs::path> taken;
   for (const fs::path& path : inputs) {
     if (is_writable(path)) taken.insert(item_of(path).output);
@@ -103,10 +106,19 @@ Result<Report> rewrite_folder(const fs::path& input, const fs::path& output,
   Report report;
   report.title = fmt::format("{} -> {}", input.string(), output.string());
   std::vector<fs::path> inputs;
-  find_meshes(input, output, inputs, report.errors);
+  find_files(input, output, inputs, report.errors);
+  const bool takes_images = extension == png_extension;
+  std::erase_if(inputs, [&](const fs::path& path) {
+    if (takes_images) return !io::has_extension(path, ".tim");
+    const Result<FileFormat> format = format_of(path);
+    return !format || !format->is_readable;
+  });
   std::ranges::sort(inputs);
   std::vector<Item> items = plan_items(inputs, input, output, extension);
-  if (items.empty()) report.warnings.push_back(input.string() + ": there are no meshes");
+  if (items.empty()) {
+    report.warnings.push_back(
+        fmt::format("{}: there are no {}", input.string(), takes_images ? "TIM files" : "meshes"));
+  }
   if (items.size() < inputs.size() && extension.empty()) {
     report.warnings.push_back(
         fmt::format("{}: passed over {} in formats that are only read; --to converts them",

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "cli/lace_report.h"
@@ -7,8 +8,10 @@
 #include "cli/verb.h"
 #include "core/float_rounding.h"
 #include "core/try.h"
+#include "io/linked_files.h"
 #include "trilace/inspect_mesh.h"
 #include "trilace/lace_file.h"
+#include "trilace/ps1_files.h"
 
 namespace trilace::cli {
 namespace {
@@ -23,11 +26,12 @@ std::vector<double> coordinates(const Position& position, Precision precision) {
   return values;
 }
 
-void add_materials(std::span<const Material> materials, Report& report) {
+template <class Items>
+std::vector<std::string> names_of(const Items& items) {
   std::vector<std::string> names;
-  names.reserve(materials.size());
-  for (const Material& material : materials) names.push_back(material.name);
-  report.add("materials", "materials", names);
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(item.name);
+  return names;
 }
 
 void add_contents(const Mesh& mesh, Report& report) {
@@ -40,7 +44,7 @@ void add_contents(const Mesh& mesh, Report& report) {
   }
   report.add("attributes", "attributes", attributes);
 
-  add_materials(mesh.materials, report);
+  report.add("materials", "materials", names_of(mesh.materials));
 
   std::vector<std::string> groups;
   for (const Group& group : mesh.groups) {
@@ -103,13 +107,74 @@ Report summarise(const std::filesystem::path& path, const LaceContents& contents
   report.add("triangles", "triangles", contents.triangles);
   report.add("min", "least corner", coordinates(contents.bounds.min, Precision::float64));
   report.add("max", "greatest corner", coordinates(contents.bounds.max, Precision::float64));
-  add_materials(contents.materials, report);
+  report.add("materials", "materials", names_of(contents.materials));
+  return report;
+}
+
+Result<Report> describe_ps1_model(const std::filesystem::path& path,
+                                  const Environment& environment) {
+  TRILACE_TRY(Report report, describe_mesh(path, environment));
+  TRILACE_TRY(const LoadedPs1Model loaded, read_ps1_model(path, environment.reading()));
+  const ps1::Model& model = loaded.model;
+  // These tell of the model, and not just of the triangles that its rest pose comes to.
+  report.warnings = loaded.warnings;
+  std::ranges::find(report.facts, "strips", &Report::Fact::key)->value =
+      std::uint64_t{model.strips};
+  report.add("nodes", "nodes", std::uint64_t{model.nodes.size()});
+  report.add_if_any("lines", "lines", model.lines.size());
+  report.add_if_any("sprites", "sprites", model.sprites.size());
+  report.add_if_any("images", "images", model.images.size());
+  const auto add_names = [&](const char* key, const char* label, std::vector<std::string> names) {
+    const bool is_shown = !names.empty();
+    report.add(key, is_shown ? label : "", std::move(names));
+  };
+  add_names("clips", "clips", names_of(model.clips));
+  add_names("morphs", "morphs", names_of(model.morphs));
+  add_names("missing_textures", "missing textures", loaded.missing_textures);
+  return report;
+}
+
+/// The figures are those of the file's first image.
+Result<Report> describe_tim(const std::filesystem::path& path) {
+  TRILACE_TRY(const std::vector<ps1::Tim> images, read_ps1_images(path));
+  const ps1::Tim& tim = images[0];
+  Report report;
+  report.title = path.string();
+  const auto add = [&](const char* key, const char* label, std::uint64_t count) {
+    report.add(key, label, count);
+  };
+  add("bytes", "bytes", std::filesystem::file_size(path));
+  add("images", "images", images.size());
+  add("bits", "bits a pixel", tim.bits);
+  add("width", "width", 16U * tim.pixels.width / tim.bits);
+  add("height", "height", tim.pixels.height);
+  add("x", "x in video memory", tim.pixels.x);
+  add("y", "y in video memory", tim.pixels.y);
+  if (!tim.palettes) return report;
+  const std::size_t colors = tim.bits == 4 ? 16 : 256;
+  add("palettes", "palettes", (tim.palettes->cells.size() + colors - 1) / colors);
+  add("palette_x", "x of the palettes", tim.palettes->x);
+  add("palette_y", "y of the palettes", tim.palettes->y);
+  return report;
+}
+
+Result<Report> describe_tod(const std::filesystem::path& path) {
+  TRILACE_TRY(const Ps1MotionSummary motion, summarise_ps1_motion(path));
+  Report report;
+  report.title = path.string();
+  report.add("bytes", "bytes", std::uint64_t{std::filesystem::file_size(path)});
+  report.add("frames", "frames", std::uint64_t{motion.frames});
+  report.add("seconds", "seconds", Figure{motion.seconds});
+  report.add("objects", "objects", std::uint64_t{motion.objects});
   return report;
 }
 
 Result<Report> run_info(const std::filesystem::path& path, const Environment& environment) {
   constexpr std::uint64_t most_unpacked_triangles = 5'000'000;
+  if (io::has_extension(path, ".tim")) return describe_tim(path);
+  if (io::has_extension(path, ".tod")) return describe_tod(path);
   TRILACE_TRY(const FileFormat format, format_of(path));
+  if (format.is_ps1) return describe_ps1_model(path, environment);
   if (!format.is_packed) return describe_mesh(path, environment);
   TRILACE_TRY(const Lace lace, open_lace(path));
   TRILACE_TRY(const LaceContents contents, lace.contents());
@@ -127,7 +192,7 @@ Verb info_verb() {
   const auto path = std::make_shared<std::filesystem::path>();
   return {"info",
           "Describe a mesh: counts, bounds, defects and cache figures",
-          {file_operand("FILE", "Mesh to read", *path)},
+          {file_operand("FILE", "Mesh, TIM or TOD to read", *path)},
           [path](const Environment& environment) { return run_info(*path, environment); }};
 }
 

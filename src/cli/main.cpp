@@ -6,7 +6,8 @@
 #include <exception>
 
 #include "cli/command_line.h"
-#include "trilace/mesh_file.h"
+#include "core/try.h"
+#include "trilace/ps1_files.h"
 #include "trilace/thread_pool.h"
 
 namespace trilace::cli {
@@ -18,7 +19,15 @@ struct CommonFlags {
   bool quiet = false;
   bool json = false;
   std::uint32_t threads = 0;
+  std::vector<std::filesystem::path> textures;
+  std::vector<std::filesystem::path> motions;
 };
+
+Argument path_list(std::string name, std::string help, std::string extension,
+                   std::vector<std::filesystem::path>& target) {
+  const auto take = [&target](std::string_view text) { return !target.emplace_back(text).empty(); };
+  return {std::move(name), "PATH...", std::move(help), take, true, std::move(extension)};
+}
 
 void stop_on_signal(int signal_number) {
   discard_pending_files();
@@ -31,9 +40,10 @@ void print_problem(const char* prefix, const std::string& message) {
 }
 
 Result<Report> run_verb(const Verb& verb, const CommonFlags& flags, ThreadPool& pool) {
+  TRILACE_TRY(const auto companions, open_ps1_companions(flags.textures, flags.motions));
   ProgressBar progress(!flags.quiet && isatty(STDERR_FILENO) != 0);
   return verb.run(
-      {flags.overwrite, flags.outside_files, {.executor = &pool, .progress = &progress}, progress});
+      {flags.overwrite, flags.outside_files, {.executor = &pool, .progress = &progress}, progress, companions.get()});
 }
 
 bool print_report(const Report& report, const CommonFlags& flags, ThreadPool& pool) {
@@ -58,6 +68,10 @@ int run_command(int argc, const char* const* argv) {
       flag("--json", "Print the report as one JSON object", flags.json),
       flag("--outside-files", "Let a mesh bring in files from outside its own folder",
            flags.outside_files),
+      path_list("--textures", "For PlayStation models: TIM files, or folders of them", ".tim",
+                flags.textures),
+      path_list("--motion", "For a TMD or PMD: TOD files, or folders of them", ".tod",
+                flags.motions),
   };
   const std::array verbs{info_verb(), convert_verb(), optimize_verb(), strip_verb(),  verify_verb(),
                          pack_verb(), raycast_verb(), nearest_verb(),  overlap_verb(), scan_verb()};

@@ -99,6 +99,10 @@ std::string safe_image_path(std::string_view path, std::string_view bytes, const
                      image_extension_of(bytes));
 }
 
+bool has_extension(const fs::path& path, std::string_view extension) {
+  return is_keyword(path.extension().string(), extension);
+}
+
 bool is_same_folder(const fs::path& a, const fs::path& b) {
   std::error_code ignored;
   return fs::equivalent(a, b, ignored);

@@ -37,6 +37,9 @@ std::string_view image_extension_of(std::string_view bytes);
 std::string safe_image_path(std::string_view path, std::string_view bytes,
                             const std::filesystem::path& folder);
 
+/// In any letter case. `extension` is lower case, with its dot.
+bool has_extension(const std::filesystem::path& path, std::string_view extension);
+
 bool is_same_folder(const std::filesystem::path& a, const std::filesystem::path& b);
 
 /// The absolute folder that holds this file.

@@ -4,7 +4,6 @@
 
 #include "core/try.h"
 #include "io/linked_files.h"
-#include "io/text_cursor.h"
 #include "trilace/ps1_files.h"
 #include "trilace/ps1_reading.h"
 
@@ -14,10 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Given = ps1::look::Candidate::Given;
-
-bool has_extension(const fs::path& path, std::string_view extension) {
-  return io::is_keyword(path.extension().string(), extension);
-}
 
 /// Sorted, and without hidden ones such as macOS's `._` files.
 template <class Iterator>
@@ -44,7 +39,7 @@ Result<std::vector<ps1::Tim>> images_in(const fs::path& path) {
 void add_sound_images(std::span<const fs::path> files, Given given, std::size_t rank,
                       std::vector<Ps1Companions::ImageFile>& list) {
   for (const fs::path& path : files) {
-    if (!has_extension(path, ".tim")) continue;
+    if (!io::has_extension(path, ".tim")) continue;
     if (auto images = images_in(path)) list.push_back({path, *std::move(images), given, rank});
   }
 }
@@ -89,14 +84,13 @@ struct Ps1Companions::Folder {
 
   /// A TOD is for the only model, or else for those whose name is most like its own.
   void list() {
-    using companions::has_extension;
     files = companions::files_in<std::filesystem::directory_iterator>(path);
     std::vector<std::filesystem::path> models;
     for (const auto& file : files) {
-      if (has_extension(file, ".tmd") || has_extension(file, ".pmd")) models.push_back(file);
+      if (io::has_extension(file, ".tmd") || io::has_extension(file, ".pmd")) models.push_back(file);
     }
     for (const auto& file : files) {
-      if (!has_extension(file, ".tod")) continue;
+      if (!io::has_extension(file, ".tod")) continue;
       auto& owners = motions.emplace_back(file, 0).second;
       std::size_t best = models.size() == 1 ? 0 : 1;
       for (const auto& model : models) {
@@ -127,7 +121,7 @@ Result<void> Ps1Companions::add_motions(const std::filesystem::path& path) {
   are_motions_given_ = true;
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     for (auto& file : companions::files_in<std::filesystem::recursive_directory_iterator>(path)) {
-      if (companions::has_extension(file, ".tod")) motions_.push_back({std::move(file)});
+      if (io::has_extension(file, ".tod")) motions_.push_back({std::move(file)});
     }
     return {};
   }
@@ -177,7 +171,7 @@ Ps1Companions::Candidates Ps1Companions::candidates_for(const io::Source& model)
 }
 
 Result<void> Ps1Companions::animate(ps1::Model& model, io::Source& source) {
-  if (companions::has_extension(source.path(), ".hmd")) {
+  if (io::has_extension(source.path(), ".hmd")) {
     source.pass_over("TOD files, which are not for an HMD", motions_.size());
     return {};
   }

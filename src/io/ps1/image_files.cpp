@@ -1,6 +1,6 @@
 #include "core/try.h"
+#include "io/linked_files.h"
 #include "io/png.h"
-#include "io/text_cursor.h"
 #include "io/writing.h"
 #include "trilace/ps1_files.h"
 #include "trilace/ps1_looks.h"
@@ -9,9 +9,8 @@
 namespace trilace {
 
 Result<std::vector<ps1::Tim>> read_ps1_images(const std::filesystem::path& path) {
-  const std::string extension = path.extension().string();
-  const bool is_tim = io::is_keyword(extension, ".tim");
-  if (!is_tim && !io::is_keyword(extension, ".hmd")) {
+  const bool is_tim = io::has_extension(path, ".tim");
+  if (!is_tim && !io::has_extension(path, ".hmd")) {
     return Error{ErrorKind::invalid_argument,
                  path.string() + ": only a .tim or an .hmd has images for a .png"};
   }
@@ -26,7 +25,7 @@ Result<std::vector<ps1::Tim>> read_ps1_images(const std::filesystem::path& path)
 Result<WrittenFiles> write_ps1_images(std::span<const ps1::Tim> images,
                                       const std::filesystem::path& png,
                                       const WriteOptions& options) {
-  if (!io::is_keyword(png.extension().string(), ".png")) {
+  if (!io::has_extension(png, ".png")) {
     return Error{ErrorKind::invalid_argument, png.string() + ": an image is only written as .png"};
   }
   io::OutputSet output(options);

@@ -109,7 +109,7 @@ Result<LoadedPs1Model> read_ps1_model(const std::filesystem::path& path,
                                       const ReadOptions& options) {
   TRILACE_TRY(io::Source source, io::Source::open(path, options));
   TRILACE_TRY(io::from_ps1::Dressed dressed, io::from_ps1::read_dressed(source));
-  return LoadedPs1Model{std::move(dressed.model), dressed.textures.missing()};
+  return LoadedPs1Model{std::move(dressed.model), dressed.textures.missing(), source.warnings()};
 }
 
 }  // namespace trilace

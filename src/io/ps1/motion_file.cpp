@@ -1,0 +1,25 @@
+#include <set>
+
+#include "core/try.h"
+#include "io/system.h"
+#include "ps1/read/tod.h"
+#include "trilace/ps1_files.h"
+
+namespace trilace {
+
+Result<Ps1MotionSummary> summarise_ps1_motion(const std::filesystem::path& path) {
+  TRILACE_TRY(const io::FileContents file, io::load_file(path));
+  ps1::decoding::Input in(std::as_bytes(std::span(file.bytes)));
+  std::vector<ps1::decoding::TodFrame> frames;
+  if (!walk_tod(in, &frames)) return in.error(path.string());
+  std::set<std::uint16_t> objects;
+  for (const auto& frame : frames) {
+    for (const auto& packet : frame.packets) objects.insert(packet.object);
+  }
+  const double ticks_a_frame = std::max<int>(in.u16(2), 1);
+  return Ps1MotionSummary{static_cast<std::uint32_t>(frames.size()),
+                          ticks_a_frame * (frames.back().number - frames.front().number) / 60,
+                          static_cast<std::uint32_t>(objects.size())};
+}
+
+}  // namespace trilace
