@@ -52,10 +52,13 @@ Result<WriteOptions> options_for(const fs::path& output, const FileFormat& forma
   return options;
 }
 
-Weave weave_with(const StripOptions& options, const Context& context) {
-  return [options, context](std::span<const std::uint32_t> list,
-                            std::size_t vertex_count) -> Result<std::vector<std::uint32_t>> {
+/// Adds the time that it takes to `seconds`.
+Weave weave_with(const StripOptions& options, const Context& context, double& seconds) {
+  return [&](std::span<const std::uint32_t> list,
+             std::size_t vertex_count) -> Result<std::vector<std::uint32_t>> {
+    Stopwatch stopwatch;
     TRILACE_TRY(Strips strips, make_strips(list, vertex_count, options, context));
+    seconds += stopwatch.lap();
     return std::move(strips.indices);
   };
 }
@@ -89,13 +92,15 @@ Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
   limits.batch.counts_repeats = !arguments.header.indexed;
   const Context context{environment.context.executor, environment.context.memory, bar};
   TRILACE_CHECK(rewrite.change(meshes, format, limits, context, report));
-  const double work_seconds = stopwatch.lap();
+  double work_seconds = stopwatch.lap();
 
   const bool weaves = rewrite.hmd_strips && format.is_ps1 && format.strips;
-  if (weaves) write_options.ps1.weave = weave_with(*rewrite.hmd_strips, context);
+  double weave_seconds = 0;
+  if (weaves) write_options.ps1.weave = weave_with(*rewrite.hmd_strips, context, weave_seconds);
   write_options.ps1.keeps_units = format_of(input)->is_ps1;
   TRILACE_TRY(const WrittenFiles written, write_scene(loaded, output, write_options));
-  const double write_seconds = stopwatch.lap();
+  const double write_seconds = stopwatch.lap() - weave_seconds;
+  work_seconds += weave_seconds;
   if (weaves) add_strips_report(*written.ps1, report);
   if (written.ps1) add_placement_report(*written.ps1, report);
   report.add("kept_in_order", loaded.kept_in_order.empty() ? "" : "kept in order",
