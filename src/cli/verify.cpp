@@ -105,8 +105,8 @@ Result<Report> run_verify(const VerifyArguments& arguments, const Environment& e
     return Error{ErrorKind::invalid_argument,
                  "--scale, --lit and --single-sided are only for a .tmd or .hmd"};
   }
-  TRILACE_TRY(LoadedMesh a, read_mesh(paths[0], environment.reading()));
-  TRILACE_TRY(LoadedMesh b, read_mesh(paths[1], environment.reading()));
+  TRILACE_TRY(LoadedMesh a, read_mesh_to_compare(paths[0], format_b, environment.reading()));
+  TRILACE_TRY(LoadedMesh b, read_mesh_to_compare(paths[1], format_a, environment.reading()));
 
   CompareOptions options = options_of(arguments);
   if (format_a.is_gltf != format_b.is_gltf) {

@@ -47,7 +47,7 @@ class PageUse {
   Ps1Texturing words_;
   std::optional<Picture> picture_;
   bool blends_;
-  std::vector<std::bitset<page_texels>> sampled_{page_texels};
+  std::array<std::bitset<page_texels>, page_texels> sampled_ = {};
   TexelSize low_ = {page_texels, page_texels};
   TexelSize high_ = {};
 };
