@@ -9,7 +9,7 @@ add_executable(trilace
   verb.cpp verify.cpp)
 trilace_configure_target(trilace)
 target_compile_definitions(trilace PRIVATE TRILACE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(trilace PRIVATE trilace::io trilace::jobs $<TARGET_NAME_IF_EXISTS:trilace::scan>
+target_link_libraries(trilace PRIVATE trilace::io trilace::jobs trilace::scan
                                       CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(trilace PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})

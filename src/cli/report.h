@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <variant>
@@ -24,7 +25,7 @@ struct Length {
 struct Report {
   using Value =
       std::variant<bool, std::uint64_t, Figure, Length, std::string, std::vector<std::string>,
-                   std::vector<double>, std::vector<std::uint64_t>>;
+                   std::vector<double>, std::vector<std::uint64_t>, std::monostate>;
 
   struct Fact {
     /// With no key a fact is only in the text, and with no label only in the JSON.
@@ -41,6 +42,16 @@ struct Report {
     Value after;
   };
 
+  /// Entries that may be very many, so each is made only when it is printed. They come first.
+  struct Listing {
+    std::string key;
+    std::size_t size = 0;
+    std::function<std::vector<Fact>(std::size_t)> facts;
+    /// Whole lines, already printable.
+    std::function<std::string(std::size_t)> text;
+  };
+
+  std::optional<Listing> listing;
   std::string title;
   std::vector<Change> changes;
   std::vector<Fact> facts;
@@ -61,6 +72,7 @@ struct Report {
   }
 };
 
+std::string to_text(const Report::Value& value);
 std::string to_text(const Report& report);
 std::string to_json(const Report& report);
 

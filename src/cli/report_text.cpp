@@ -8,6 +8,7 @@ namespace trilace::cli {
 namespace {
 
 struct ToText {
+  std::string operator()(std::monostate) const { return "none"; }
   std::string operator()(bool value) const { return value ? "yes" : "no"; }
   std::string operator()(Figure figure) const { return fmt::format("{:.3f}", figure.value); }
   std::string operator()(Length length) const { return fmt::format("{:.4g}", length.value); }
@@ -46,12 +47,17 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string to_text(const Report::Value& value) { return std::visit(ToText{}, value); }
+
 std::string to_text(const Report& report) {
   std::size_t width = 0;
   for (const auto& change : report.changes) width = std::max(width, change.label.size());
   for (const auto& fact : report.facts) width = std::max(width, fact.label.size());
 
   std::string text;
+  for (std::size_t i = 0; report.listing && i < report.listing->size; ++i) {
+    text += report.listing->text(i);
+  }
   for (const Report& item : report.items) text += to_text(item);
   if (!report.title.empty()) text += printable(report.title) + "\n";
   const auto add_row = [&](std::string_view label, std::string_view before,
@@ -60,11 +66,11 @@ std::string to_text(const Report& report) {
   };
   if (!report.changes.empty()) add_row("", "before", "after");
   for (const auto& change : report.changes) {
-    add_row(change.label, std::visit(ToText{}, change.before), std::visit(ToText{}, change.after));
+    add_row(change.label, to_text(change.before), to_text(change.after));
   }
   for (const auto& fact : report.facts) {
     if (fact.label.empty()) continue;
-    text += fmt::format("  {:{}}  {}\n", fact.label, width, std::visit(ToText{}, fact.value));
+    text += fmt::format("  {:{}}  {}\n", fact.label, width, to_text(fact.value));
   }
   return text;
 }

@@ -1,7 +1,112 @@
+#include "trilace/scan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
 #include "cli/verb.h"
+#include "core/try.h"
 
 namespace trilace::cli {
+namespace {
 
-Verb scan_verb() { return {"scan", "", {}, [](const Environment&) { return Result<Report>(Error{}); }}; }
+struct ScanArguments {
+  std::vector<std::filesystem::path> paths;
+  ScanOptions options;
+};
+
+std::vector<Report::Fact> facts_of_hit(const ScanHit& hit, bool is_extracted) {
+  std::vector<Report::Fact> facts{
+      {"source", "", hit.source.string()},
+      {"member", "", hit.member ? Report::Value(*hit.member) : std::monostate{}},
+      {"offset", "", hit.offset},
+      {"length", "", hit.length},
+      {"format", "", std::string(ps1::name_of(hit.format))},
+      {"triangles", "", hit.triangles}};
+  if (is_extracted) {
+    facts.push_back({"files", "", std::vector<std::string>(hit.files.begin(), hit.files.end())});
+    facts.push_back({"missing_textures", "", hit.missing_textures});
+  }
+  return facts;
+}
+
+std::string text_of_hit(const ScanHit& hit, bool is_first) {
+  constexpr std::string_view row = "{:6} {:>10} {:>8} {:>9}  {}\n";
+  std::string text = is_first ? fmt::format(row, "format", "offset", "length", "triangles", "in") : "";
+  std::string place = hit.source.string() + (hit.member ? ": " + *hit.member : "");
+  if (!hit.files.empty()) place += " -> " + hit.files.back().string();
+  text += fmt::format(row, ps1::name_of(hit.format), hit.offset, hit.length,
+                      hit.triangles > 0 ? std::to_string(hit.triangles) : "", printable(place));
+  if (!hit.missing_textures.empty()) {
+    text += fmt::format(row, "", "", "", "", "  missing textures: " + to_text(hit.missing_textures));
+  }
+  return text;
+}
+
+void add_scan_summary(Report& report, const ScanResult& result) {
+  const std::vector<ScanHit>& hits = result.hits;
+  report.title = hits.empty() ? "No PlayStation 1 data was found"
+                              : fmt::format("Found {}", to_text(std::uint64_t{hits.size()}));
+  using enum ps1::Format;
+  for (const auto& [format, label] :
+       {std::pair{tmd, "TMD models"}, std::pair{hmd, "HMD models"}, std::pair{pmd, "PMD models"},
+        std::pair{tim, "TIM images"}, std::pair{tod, "TOD motions"}}) {
+    const auto count = std::ranges::count(hits, format, &ScanHit::format);
+    report.add_if_any("", label, static_cast<std::uint64_t>(count));
+  }
+  report.add("files_scanned", "files scanned", result.files);
+  report.add("bytes_scanned", "bytes scanned", result.bytes);
+  std::uint64_t written = 0;
+  std::uint64_t untextured = 0;
+  for (const ScanHit& hit : hits) {
+    written += hit.files.size();
+    if (!hit.missing_textures.empty()) ++untextured;
+  }
+  report.add_if_any("files_written", "files written", written);
+  report.add_if_any("", "models that miss textures", untextured);
+  report.add_if_any("", "errors", result.errors.size());
+}
+
+Result<Report> run_scan(const ScanArguments& arguments, const Environment& environment) {
+  ScanOptions options = arguments.options;
+  options.overwrite = environment.overwrite;
+  options.outside_files = environment.outside_files;
+  options.on_stage = [&](ScanStage stage, std::uint64_t total) {
+    environment.progress.clear();
+    environment.progress.start(stage == ScanStage::scanning ? "scanning" : "extracting", total);
+  };
+  TRILACE_TRY(ScanResult result, scan_files(arguments.paths, options, environment.context));
+
+  Report report;
+  add_scan_summary(report, result);
+  report.warnings = std::move(result.warnings);
+  report.errors = std::move(result.errors);
+  const auto hits = std::make_shared<const std::vector<ScanHit>>(std::move(result.hits));
+  const bool is_extracted = options.extract_to.has_value();
+  report.listing = {
+      .key = "hits",
+      .size = hits->size(),
+      .facts = [hits, is_extracted](std::size_t i) { return facts_of_hit((*hits)[i], is_extracted); },
+      .text = [hits](std::size_t i) { return text_of_hit((*hits)[i], i == 0); }};
+  return report;
+}
+
+}  // namespace
+
+Verb scan_verb() {
+  const auto arguments = std::make_shared<ScanArguments>();
+  const auto take_path = [&paths = arguments->paths](std::string_view text) {
+    paths.emplace_back(text);
+    return !text.empty();
+  };
+  Argument extract = file_operand("--extract", "Write each find as stored, and as .glb or .png",
+                                  arguments->options.extract_to);
+  extract.value_name = "DIR";
+  return {"scan",
+          "Find PlayStation 1 models, images and motions in any data",
+          {{"PATHS", "PATH", "Files, folders, archives and disc images", take_path, true}, extract},
+          [arguments](const Environment& environment) { return run_scan(*arguments, environment); }};
+}
 
 }  // namespace trilace::cli

@@ -1,0 +1,126 @@
+// An archive is unpacked once, in order. Small members are gathered and searched side by side, and
+// a large one is searched as it comes. Only large discs and archives go through a temporary file,
+// since they are read out of order.
+
+#include "core/try.h"
+#include "scan/sheet_shelf.h"
+
+namespace trilace::scan {
+namespace {
+
+constexpr std::size_t small_member_size = largest_sheet;
+constexpr std::size_t most_gathered_bytes = std::size_t{16} << 20;
+constexpr std::size_t most_gathered_members = 1024;
+
+class ArchiveWalk {
+ public:
+  ArchiveWalk(Walker& walker, const Member& archive, Packing packing)
+      : walker_(walker),
+        place_(archive.place),
+        archive_(*archive.data, packing),
+        shelf_(walker, place_) {}
+
+  bool run() {
+    bool has_members = false;
+    while (!walker_.is_spent()) {
+      std::optional<ArchiveEntry> entry = archive_.next();
+      report_damage(place_);
+      if (!entry) break;
+      has_members = true;
+      if (entry->name.empty()) entry->name = place_.path().stem().string();
+      walker_.spend_on_items(1);
+      take(*entry);
+      report_damage(place_.inside(entry->name));
+    }
+    search_gathered();
+    shelf_.clear();
+    return has_members;
+  }
+
+ private:
+  void report_damage(const Place& place) {
+    if (const auto cause = archive_.take_error()) walker_.findings().fail(place, *cause);
+  }
+
+  std::size_t read(std::span<std::byte> to) {
+    const std::size_t size = walker_.is_spent() ? 0 : archive_.read(to);
+    walker_.spend(size);
+    return size;
+  }
+
+  /// Up to `small_member_size`, and valid until the next call.
+  std::string_view read_block() {
+    return {block_.data(), read(std::as_writable_bytes(std::span(block_)))};
+  }
+
+  void take(const ArchiveEntry& entry) {
+    const Place place = place_.inside(entry.name);
+    const std::string_view head = read_block();
+    const bool is_small = head.size() < small_member_size;
+    if (is_small && has_sheet_name(entry.name) && take_sheet(entry.name, head)) return;
+
+    const bool is_shelved = !head.empty() && shelf_.wants(entry, head);
+    if (!is_shelved) shelf_.note_searched(entry.name);
+    if (!is_small && !is_shelved && !opens_container(head)) return search_rest(place, head);
+
+    Result<SharedData> data = is_small ? data_in_memory(std::string(head)) : spool_rest(head);
+    if (!data) return walker_.findings().fail(place, data.error().message);
+    if (is_shelved) return shelf_.add_file(entry.name, *std::move(data));
+    gathered_bytes_ += (*data)->size();
+    gathered_.push_back({place, *std::move(data)});
+    if (gathered_bytes_ >= most_gathered_bytes || gathered_.size() >= most_gathered_members) {
+      search_gathered();
+    }
+  }
+
+  bool take_sheet(const std::string& name, std::string_view bytes) {
+    std::optional<Result<CueSheet>> sheet = parse_cue_sheet(bytes);
+    if (!sheet) return false;
+    if (*sheet) {
+      shelf_.add_sheet(name, **std::move(sheet));
+    } else {
+      walker_.findings().fail(place_.inside(name), sheet->error().message);
+    }
+    return true;
+  }
+
+  void search_rest(const Place& place, std::string_view head) {
+    search_gathered();
+    walker_.visit_stream(place, [&](std::span<std::byte> to) {
+      const std::size_t size = std::min(head.size(), to.size());
+      std::copy_n(bytes_of(head).data(), size, to.data());
+      head.remove_prefix(size);
+      return size + read(to.subspan(size));
+    });
+  }
+
+  Result<SharedData> spool_rest(std::string_view head) {
+    TRILACE_TRY(const std::shared_ptr<Spool> spool, Spool::create());
+    for (std::string_view block = head; !block.empty(); block = read_block()) {
+      TRILACE_CHECK(spool->append(bytes_of(block)));
+    }
+    return SharedData(spool);
+  }
+
+  void search_gathered() {
+    walker_.visit(gathered_);
+    gathered_.clear();
+    gathered_bytes_ = 0;
+  }
+
+  Walker& walker_;
+  const Place& place_;
+  Archive archive_;
+  SheetShelf shelf_;
+  std::string block_ = std::string(small_member_size, '\0');
+  std::vector<Member> gathered_;
+  std::uint64_t gathered_bytes_ = 0;
+};
+
+}  // namespace
+
+bool visit_archive(Walker& walker, const Member& archive, Packing packing) {
+  return ArchiveWalk(walker, archive, packing).run();
+}
+
+}  // namespace trilace::scan

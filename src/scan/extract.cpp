@@ -1,0 +1,195 @@
+#include "scan/extract.h"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "core/try.h"
+#include "io/png.h"
+#include "io/ps1/gltf_export.h"
+#include "scan/texture_needs.h"
+#include "trilace/ps1_looks.h"
+
+namespace trilace::scan {
+namespace {
+
+namespace fs = std::filesystem;
+
+// What one model may draw on, which keeps the whole linear and each thread's memory bounded.
+constexpr std::size_t most_images_considered = 16384;
+constexpr std::size_t most_motions_considered = 256;
+constexpr std::uint64_t most_bytes_loaded = largest_find;
+
+std::vector<std::size_t> hits_of_format(std::span<const ScanHit> hits, ps1::Format format) {
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i < hits.size(); ++i) {
+    if (hits[i].format == format) indices.push_back(i);
+  }
+  return indices;
+}
+
+Result<void> add_bytes(io::OutputSet& output, const fs::path& path, std::string_view bytes) {
+  TRILACE_TRY(io::Sink* const sink, output.add(path));
+  sink->print(bytes);
+  return {};
+}
+
+Result<void> add_picture(io::OutputSet& output, const fs::path& path, const ps1::Tim& tim) {
+  TRILACE_TRY(const std::string png, io::encode_png(ps1::picture_of(tim)));
+  return add_bytes(output, path, png);
+}
+
+/// A link that is there already could lead anywhere, so none is followed.
+Result<void> make_folders_within(fs::path folder, const fs::path& relative) {
+  for (const fs::path& part : relative) {
+    folder /= part;
+    std::error_code error;
+    fs::create_directory(folder, error);
+    if (std::error_code ignored; !fs::is_directory(fs::symlink_status(folder, ignored))) {
+      return Error{ErrorKind::file_system,
+                   fmt::format("{}: cannot write: {}", folder.string(),
+                               error ? error.message() : "it is a link, which is not followed")};
+    }
+  }
+  return {};
+}
+
+class Extractor {
+ public:
+  Extractor(std::span<ScanHit> hits, const Shipment& shipment, const Spool& store,
+            const ScanOptions& options, const Context& context)
+      : hits_(hits),
+        shipment_(shipment),
+        store_(store),
+        options_(options),
+        images_(shipment.addresses, hits_of_format(hits, ps1::Format::tim)),
+        motions_(shipment.addresses, hits_of_format(hits, ps1::Format::tod)),
+        footprints_(hits.size()) {
+    context.for_each(hits.size(), [&](std::size_t i) {
+      if (hits[i].format != ps1::Format::tim) return;
+      if (const Result<ps1::Tim> tim = load_tim(i)) footprints_[i] = footprint_of(*tim);
+    });
+  }
+
+  Result<void> extract(std::size_t index) const {
+    ScanHit& hit = hits_[index];
+    TRILACE_CHECK(make_folders_within(*options_.extract_to, shipment_.stems[index].parent_path()));
+    TRILACE_TRY(const std::string bytes, load_bytes(index));
+    io::OutputSet output({.overwrite = options_.overwrite});
+    TRILACE_CHECK(add_bytes(output, path_of(index, ps1::name_of(hit.format)), bytes));
+    std::vector<std::string> missing;
+    if (hit.format == ps1::Format::tim) {
+      TRILACE_TRY(const ps1::Tim tim, load_tim(index));
+      TRILACE_CHECK(add_picture(output, path_of(index, "png"), tim));
+    } else if (hit.format != ps1::Format::tod) {
+      TRILACE_TRY(missing, add_model(output, index, bytes));
+    }
+    TRILACE_TRY(WrittenFiles written, output.commit());
+    hit.files = std::move(written.paths);
+    hit.missing_textures = std::move(missing);
+    return {};
+  }
+
+ private:
+  fs::path path_of(std::size_t index, std::string_view extension) const {
+    return ((*options_.extract_to / shipment_.stems[index]) += ".") += extension;
+  }
+  std::string name_of(std::size_t index) const {
+    return path_of(index, ps1::name_of(hits_[index].format)).string();
+  }
+
+  Result<std::string> load_bytes(std::size_t index) const {
+    return store_.bytes_at(shipment_.stored_at[index], hits_[index].length);
+  }
+  Result<ps1::Tim> load_tim(std::size_t index) const {
+    TRILACE_TRY(const std::string bytes, load_bytes(index));
+    TRILACE_TRY(std::vector<ps1::Tim> tims, ps1::read_tims(bytes_of(bytes), name_of(index)));
+    return std::move(tims[0]);
+  }
+
+  /// Returns the textures that are missing.
+  Result<std::vector<std::string>> add_model(io::OutputSet& output, std::size_t index,
+                                             std::string_view bytes) const {
+    const ps1::Format format = hits_[index].format;
+    TRILACE_TRY(ps1::Model model, ps1::read_model(bytes_of(bytes), format, name_of(index)));
+    if (model.triangles.empty() && model.lines.empty() && model.sprites.empty()) {
+      for (std::size_t i = 0; i < model.images.size(); ++i) {
+        TRILACE_CHECK(add_picture(output, path_of(index, fmt::format("{}.png", i)), model.images[i]));
+      }
+      return std::vector<std::string>();
+    }
+    if (format != ps1::Format::hmd) TRILACE_CHECK(add_motions(model, index));
+    std::vector<ps1::Tim> tims;
+    for (const std::size_t image : images_for(model, index)) {
+      TRILACE_TRY(tims.emplace_back(), load_tim(image));
+    }
+    std::vector<const ps1::Tim*> candidates(tims.size());
+    std::ranges::transform(tims, candidates.begin(), [](const ps1::Tim& tim) { return &tim; });
+    return io::write_ps1_glb(model, candidates, path_of(index, "glb"), output);
+  }
+
+  /// Nearest first. Of those with the same rectangles only the nearest could be used.
+  std::vector<std::size_t> images_for(const ps1::Model& model, std::size_t index) const {
+    std::vector<std::size_t> images;
+    TextureNeeds needs(model);
+    std::set<Footprint> taken;
+    std::size_t considered = 0;
+    std::uint64_t bytes = 0;
+    images_.visit(shipment_.addresses[index], [&](std::size_t image) {
+      if (needs.offer(footprints_[image]) && taken.insert(footprints_[image]).second) {
+        images.push_back(image);
+        bytes += hits_[image].length;
+      }
+      return !needs.are_met() && ++considered < most_images_considered && bytes < most_bytes_loaded;
+    });
+    return images;
+  }
+
+  /// A motion names no model, so it goes to those in its file or folder that it fits.
+  Result<void> add_motions(ps1::Model& model, std::size_t index) const {
+    const Address& address = shipment_.addresses[index];
+    std::vector<std::size_t> near;
+    std::uint64_t bytes = 0;
+    motions_.visit(address, [&](std::size_t motion) {
+      if (shipment_.addresses[motion].folder != address.folder) return false;
+      near.push_back(motion);
+      bytes += hits_[motion].length;
+      return near.size() < most_motions_considered && bytes < most_bytes_loaded;
+    });
+    for (const std::size_t motion : near) {
+      TRILACE_TRY(const std::string tod, load_bytes(motion));
+      const std::string clip = shipment_.stems[motion].filename().string();
+      // One that does not fit changes nothing.
+      static_cast<void>(ps1::add_motion(model, bytes_of(tod), clip, clip));
+    }
+    return {};
+  }
+
+  std::span<ScanHit> hits_;
+  const Shipment& shipment_;
+  const Spool& store_;
+  const ScanOptions& options_;
+  Neighbours images_;
+  Neighbours motions_;
+  /// For each hit; blank unless it is a TIM.
+  std::vector<Footprint> footprints_;
+};
+
+}  // namespace
+
+void extract_hits(ScanResult& result, const Shipment& shipment, const Spool& store,
+                  const ScanOptions& options, const Context& context) {
+  const Extractor extractor(result.hits, shipment, store, options, context);
+  std::vector<Result<void>> outcomes(result.hits.size());
+  context.for_each(outcomes.size(), [&](std::size_t i) {
+    if (!context.advance(0)) return;
+    outcomes[i] = extractor.extract(i);
+    if (outcomes[i] && options.on_extracted) options.on_extracted(i, result.hits[i]);
+    context.advance(1);
+  });
+  for (const Result<void>& outcome : outcomes) {
+    if (!outcome) result.errors.push_back(outcome.error().message);
+  }
+}
+
+}  // namespace trilace::scan

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "scan/neighbours.h"
+#include "trilace/scan.h"
+
+namespace trilace::scan {
+
+/// What extraction needs besides the hits, with an entry for each of them.
+struct Shipment {
+  std::vector<Address> addresses;
+  std::vector<std::uint64_t> stored_at;
+  /// From the output folder, with no extension.
+  std::vector<std::filesystem::path> stems;
+};
+
+/// Writes each hit's files as one set, and notes them in the hit, or the failure in the errors.
+void extract_hits(ScanResult& result, const Shipment& shipment, const Spool& store,
+                  const ScanOptions& options, const Context& context);
+
+}  // namespace trilace::scan

@@ -1,0 +1,164 @@
+// A window slides over the bytes, and reaches past each step by the largest find, so a signature
+// is judged once and on the same bytes wherever the steps fall.
+//
+// Judging can take as long as the data is, at every offset. So each signature first gets a glance,
+// which settles nearly all. One that is left gets effort in proportion to the distance to the next
+// such, and a share of a reserve. The sum is linear, and junk cannot starve a file that follows it.
+
+#include "scan/finder.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/system.h"
+#include "scan/signatures.h"
+#include "trilace/scan.h"
+
+namespace trilace::scan {
+namespace {
+
+constexpr std::size_t window_step = std::size_t{32} << 20;
+constexpr std::size_t window_size = window_step + largest_find;
+/// One task's share of reading or sifting.
+constexpr std::size_t piece_size = std::size_t{256} << 10;
+constexpr std::uint64_t effort_of_a_glance = 64;
+constexpr std::uint64_t effort_per_byte = 2;
+constexpr std::uint64_t least_reserve = 1 << 19;
+constexpr std::size_t most_finds = 1'000'000;
+
+std::size_t pieces_in(std::size_t size) { return (size + piece_size - 1) / piece_size; }
+
+struct Candidate {
+  Signature signature;
+  std::optional<ps1::Extent> extent = {};
+  bool is_undecided = true;
+
+  void judge(std::span<const std::byte> window, std::uint64_t effort) {
+    const auto rest = window.subspan(signature.offset);
+    extent = ps1::probe(rest.first(std::min(rest.size(), largest_find)), signature.format, effort);
+    is_undecided = !extent && effort == 0;
+  }
+};
+
+/// For each piece of the first `size` bytes, the signatures that a glance does not turn down.
+std::vector<std::vector<Candidate>> glance_at(std::span<const std::byte> window, std::size_t size,
+                                              const Context& context) {
+  std::vector<std::vector<Candidate>> pieces(pieces_in(size));
+  context.for_each(pieces.size(), [&](std::size_t piece) {
+    const std::size_t first = piece * piece_size;
+    for (const Signature& signature :
+         find_signatures(window, first, std::min(size, first + piece_size))) {
+      Candidate candidate{signature};
+      candidate.judge(window, effort_of_a_glance);
+      if (candidate.extent || candidate.is_undecided) pieces[piece].push_back(candidate);
+    }
+  });
+  return pieces;
+}
+
+void decide(std::span<const std::byte> window, std::span<std::vector<Candidate>> pieces,
+            const Context& context) {
+  std::vector<Candidate*> open;
+  for (std::vector<Candidate>& piece : pieces) {
+    for (Candidate& candidate : piece) {
+      if (candidate.is_undecided) open.push_back(&candidate);
+    }
+  }
+  const std::uint64_t reserve = least_reserve + (effort_per_byte * window.size());
+  context.for_each(open.size(), [&](std::size_t i) {
+    const std::size_t next = i + 1 < open.size() ? open[i + 1]->signature.offset : window.size();
+    const std::size_t distance = next - open[i]->signature.offset;
+    open[i]->judge(window,
+                   effort_of_a_glance + (effort_per_byte * distance) + (reserve / open.size()));
+  });
+}
+
+/// `search.bytes` is the offset of the window.
+void keep(const Candidate& candidate, std::span<const std::byte> window, Spool* store,
+          Search& search) {
+  const std::uint64_t offset = search.bytes + candidate.signature.offset;
+  const std::uint64_t taken_until = search.finds.empty() ? 0 : search.finds.back().range.end();
+  if (!candidate.extent) {
+    if (candidate.is_undecided && offset >= taken_until && !search.gave_up_at) {
+      search.gave_up_at = offset;
+    }
+    return;
+  }
+  const auto [length, triangles] = *candidate.extent;
+  // Pixels and vertices can spell anything. A small overlap is a file before it that is cut short.
+  if (offset + (length / 2) < taken_until) return;
+  if (search.finds.size() == most_finds) {
+    search.error = {ErrorKind::too_large,
+                    fmt::format("byte {}: stopped at the limit of {} finds", offset, most_finds)};
+    return;
+  }
+  const Result<std::uint64_t> stored_at =
+      store == nullptr ? std::uint64_t{0}
+                       : store->append(window.subspan(candidate.signature.offset, length));
+  if (stored_at) {
+    search.finds.push_back({{offset, length}, candidate.signature.format, triangles, *stored_at});
+  } else {
+    search.error = stored_at.error();
+  }
+}
+
+Search slide_window(const Stream& stream, std::span<std::byte> buffer, Spool* store,
+                    const Context& context) {
+  Search search;
+  for (std::size_t carried = 0; !search.error; carried = largest_find) {
+    const auto window = buffer.first(carried + stream(buffer.subspan(carried)));
+    const bool is_last = window.size() < window_size;
+    const std::size_t step = is_last ? window.size() : window_step;
+    std::vector<std::vector<Candidate>> pieces = glance_at(window, step, context);
+    decide(window, pieces, context);
+    for (const std::vector<Candidate>& piece : pieces) {
+      for (const Candidate& candidate : piece) {
+        if (!search.error) keep(candidate, window, store, search);
+      }
+    }
+    search.bytes += step;
+    if (is_last) break;
+    context.for_each(pieces_in(largest_find), [&](std::size_t piece) {
+      const auto to = buffer.subspan(piece * piece_size, piece_size);
+      std::copy_n(to.data() + window_step, to.size(), to.data());
+    });
+  }
+  return search;
+}
+
+}  // namespace
+
+Search search_stream(const Stream& stream, Spool* store, const Context& context) {
+  const auto buffer = std::make_unique_for_overwrite<std::byte[]>(window_size);
+  return slide_window(stream, {buffer.get(), window_size}, store, context);
+}
+
+Search search_data(const Data& data, Spool* store, const Context& context) {
+  std::uint64_t position = 0;
+  std::optional<Error> error;
+  const auto read_on = [&](std::span<std::byte> to) {
+    std::size_t size = std::min<std::uint64_t>(to.size(), data.size() - position);
+    std::vector<Result<void>> reads(pieces_in(size));
+    context.for_each(reads.size(), [&](std::size_t piece) {
+      const std::size_t first = piece * piece_size;
+      reads[piece] =
+          data.read(position + first, to.subspan(first, std::min(piece_size, size - first)));
+    });
+    if (const auto failed = std::ranges::find(reads, false, &Result<void>::has_value);
+        failed != reads.end()) {
+      size = static_cast<std::size_t>(failed - reads.begin()) * piece_size;
+      error = failed->error();
+    }
+    position += size;
+    return size;
+  };
+  const std::size_t size = std::min<std::uint64_t>(window_size, data.size());
+  const auto buffer = std::make_unique_for_overwrite<std::byte[]>(size);
+  io::prefault(buffer.get(), size);
+  Search search = slide_window(read_on, {buffer.get(), size}, store, context);
+  if (error) search.error = error;
+  return search;
+}
+
+}  // namespace trilace::scan

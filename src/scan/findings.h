@@ -1,0 +1,56 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scan/finder.h"
+
+namespace trilace::scan {
+
+/// A file, or something inside it.
+struct Place {
+  const std::filesystem::path* source = nullptr;
+  std::optional<std::string> member = {};
+  /// How many archives and discs it is inside.
+  unsigned depth = 0;
+
+  Place inside(const std::string& name) const {
+    return {source, member ? *member + "/" + name : name, depth + 1};
+  }
+  /// As if archives and discs were folders.
+  std::filesystem::path path() const { return member ? source->string() + "/" + *member : *source; }
+  std::string message(std::string_view cause) const {
+    return source->string() + ": " + (member ? *member + ": " : "") + std::string(cause);
+  }
+};
+
+struct PlacedFinds {
+  Place place;
+  /// The place is a disc, and these are in none of its files.
+  bool is_between_files = false;
+  std::vector<Find> finds;
+};
+
+struct Findings {
+  std::vector<PlacedFinds> places;
+  std::uint64_t bytes = 0;
+  std::vector<std::string> warnings;
+  std::vector<std::string> errors;
+
+  void warn(const Place& place, std::string_view what) { warnings.push_back(place.message(what)); }
+  void fail(const Place& place, std::string_view cause) { errors.push_back(place.message(cause)); }
+};
+
+/// Only ASCII letters change, so any encoding may pass through.
+inline std::string lower_case(std::string text) {
+  for (char& c : text) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return text;
+}
+
+}  // namespace trilace::scan

@@ -1,0 +1,148 @@
+#include "scan/sources.h"
+
+#include <map>
+#include <set>
+
+namespace trilace::scan {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::uint64_t size_or_zero(const fs::path& path) {
+  std::error_code error;
+  const std::uintmax_t size = fs::file_size(path, error);
+  return error ? 0 : size;
+}
+
+class SourceLister {
+ public:
+  SourceLister(const ScanOptions& options, Findings& findings)
+      : options_(options), findings_(findings) {}
+
+  void add(const fs::path& path) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) {
+      add_folder(path, real_folder(path).filename());
+    } else {
+      add_file(path, path.filename());
+    }
+  }
+
+  std::vector<SourceFile> finish() {
+    std::erase_if(sources_, [&](SourceFile& source) { return !read_sheet(source); });
+    std::erase_if(sources_, [&](const SourceFile& source) {
+      return !source.sheet && claimed_.contains(identity_of(source.path));
+    });
+    return std::move(sources_);
+  }
+
+ private:
+  const fs::path& real_folder(const fs::path& folder) {
+    const auto [known, is_new] = real_folders_.try_emplace(folder.string());
+    if (is_new) {
+      std::error_code error;
+      known->second = fs::canonical(folder.empty() ? "." : folder, error);
+      if (error) known->second = folder;
+    }
+    return known->second;
+  }
+
+  std::string identity_of(const fs::path& file) {
+    return (real_folder(file.parent_path()) / file.filename()).string();
+  }
+
+  void add_file(const fs::path& path, const fs::path& short_path) {
+    if (!listed_.insert(identity_of(path)).second) return;
+    sources_.push_back({path, short_path, size_or_zero(path)});
+  }
+
+  void add_folder(const fs::path& folder, const fs::path& short_path) {
+    std::vector<fs::directory_entry> entries;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+      entries.push_back(*entry);
+    }
+    if (error) findings_.fail({&folder}, "cannot read: " + error.message());
+    std::ranges::sort(entries, {}, [](const fs::directory_entry& entry) {
+      return std::string_view(entry.path().native());
+    });
+    for (const fs::directory_entry& entry : entries) {
+      const fs::path& path = entry.path();
+      if (!entry.is_directory(error)) {
+        if (!entry.is_other(error)) add_file(path, short_path / path.filename());
+      } else if (!entry.is_symlink(error) &&
+                 !(options_.extract_to && fs::equivalent(path, *options_.extract_to, error))) {
+        add_folder(path, short_path / path.filename());
+      }
+    }
+  }
+
+  /// False for a sheet that is damaged. Its files are then searched on their own, if listed.
+  bool read_sheet(SourceFile& source) {
+    if (!has_sheet_name(source.path) || source.size >= largest_sheet) return true;
+    const Result<SharedData> file = open_file(source.path, {});
+    const Result<std::string> bytes = file ? (*file)->bytes_at(0, largest_sheet) : file.error();
+    std::optional<Result<CueSheet>> sheet = bytes ? parse_cue_sheet(*bytes) : bytes.error();
+    if (!sheet) return true;
+    if (!*sheet) {
+      findings_.fail({&source.path}, sheet->error().message);
+      return false;
+    }
+    source.sheet = **std::move(sheet);
+    source.size = 0;
+    for (const CueFile& named : source.sheet->files) {
+      source.sheet_paths.push_back(claim(named, source));
+      source.size += size_or_zero(source.sheet_paths.back());
+    }
+    return true;
+  }
+
+  fs::path claim(const CueFile& file, const SourceFile& source) {
+    for (const fs::path& spelling :
+         source.sheet->spellings(file, source.path, options_.outside_files)) {
+      fs::path path = source.path.parent_path();
+      for (const fs::path& part : spelling) path = child_in_any_case(path, part);
+      std::error_code ignored;
+      if (!fs::is_regular_file(path, ignored)) continue;
+      return claimed_.insert(identity_of(path)).second ? path : fs::path();
+    }
+    report_missing(file, {&source.path}, findings_);
+    return {};
+  }
+
+  fs::path child_in_any_case(const fs::path& folder, const fs::path& name) {
+    std::error_code error;
+    if (fs::exists(folder / name, error)) return folder / name;
+    const auto [known, is_new] = names_by_folder_.try_emplace(folder.string());
+    std::map<std::string, std::set<fs::path>>& names = known->second;
+    if (is_new) {
+      for (fs::directory_iterator entry(real_folder(folder), error), end; entry != end;
+           entry.increment(error)) {
+        const fs::path child = entry->path().filename();
+        names[lower_case(child.string())].insert(child);
+      }
+    }
+    const auto match = names.find(lower_case(name.string()));
+    return folder / (match == names.end() ? name : *match->second.begin());
+  }
+
+  const ScanOptions& options_;
+  Findings& findings_;
+  std::vector<SourceFile> sources_;
+  std::set<std::string> listed_;
+  std::set<std::string> claimed_;
+  std::map<std::string, fs::path> real_folders_;
+  /// By folder, and then by the name in lower case.
+  std::map<std::string, std::map<std::string, std::set<fs::path>>> names_by_folder_;
+};
+
+}  // namespace
+
+std::vector<SourceFile> list_sources(std::span<const fs::path> paths, const ScanOptions& options,
+                                     Findings& findings) {
+  SourceLister lister(options, findings);
+  for (const fs::path& path : paths) lister.add(path);
+  return lister.finish();
+}
+
+}  // namespace trilace::scan
