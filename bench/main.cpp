@@ -17,7 +17,8 @@ struct Suite {
 constexpr std::array suites{
     Suite{"order", run_order_suite},     Suite{"overdraw", run_overdraw_suite},
     Suite{"batches", run_batches_suite}, Suite{"read", run_read_suite},
-    Suite{"pack", run_pack_suite},       Suite{"rays", run_rays_suite}};
+    Suite{"pack", run_pack_suite},       Suite{"rays", run_rays_suite},
+    Suite{"scan", run_scan_suite}};
 
 bool reaches(const Row& row, double level) {
   return row.lower_is_better ? row.value <= level : row.value >= level;
@@ -61,7 +62,9 @@ int run(std::span<char*> arguments) {
       benchmark.meshes.emplace_back(argument);
     }
   }
-  if (benchmark.meshes.empty()) throw std::runtime_error("name at least one mesh");
+  if (benchmark.meshes.empty() && suite != "scan") {
+    throw std::runtime_error("name at least one mesh");
+  }
   benchmark.log = json ? stderr : stdout;
   for (const auto& [name, run_suite] : suites) {
     if (suite.empty() || suite == name) run_suite(benchmark);

@@ -6,7 +6,6 @@
 
 #include <assimp/Importer.hpp>
 #include <limits>
-#include <random>
 
 #include "suite.h"
 #include "trilace/mesh_file.h"
@@ -27,26 +26,6 @@ constexpr std::array forms{
     Form{"as given", nullptr},  Form{"OBJ", ".obj"},
     Form{"binary PLY", ".ply"}, Form{"ASCII PLY", ".ply", Encoding::ascii},
     Form{"binary STL", ".stl"}, Form{"ASCII STL", ".stl", Encoding::ascii},
-};
-
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    do {
-      path_ = fs::temp_directory_path() / fmt::format("trilace_bench_{}", std::random_device()());
-    } while (!fs::create_directory(path_));
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
 };
 
 // The faster peer's time, or infinity if neither reads the file.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <random>
 
 namespace trilace::bench {
 
@@ -33,6 +34,18 @@ std::vector<double> Table::finish() const {
 void Table::log_row(std::string_view name, std::span<const double> figures) const {
   fmt::print(log_, "  {:16} {:10.4f}\n", name, fmt::join(figures, " "));
   std::fflush(log_);
+}
+
+ScratchFolder::ScratchFolder() {
+  do {
+    path_ = std::filesystem::temp_directory_path() /
+            fmt::format("trilace_bench_{}", std::random_device()());
+  } while (!std::filesystem::create_directory(path_));
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace trilace::bench

@@ -37,6 +37,7 @@ void run_batches_suite(Benchmark& benchmark);
 void run_read_suite(Benchmark& benchmark);
 void run_pack_suite(Benchmark& benchmark);
 void run_rays_suite(Benchmark& benchmark);
+void run_scan_suite(Benchmark& benchmark);
 
 double geometric_mean(std::span<const double> values);
 
@@ -55,6 +56,20 @@ class Table {
 
   std::FILE* log_;
   std::vector<std::vector<double>> columns_;
+};
+
+/// A new temporary folder, which is removed with all that it holds.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_;
 };
 
 /// The value, or an exception with the error's message.

@@ -25,16 +25,17 @@ class JoinedRanges final : public Data {
  public:
   JoinedRanges(SharedData whole, std::vector<Range> ranges)
       : whole_(std::move(whole)), ranges_(std::move(ranges)) {
-    for (const Range& range : ranges_) size_ += range.size;
+    for (const Range& range : ranges_) starts_.push_back(starts_.back() + range.size);
   }
 
-  std::uint64_t size() const override { return size_; }
+  std::uint64_t size() const override { return starts_.back(); }
   Result<void> read(std::uint64_t offset, std::span<std::byte> to) const override {
-    for (auto range = ranges_.begin(); !to.empty(); ++range) {
-      const std::uint64_t skipped = std::min(offset, range->size);
-      const std::size_t count = std::min<std::uint64_t>(to.size(), range->size - skipped);
-      TRILACE_CHECK(whole_->read(range->start + skipped, to.first(count)));
-      offset -= skipped;
+    while (!to.empty()) {
+      const auto start = std::ranges::upper_bound(starts_, offset) - 1;
+      const Range& range = ranges_[static_cast<std::size_t>(start - starts_.begin())];
+      const std::size_t count = std::min<std::uint64_t>(to.size(), start[1] - offset);
+      TRILACE_CHECK(whole_->read(range.start + offset - *start, to.first(count)));
+      offset += count;
       to = to.subspan(count);
     }
     return {};
@@ -43,7 +44,8 @@ class JoinedRanges final : public Data {
  private:
   SharedData whole_;
   std::vector<Range> ranges_;
-  std::uint64_t size_ = 0;
+  /// Of each range once they are joined, and last the end.
+  std::vector<std::uint64_t> starts_ = {0};
 };
 
 }  // namespace

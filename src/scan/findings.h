@@ -22,7 +22,7 @@ struct Place {
     return {source, member ? *member + "/" + name : name, depth + 1};
   }
   /// As if archives and discs were folders.
-  std::filesystem::path path() const { return member ? source->string() + "/" + *member : *source; }
+  std::filesystem::path path() const { return source->string() + (member ? "/" + *member : ""); }
   std::string message(std::string_view cause) const {
     return source->string() + ": " + (member ? *member + ": " : "") + std::string(cause);
   }
