@@ -74,38 +74,66 @@ void decide(std::span<const std::byte> window, std::span<std::vector<Candidate>>
   });
 }
 
-/// `search.bytes` is the offset of the window.
-void keep(const Candidate& candidate, std::span<const std::byte> window, Spool* store,
-          Search& search) {
-  const std::uint64_t offset = search.bytes + candidate.signature.offset;
-  const std::uint64_t taken_until = search.finds.empty() ? 0 : search.finds.back().range.end();
-  if (!candidate.extent) {
-    if (candidate.is_undecided && offset >= taken_until && !search.gave_up_at) {
-      search.gave_up_at = offset;
+/// Takes judged candidates in rising order.
+class Keeper {
+ public:
+  Keeper(Search& search, Spool* store) : search_(search), store_(store) {}
+
+  /// The window starts at `search.bytes`.
+  void take(const Candidate& candidate, std::span<const std::byte> window) {
+    if (search_.error) return;
+    const auto [offset_in_window, format] = candidate.signature;
+    const std::uint64_t offset = search_.bytes + offset_in_window;
+    std::erase_if(around_, [&](const Find& find) { return find.range.end() <= offset; });
+    if (candidate.extent) {
+      const Find find{{offset, candidate.extent->length}, format, candidate.extent->triangles};
+      if (!is_junk(find)) keep(find, window.subspan(offset_in_window, find.range.size));
+    } else if (candidate.is_undecided && !search_.gave_up_at) {
+      search_.gave_up_at = offset;
     }
-    return;
   }
-  const auto [length, triangles] = *candidate.extent;
-  // Pixels and vertices can spell anything. A small overlap is a file before it that is cut short.
-  if (offset + (length / 2) < taken_until) return;
-  if (search.finds.size() == most_finds) {
-    search.error = {ErrorKind::too_large,
-                    fmt::format("byte {}: stopped at the limit of {} finds", offset, most_finds)};
-    return;
+
+ private:
+  /// Pixels and vertices can spell a file by chance. But only a TIM states its size twice: one bad
+  /// count stretches a model over its neighbours, so what is too long for chance is kept there.
+  bool is_junk(const Find& find) const {
+    constexpr std::uint64_t longest_by_chance = 256;
+    constexpr std::size_t most_overlapping = 4;
+    return around_.size() == most_overlapping ||
+           std::ranges::any_of(around_, [&](const Find& outer) {
+             // A small overlap is a file before it that is cut short.
+             const bool is_inside = find.range.start + (find.range.size / 2) < outer.range.end();
+             return is_inside &&
+                    (outer.format == ps1::Format::tim || find.range.size <= longest_by_chance);
+           });
   }
-  const Result<std::uint64_t> stored_at =
-      store == nullptr ? std::uint64_t{0}
-                       : store->append(window.subspan(candidate.signature.offset, length));
-  if (stored_at) {
-    search.finds.push_back({{offset, length}, candidate.signature.format, triangles, *stored_at});
-  } else {
-    search.error = stored_at.error();
+
+  void keep(Find find, std::span<const std::byte> bytes) {
+    const Result<std::uint64_t> stored_at =
+        store_ != nullptr ? store_->append(bytes) : std::uint64_t{0};
+    if (!stored_at) {
+      search_.error = stored_at.error();
+    } else if (search_.finds.size() == most_finds) {
+      search_.error = {
+          ErrorKind::too_large,
+          fmt::format("byte {}: stopped at the limit of {} finds", find.range.start, most_finds)};
+    } else {
+      find.stored_at = *stored_at;
+      search_.finds.push_back(find);
+      around_.push_back(find);
+    }
   }
-}
+
+  Search& search_;
+  Spool* store_;
+  /// The finds that reach past the last candidate's start.
+  std::vector<Find> around_;
+};
 
 Search slide_window(const Stream& stream, std::span<std::byte> buffer, Spool* store,
                     const Context& context) {
   Search search;
+  Keeper keeper(search, store);
   for (std::size_t carried = 0; !search.error; carried = largest_find) {
     const auto window = buffer.first(carried + stream(buffer.subspan(carried)));
     const bool is_last = window.size() < window_size;
@@ -113,9 +141,7 @@ Search slide_window(const Stream& stream, std::span<std::byte> buffer, Spool* st
     std::vector<std::vector<Candidate>> pieces = glance_at(window, step, context);
     decide(window, pieces, context);
     for (const std::vector<Candidate>& piece : pieces) {
-      for (const Candidate& candidate : piece) {
-        if (!search.error) keep(candidate, window, store, search);
-      }
+      for (const Candidate& candidate : piece) keeper.take(candidate, window);
     }
     search.bytes += step;
     if (is_last) break;

@@ -185,6 +185,11 @@ class ScanFiles(ScanTest):
         cut_short = plain_tim(1)[:-8] + triangles_tmd()
         self.assertEqual([row[3] for row in self.rows("b", cut_short)], ["tim", "tmd"])
 
+    def test_a_damaged_count_hides_only_what_could_be_chance(self):
+        stretched = triangles_tmd().replace(make.words(28, 3), make.words(28, 500))
+        data = stretched + plain_tim(1) + triangles_tmd(50) + bytes(4000)
+        self.assertEqual([row[3:] for row in self.rows("a", data)], [("tmd", 1), ("tmd", 50)])
+
     def test_data_that_nearly_passes_everywhere_hides_nothing_after_it(self):
         # Each header claims the same long list of primitives, whose end is bad.
         count, long = 5000, triangles_tmd(5000)
