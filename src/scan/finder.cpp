@@ -29,6 +29,23 @@ constexpr std::size_t most_finds = 1'000'000;
 
 std::size_t pieces_in(std::size_t size) { return (size + piece_size - 1) / piece_size; }
 
+/// Aligned to a cache line: on AMD processors, the system reads into other memory at half speed.
+class WindowBuffer {
+ public:
+  explicit WindowBuffer(std::size_t size)
+      : lines_(std::make_unique_for_overwrite<Line[]>((size / sizeof(Line)) + 1)), size_(size) {}
+
+  std::span<std::byte> bytes() const { return {reinterpret_cast<std::byte*>(lines_.get()), size_}; }
+
+ private:
+  struct alignas(64) Line {
+    std::array<std::byte, 64> bytes;
+  };
+
+  std::unique_ptr<Line[]> lines_;
+  std::size_t size_;
+};
+
 struct Candidate {
   Signature signature;
   std::optional<ps1::Extent> extent = {};
@@ -156,8 +173,7 @@ Search slide_window(const Stream& stream, std::span<std::byte> buffer, Spool* st
 }  // namespace
 
 Search search_stream(const Stream& stream, Spool* store, const Context& context) {
-  const auto buffer = std::make_unique_for_overwrite<std::byte[]>(window_size);
-  return slide_window(stream, {buffer.get(), window_size}, store, context);
+  return slide_window(stream, WindowBuffer(window_size).bytes(), store, context);
 }
 
 Search search_data(const Data& data, Spool* store, const Context& context) {
@@ -180,9 +196,9 @@ Search search_data(const Data& data, Spool* store, const Context& context) {
     return size;
   };
   const std::size_t size = std::min<std::uint64_t>(window_size, data.size());
-  const auto buffer = std::make_unique_for_overwrite<std::byte[]>(size);
-  io::prefault(buffer.get(), size);
-  Search search = slide_window(read_on, {buffer.get(), size}, store, context);
+  const WindowBuffer buffer(size);
+  io::prefault(buffer.bytes().data(), size);
+  Search search = slide_window(read_on, buffer.bytes(), store, context);
   if (error) search.error = error;
   return search;
 }

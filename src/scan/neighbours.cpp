@@ -3,6 +3,8 @@
 
 #include "scan/neighbours.h"
 
+#include <fmt/core.h>
+
 #include <tuple>
 
 namespace trilace::scan {
@@ -39,14 +41,16 @@ Nearness nearness_of(const Address& a, const Address& b, std::ptrdiff_t steps) {
 }  // namespace
 
 Address address_of(const PlacedFinds& placed, const Find& find) {
-  const std::string path = "/" + placed.place.path().string() + (placed.is_between_files ? "/" : "");
+  const std::string path =
+      fmt::format("/{}{}", placed.place.path().string(), placed.is_between_files ? "/" : "");
   const std::size_t name_at = path.rfind('/') + 1;
   return {path.substr(0, name_at), path.substr(name_at), find.range};
 }
 
 Neighbours::Neighbours(std::span<const Address> addresses, std::vector<std::size_t> chosen)
     : addresses_(addresses), sorted_(std::move(chosen)) {
-  std::ranges::sort(sorted_, {}, [&](std::size_t i) { return std::pair(sort_key(addresses[i]), i); });
+  std::ranges::sort(sorted_, {},
+                    [&](std::size_t i) { return std::pair(sort_key(addresses[i]), i); });
 }
 
 void Neighbours::visit(const Address& from, const std::function<bool(std::size_t)>& take) const {
