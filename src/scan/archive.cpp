@@ -115,9 +115,9 @@ void Archive::open(bool has_members) {
   archive_read_set_read_callback(
       reader_, [](struct archive* reader, void* owner, const void** block) -> la_ssize_t {
         Archive& self = *static_cast<Archive*>(owner);
-        const auto to = std::span(self.block_)
-                            .first(std::min<std::uint64_t>(block_size,
-                                                           self.data_.size() - self.position_));
+        const auto to =
+            std::span(self.block_)
+                .first(std::min<std::uint64_t>(block_size, self.data_.size() - self.position_));
         if (const Result<void> done = self.data_.read(self.position_, to); !done) {
           archive_set_error(reader, EIO, "%s", done.error().message.c_str());
           return ARCHIVE_FATAL;
@@ -181,6 +181,11 @@ std::size_t Archive::read(std::span<std::byte> to) {
     if (count > 0) size += static_cast<std::size_t>(count);
   }
   return size;
+}
+
+bool Archive::has_other_data() const {
+  return !has_members_ && !is_over_ &&
+         static_cast<std::uint64_t>(archive_filter_bytes(reader_, -1)) < data_.size();
 }
 
 std::optional<std::string> Archive::take_error() { return std::exchange(error_, std::nullopt); }

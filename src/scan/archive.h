@@ -37,6 +37,8 @@ class Archive {
   std::size_t read(std::span<std::byte> to);
   /// What went wrong in those, if anything did since the last call.
   std::optional<std::string> take_error();
+  /// At the end: whether a compressed stream was only the first thing in the data.
+  bool has_other_data() const;
 
  private:
   void open(bool has_members);

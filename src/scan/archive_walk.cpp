@@ -34,7 +34,7 @@ class ArchiveWalk {
     }
     search_gathered();
     shelf_.clear();
-    return has_members;
+    return walker_.is_spent() || (has_members && !archive_.has_other_data());
   }
 
  private:

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 // What one model may draw on, which keeps the whole linear and each thread's memory bounded.
 constexpr std::size_t most_images_considered = 16384;
-constexpr std::size_t most_motions_considered = 256;
+constexpr std::size_t most_motions_considered = 64;
 constexpr std::uint64_t most_bytes_loaded = largest_find;
 
 std::vector<std::size_t> hits_of_format(std::span<const ScanHit> hits, ps1::Format format) {
@@ -114,7 +114,8 @@ class Extractor {
     TRILACE_TRY(ps1::Model model, ps1::read_model(bytes_of(bytes), format, name_of(index)));
     if (model.triangles.empty() && model.lines.empty() && model.sprites.empty()) {
       for (std::size_t i = 0; i < model.images.size(); ++i) {
-        TRILACE_CHECK(add_picture(output, path_of(index, fmt::format("{}.png", i)), model.images[i]));
+        TRILACE_CHECK(
+            add_picture(output, path_of(index, fmt::format("{}.png", i)), model.images[i]));
       }
       return std::vector<std::string>();
     }

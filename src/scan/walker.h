@@ -48,7 +48,8 @@ class Walker {
   Findings findings_;
 };
 
-/// False if not a single member could be read.
+/// False if it should be searched as plain data too: no member could be read, or other data
+/// follows.
 bool visit_archive(Walker& walker, const Member& archive, Packing packing);
 
 }  // namespace trilace::scan

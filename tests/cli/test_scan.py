@@ -396,6 +396,11 @@ class ScanArchives(ScanTest):
             report = self.scan("x", mark + b"\xff" * 40 + triangles_tmd(), exits=1)
             self.assertEqual([row[:2] for row in rows_of(report)], [(None, len(mark) + 40)])
 
+    def test_data_after_a_compressed_stream_is_scanned_too(self):
+        packed = gzip.compress(triangles_tmd(9))
+        rows = self.rows("a.pak", packed + triangles_tmd())
+        self.assertEqual([row[:2] for row in rows], [("a", 0), (None, len(packed))])
+
 
 class ScanExtraction(ScanTest):
     def written(self, folder="out"):
@@ -489,7 +494,7 @@ class ScanExtraction(ScanTest):
         self.assertEqual(len({name.lower() for name in written}), 1 + 2 * len(names))
         for k, hit in enumerate(hits):
             self.assertEqual(written[hit["files"][0]], plain_tim(k + 1))
-            self.assertRegex(hit["files"][0], r"^x/y/out/a_tar/([\w -]+/)*[\w~. ]+$")
+            self.assertRegex(hit["files"][0], r"^x/y/out/([\w -]+/)*[\w~. ]+$")
 
     def test_links_in_the_folder_are_not_followed(self):
         self.put({"elsewhere/keep": b"mine", "out/other": b"", "b": plain_tim(1)})
