@@ -73,10 +73,12 @@ void add_placement_report(const Ps1Figures& figures, Report& report) {
   std::vector<std::string> textures;
   for (const Ps1Texture& texture : figures.textures) textures.push_back(describe_texture(texture));
   report.add("textures", textures.empty() ? "" : "textures", textures);
-  if (figures.is_coarse) {
-    report.warnings.push_back(
-        fmt::format("{}: a scale of {} moves vertices by {:.2g}, which will show; try --scale fit",
-                    report.title, figures.scale, figures.max_error));
+  const std::uint64_t triangles = figures.strip_triangles + figures.plain_triangles;
+  if (figures.is_coarse || figures.collapsed > triangles / 10) {
+    report.warnings.push_back(fmt::format(
+        "{}: a scale of {} moves vertices by {:.2g} and collapses {} of {} triangles; try "
+        "--scale fit, or convert the mesh in parts",
+        report.title, figures.scale, figures.max_error, figures.collapsed, triangles));
   }
 }
 

@@ -291,6 +291,9 @@ class Scales(WritingTest):
             self.assertEqual(report["offset"] == [0, 0, 0], is_in_place)
             self.assertLess(report["max_error"], 0.001)
             self.check_places(report, model, triangles)
+        source, triangles = self.moved_grid(1, 100001)
+        report, model = self.write("strip", source, "a.hmd")
+        self.assertEqual(shapes(model.triangles), tally(triangles))
 
 
 class TextureTest(WritingTest):
@@ -484,6 +487,12 @@ class RoundTrips(RoundTripTest):
                 writers = WRITERS[1:] if kind == "0000021d" else WRITERS
                 self.assertGreater(self.check_round_trip(source, writers), 30)
 
+    def test_a_window_is_repeated_in_a_tmd(self):
+        source = CASES / "ps1" / "strips" / "0000021d.hmd"
+        report, _ = self.write("convert", source, "a.tmd")
+        self.assertIn("the place of the texture", str(report["not_kept"]))
+        self.run_command("verify", source, "a.tmd")
+
     def test_places_are_kept_without_their_images(self):
         shutil.copy(CASES / "ps1" / "loose" / "mixed.tmd", self.folder)
         self.check_round_trip(self.folder / "mixed.tmd")
@@ -547,3 +556,17 @@ class RoundTrips(RoundTripTest):
         ):
             self.write_gltf([first, *triangles[1:]], image)
             self.assertIn(message, self.run_command("verify", source, "strips.hmd", exits=1).stderr)
+
+
+class RealRoundTrips(RoundTripTest):
+    def test_real_models(self):
+        real = SAMPLES.parent / "ps1" / "real"
+        if not real.is_dir():
+            self.skipTest(f"there are no PlayStation samples in {real}")
+        for name, writer in (
+            ("netyaroze/demos/car/giulieta.tmd", WRITERS[2]),
+            ("psxdev/basic/dice/DICE.HMD", WRITERS[1]),
+            ("racer/car5/green/CAR5G.TMD", WRITERS[0]),
+        ):
+            with self.subTest(name=name):
+                self.assertGreater(self.check_round_trip(real / name, [writer]), 50)

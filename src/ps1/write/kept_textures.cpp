@@ -48,28 +48,23 @@ class VramSolver {
   /// they take no palette entry from those that show.
   void solve(std::span<KeptTexture* const> textures, bool takes_sampled) {
     indices_.clear();
-    const PageUse& page = textures.front()->use;
-    std::vector<CellRectangle> areas;
-    for (const KeptTexture* texture : textures) areas.push_back(texture->use.pixel_cells());
+    std::vector<KeptTexture*> users;
+    std::vector<KeptTexture*> witnesses;
     for (std::uint32_t texel = 0; texel < page_texels * page_texels; ++texel) {
       const std::uint32_t u = texel % page_texels;
       const std::uint32_t v = texel / page_texels;
-      const TexelSize place = page.place_of(u, v);
-      const auto holds = [&](const CellRectangle& area) {
-        return place[0] - area.x < area.width && place[1] - area.y < area.height;
-      };
       const auto samples = [&](const KeptTexture* texture) { return texture->use.samples(u, v); };
-      if (std::ranges::none_of(areas, holds) ||
-          std::ranges::any_of(textures, samples) != takes_sampled || solve_texel(textures, u, v)) {
-        continue;
+      if (std::ranges::any_of(textures, samples) != takes_sampled) continue;
+      users.clear();
+      witnesses.clear();
+      for (KeptTexture* texture : textures) {
+        const bool is_user = takes_sampled ? samples(texture) : texture->use.surrounds(u, v);
+        if (is_user) users.push_back(texture);
+        // The others help to tell indices apart, but a hole may only be where their image ends.
+        if (is_user || !texture->use.has_hole_at(u, v)) witnesses.push_back(texture);
       }
-      // Past the images' edges the pictures need not agree, so those with no use for it give way.
-      std::vector<KeptTexture*> users(textures.begin(), textures.end());
-      std::erase_if(users, [&](const KeptTexture* texture) {
-        return takes_sampled ? !samples(texture) : texture->use.has_hole_at(u, v);
-      });
-      if (users.empty() || solve_texel(users, u, v)) continue;
-      for (KeptTexture* texture : textures) texture->is_solved &= !samples(texture);
+      if (users.empty() || solve_texel(witnesses, u, v) || solve_texel(users, u, v)) continue;
+      for (KeptTexture* texture : users) texture->is_solved &= !takes_sampled;
     }
   }
 

@@ -213,6 +213,7 @@ void store_texture(const Mesh& mesh, const NewTexture& texture, Draft& draft) {
   map_faces(mesh, texture);
 
   const std::string of_texture = " of the texture of " + texture.material->name;
+  if (texture.material->ps1) draft.lose("the place" + of_texture);
   const auto [across, down] = texture.cut.ranges;
   if (across.count > texture.size[0] || down.count > texture.size[1]) {
     const auto text = [](double count) {
@@ -232,8 +233,8 @@ void store_texture(const Mesh& mesh, const NewTexture& texture, Draft& draft) {
 Result<void> make_textures(const Mesh& mesh, const PictureSource& pictures,
                            std::span<const FaceList> by_material, const VramSpace& space,
                            Draft& draft) {
-  // Past this, not even their palettes fit.
-  constexpr std::size_t most_textures = 16384;
+  // Each is held at full size until all are placed, and would then get 8 by 8 texels.
+  constexpr std::size_t most_textures = 4096;
   std::vector<NewTexture> wanted = gather_textures(mesh, by_material);
   const Error too_many{ErrorKind::too_large,
                        std::to_string(wanted.size()) + " textures do not fit in video memory"};

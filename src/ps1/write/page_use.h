@@ -31,6 +31,12 @@ class PageUse {
   CellRectangle palette_cells() const;
 
   bool samples(std::uint32_t u, std::uint32_t v) const { return sampled_[v][u]; }
+  /// Whether the texel is within `pixel_cells`.
+  bool surrounds(std::uint32_t u, std::uint32_t v) const {
+    const std::uint32_t per_word = 32 / bits();
+    return v >= low_[1] && v <= high_[1] && u / per_word >= low_[0] / per_word &&
+           u / per_word <= high_[0] / per_word;
+  }
   /// Null outside the window.
   const Pixel* pixel_at(std::uint32_t u, std::uint32_t v) const;
   bool has_hole_at(std::uint32_t u, std::uint32_t v) const {

@@ -100,11 +100,11 @@ Result<Placement> place_mesh(const Mesh& mesh, Format format, const Ps1Options& 
   }
   const Bounds bounds = bounds_in_use(mesh);
   if (scale > 0) return writing::place_at(scale, bounds);
-  if (!options.scale && !writing::overflow_of({}, bounds) &&
-      (options.keeps_units || writing::has_whole_positions(mesh))) {
-    return Placement{};
-  }
+  const bool keeps_units =
+      !options.scale && (options.keeps_units || writing::has_whole_positions(mesh));
+  if (keeps_units && !writing::overflow_of({}, bounds)) return Placement{};
   Placement placement = writing::fitted_about(writing::centre_for(bounds), bounds);
+  if (keeps_units && placement.scale > 1) placement = {1, Placement{}.local(placement.centre)};
   // With room for the vertices, which a reader may add in 32 bits.
   const auto is_in_reach = [&](double value) { return std::abs(value) * placement.scale < 2e9; };
   placement.is_moved_back =
