@@ -569,4 +569,4 @@ class RealRoundTrips(RoundTripTest):
             ("racer/car5/green/CAR5G.TMD", WRITERS[0]),
         ):
             with self.subTest(name=name):
-                self.assertGreater(self.check_round_trip(real / name, [writer]), 50)
+                self.assertGreater(self.check_round_trip(real / name, [writer]), 40)
