@@ -46,6 +46,8 @@ struct Ps1MotionSummary {
   double seconds = 0;
   /// How many objects it speaks of.
   std::uint32_t objects = 0;
+  /// The highest model id that it shows, which is how many objects its TMD needs.
+  std::uint32_t models = 0;
 };
 
 /// Reads a `.tod`.

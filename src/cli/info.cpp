@@ -166,6 +166,7 @@ Result<Report> describe_tod(const std::filesystem::path& path) {
   report.add("frames", "frames", std::uint64_t{motion.frames});
   report.add("seconds", "seconds", Figure{motion.seconds});
   report.add("objects", "objects", std::uint64_t{motion.objects});
+  report.add("models", "models shown", std::uint64_t{motion.models});
   return report;
 }
 

@@ -58,10 +58,9 @@ std::size_t likeness_of(const fs::path& model, const fs::path& companion) {
   return (((2 * common) + (ends_word ? 1 : 0)) * 256) + 255 - others;
 }
 
-bool may_read(const fs::path& companion, const io::Source& model) {
+bool leads_outside(const fs::path& file) {
   std::error_code ignored;
-  return model.options().outside_files || !fs::is_symlink(companion, ignored) ||
-         io::is_inside(companion, model.folder());
+  return fs::is_symlink(file, ignored) && !io::is_inside(file, file.parent_path());
 }
 
 Result<void> add_clip(ps1::Model& model, const fs::path& path) {
@@ -70,37 +69,53 @@ Result<void> add_clip(ps1::Model& model, const fs::path& path) {
                          path.stem().string());
 }
 
+/// A TOD beside some models, and what tells whose it is.
+struct LooseMotion {
+  fs::path path;
+  /// The names of the only model, or else of those whose name is most like its own.
+  std::vector<fs::path> owners = {};
+  /// Where there are no such: how many objects it shows.
+  std::size_t objects = 0;
+
+  bool is_for(const fs::path& model, std::size_t model_objects) const {
+    // Any model has one object, so that is no evidence.
+    return (objects > 1 && objects == model_objects) ||
+           std::ranges::count(owners, model.filename()) != 0;
+  }
+};
+
+std::vector<LooseMotion> motions_among(std::span<const fs::path> files) {
+  std::vector<fs::path> models;
+  std::vector<LooseMotion> motions;
+  for (const fs::path& file : files) {
+    if (io::has_extension(file, ".tmd") || io::has_extension(file, ".pmd")) models.push_back(file);
+    if (io::has_extension(file, ".tod")) motions.push_back({file});
+  }
+  for (LooseMotion& motion : motions) {
+    std::size_t best = models.size() == 1 ? 0 : 1;
+    for (const fs::path& model : models) {
+      const std::size_t likeness = likeness_of(model, motion.path);
+      if (likeness > best) motion.owners.clear();
+      if (likeness >= best) motion.owners.push_back(model.filename());
+      best = std::max(best, likeness);
+    }
+    if (!motion.owners.empty()) continue;
+    if (const auto summary = summarise_ps1_motion(motion.path)) motion.objects = summary->models;
+  }
+  return motions;
+}
+
 }  // namespace
 }  // namespace companions
 
 struct Ps1Companions::Folder {
-  std::filesystem::path path;
+  /// Its path, and whether links may lead out of it.
+  std::pair<std::filesystem::path, bool> key;
   std::once_flag listed;
   std::vector<std::filesystem::path> files;
-  /// For each TOD, the names of the models that it is evidently for.
-  std::vector<std::pair<std::filesystem::path, std::vector<std::filesystem::path>>> motions;
+  std::vector<companions::LooseMotion> motions;
   std::once_flag decoded;
   std::vector<ImageFile> textures;
-
-  /// A TOD is for the only model, or else for those whose name is most like its own.
-  void list() {
-    files = companions::files_in<std::filesystem::directory_iterator>(path);
-    std::vector<std::filesystem::path> models;
-    for (const auto& file : files) {
-      if (io::has_extension(file, ".tmd") || io::has_extension(file, ".pmd")) models.push_back(file);
-    }
-    for (const auto& file : files) {
-      if (!io::has_extension(file, ".tod")) continue;
-      auto& owners = motions.emplace_back(file, 0).second;
-      std::size_t best = models.size() == 1 ? 0 : 1;
-      for (const auto& model : models) {
-        const std::size_t likeness = companions::likeness_of(model, file);
-        if (likeness > best) owners.clear();
-        if (likeness >= best) owners.push_back(model.filename());
-        best = std::max(best, likeness);
-      }
-    }
-  }
 };
 
 Result<void> Ps1Companions::add_textures(const std::filesystem::path& path) {
@@ -133,20 +148,24 @@ Result<void> Ps1Companions::add_motions(const std::filesystem::path& path) {
 std::shared_ptr<Ps1Companions::Folder> Ps1Companions::folder_of(const io::Source& model) {
   // A run over a tree comes to the folders in order, and need not hold every image in it.
   constexpr std::size_t most_kept = 32;
-  const std::filesystem::path path = model.folder();
+  const std::pair key(model.folder(), model.options().outside_files);
   std::shared_ptr<Folder> folder;
   {
     const std::scoped_lock lock(mutex_);
-    const auto known = std::ranges::find(recent_, path, &Folder::path);
+    const auto known = std::ranges::find(recent_, key, &Folder::key);
     if (known != recent_.end()) {
       std::rotate(recent_.begin(), known, known + 1);
     } else {
-      recent_.emplace_front(std::make_shared<Folder>())->path = path;
+      recent_.emplace_front(std::make_shared<Folder>())->key = key;
       if (recent_.size() > most_kept) recent_.pop_back();
     }
     folder = recent_.front();
   }
-  std::call_once(folder->listed, &Folder::list, *folder);
+  std::call_once(folder->listed, [&] {
+    folder->files = companions::files_in<std::filesystem::directory_iterator>(key.first);
+    if (!key.second) std::erase_if(folder->files, companions::leads_outside);
+    folder->motions = companions::motions_among(folder->files);
+  });
   return folder;
 }
 
@@ -164,9 +183,7 @@ Ps1Companions::Candidates Ps1Companions::candidates_for(const io::Source& model)
     }
   };
   std::ranges::for_each(textures_, offer);
-  for (const ImageFile& file : folder->textures) {
-    if (companions::may_read(file.path, model)) offer(file);
-  }
+  std::ranges::for_each(folder->textures, offer);
   return candidates;
 }
 
@@ -175,18 +192,19 @@ Result<void> Ps1Companions::animate(ps1::Model& model, io::Source& source) {
     source.pass_over("TOD files, which are not for an HMD", motions_.size());
     return {};
   }
-  for (const MotionFile& file : motions_) {
-    const Result<void> added = companions::add_clip(model, file.path);
-    if (!added && file.is_named) return added;
-    if (!added) source.pass_over("TOD files that are damaged or do not fit");
-  }
-  if (are_motions_given_) return {};
-  const std::shared_ptr<Folder> folder = folder_of(source);
-  for (const auto& [path, owners] : folder->motions) {
-    if (std::ranges::count(owners, source.path().filename()) == 0) continue;
-    if (companions::may_read(path, source) && !companions::add_clip(model, path)) {
-      source.pass_over("TOD files that are damaged or do not fit");
+  std::vector<MotionFile> files = motions_;
+  if (!are_motions_given_) {
+    const std::shared_ptr<Folder> folder = folder_of(source);
+    for (const companions::LooseMotion& motion : folder->motions) {
+      if (motion.is_for(source.path(), model.nodes.size())) {
+        files.push_back({motion.path});
+      }
     }
+  }
+  for (const MotionFile& file : files) {
+    const Result<void> added = companions::add_clip(model, file.path);
+    if (!added && file.is_named) return added.error();
+    if (!added) source.pass_over("TOD files that are damaged or do not fit");
   }
   return {};
 }

@@ -13,13 +13,19 @@ Result<Ps1MotionSummary> summarise_ps1_motion(const std::filesystem::path& path)
   std::vector<ps1::decoding::TodFrame> frames;
   if (!walk_tod(in, &frames)) return in.error(path.string());
   std::set<std::uint16_t> objects;
+  std::uint16_t models = 0;
   for (const auto& frame : frames) {
-    for (const auto& packet : frame.packets) objects.insert(packet.object);
+    for (const auto& packet : frame.packets) {
+      objects.insert(packet.object);
+      if (packet.kind == ps1::decoding::TodPacket::Kind::model) {
+        models = std::max(models, in.u16(packet.data));
+      }
+    }
   }
   const double ticks_a_frame = std::max<int>(in.u16(2), 1);
   return Ps1MotionSummary{static_cast<std::uint32_t>(frames.size()),
                           ticks_a_frame * (frames.back().number - frames.front().number) / 60,
-                          static_cast<std::uint32_t>(objects.size())};
+                          static_cast<std::uint32_t>(objects.size()), models};
 }
 
 }  // namespace trilace
