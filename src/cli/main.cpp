@@ -26,7 +26,7 @@ struct CommonFlags {
 Argument path_list(std::string name, std::string help, std::string extension,
                    std::vector<std::filesystem::path>& target) {
   const auto take = [&target](std::string_view text) { return !target.emplace_back(text).empty(); };
-  return {std::move(name), "PATH...", std::move(help), take, true, std::move(extension)};
+  return {std::move(name), "PATH", std::move(help), take, true, std::move(extension)};
 }
 
 void stop_on_signal(int signal_number) {
@@ -42,8 +42,11 @@ void print_problem(const char* prefix, const std::string& message) {
 Result<Report> run_verb(const Verb& verb, const CommonFlags& flags, ThreadPool& pool) {
   TRILACE_TRY(const auto companions, open_ps1_companions(flags.textures, flags.motions));
   ProgressBar progress(!flags.quiet && isatty(STDERR_FILENO) != 0);
-  return verb.run(
-      {flags.overwrite, flags.outside_files, {.executor = &pool, .progress = &progress}, progress, companions.get()});
+  return verb.run({flags.overwrite,
+                   flags.outside_files,
+                   {.executor = &pool, .progress = &progress},
+                   progress,
+                   companions.get()});
 }
 
 bool print_report(const Report& report, const CommonFlags& flags, ThreadPool& pool) {
@@ -73,8 +76,9 @@ int run_command(int argc, const char* const* argv) {
       path_list("--motion", "For a TMD or PMD: TOD files, or folders of them", ".tod",
                 flags.motions),
   };
-  const std::array verbs{info_verb(), convert_verb(), optimize_verb(), strip_verb(),  verify_verb(),
-                         pack_verb(), raycast_verb(), nearest_verb(),  overlap_verb(), scan_verb()};
+  const std::array verbs{info_verb(),    convert_verb(), optimize_verb(), strip_verb(),
+                         verify_verb(),  pack_verb(),    raycast_verb(),  nearest_verb(),
+                         overlap_verb(), scan_verb()};
   const auto parsed = parse_command_line(argc, argv, verbs, common);
   if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
 

@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 
 trilace_add_room(io
-  HEADERS header_options.h lace_file.h mesh_file.h number_rows.h ps1_files.h ps1_options.h
+  HEADERS header_options.h lace_file.h mesh_file.h number_rows.h ps1_files.h
   SOURCES mesh_file.cpp
           # Shared by the formats
           corner_tree.cpp decimal.cpp decoding.cpp linked_files.cpp mesh_builder.cpp names.cpp
