@@ -36,6 +36,7 @@ if(TRILACE_FILES)
   add_subdirectory(ps1)
   add_subdirectory(io)
   add_subdirectory(cli)
+  add_subdirectory(view)
 endif()
 if(TRILACE_FILES AND TRILACE_INSTALL)
   add_test(NAME Install.ExamplesBuildAgainstTheInstalledTree

@@ -6,10 +6,11 @@ add_executable(trilace
   command_line.cpp consoles.cpp convert.cpp folder.cpp info.cpp lace_report.cpp main.cpp nearest.cpp
   optimize.cpp order_report.cpp overlap.cpp pack.cpp progress_bar.cpp querying.cpp raycast.cpp
   report_json.cpp report_text.cpp rewrite.cpp rewrite_arguments.cpp scan.cpp strip.cpp table.cpp
-  verb.cpp verify.cpp)
+  verb.cpp verify.cpp view.cpp)
 trilace_configure_target(trilace)
 target_compile_definitions(trilace PRIVATE TRILACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(trilace PRIVATE trilace::io trilace::jobs trilace::scan
+                                      trilace::view
                                       CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(trilace PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})

@@ -78,7 +78,7 @@ int run_command(int argc, const char* const* argv) {
   };
   const std::array verbs{info_verb(),    convert_verb(), optimize_verb(), strip_verb(),
                          verify_verb(),  pack_verb(),    raycast_verb(),  nearest_verb(),
-                         overlap_verb(), scan_verb()};
+                         overlap_verb(), scan_verb(),    view_verb()};
   const auto parsed = parse_command_line(argc, argv, verbs, common);
   if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
 

@@ -59,6 +59,7 @@ Verb raycast_verb();
 Verb nearest_verb();
 Verb overlap_verb();
 Verb scan_verb();
+Verb view_verb();
 
 /// `Target` is a path, or an optional one.
 template <class Target>
