@@ -8,6 +8,9 @@ build_packages=(g++ cmake ninja-build libcli11-dev libfast-float-dev libfmt-dev 
   libdraco-dev libmeshoptimizer-dev libopenctm-dev libhwy-dev libxxhash-dev libpng-dev libjpeg-dev
   libarchive-dev)
 # shellcheck disable=SC2034
+wasm_packages=(clang-19 lld-19 llvm-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32
+  libclang-rt-19-dev-wasm32)
+# shellcheck disable=SC2034
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libtinyobjloader-dev pkg-config python3)
 
 # need_packages NAME...: installs the Debian packages that are missing.

@@ -82,6 +82,24 @@ struct CacheUse {
   std::uint64_t cells_decoded = 0;
 };
 
+/// The trees over each mesh's cells. A shape that several meshes show is listed for each.
+struct LaceCells {
+  struct Node {
+    /// In the world. It is tight unless an instance is turned.
+    Box bounds;
+    /// Where it lies in the file's data. The same node of two instances has the same place.
+    std::uint64_t place = 0;
+    /// 0 for a cell, and one more for each directory above.
+    std::uint32_t level = 0;
+    /// In `nodes`, before this one; `no_id` for the root of a mesh.
+    std::uint32_t parent = no_id;
+  };
+
+  std::vector<Node> nodes;
+  /// For each triangle of `Lace::unpack`, its cell in `nodes`.
+  std::vector<std::uint32_t> cell_of_triangle;
+};
+
 /// An open .lace file. A query decodes the cells that it reaches, and keeps them.
 ///
 /// Any number of threads may query at once, and none takes a lock where the cells are decoded
@@ -138,7 +156,13 @@ class Lace {
   /// name. Fails if they are more than one `Mesh` holds.
   Result<Mesh> unpack(const Context& context = {}) const;
 
+  /// Fails where `unpack` would for the file's size, or if the trees are damaged.
+  Result<LaceCells> cells(const Context& context = {}) const;
+
   CacheUse cache_use() const;
+  /// The `LaceCells::Node::place` of each cell that queries have decoded and that is still kept, in
+  /// rising order.
+  std::vector<std::uint64_t> decoded_cells() const;
 
  private:
   explicit Lace(std::shared_ptr<lace::World> world);

@@ -1,5 +1,9 @@
 import js from "@eslint/js";
+import globals from "globals";
 
-const globals = { console: "readonly", WebAssembly: "readonly" };
-
-export default [js.configs.recommended, { languageOptions: { globals } }];
+export default [
+  js.configs.recommended,
+  { languageOptions: { globals: { console: "readonly", WebAssembly: "readonly" } } },
+  // The viewer's tests run some of their functions in the page.
+  { files: ["viewer/**", "tests/view/**"], languageOptions: { globals: globals.browser } },
+];

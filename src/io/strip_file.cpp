@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/normals.h"
+#include "core/strip_encoding.h"
 #include "core/try.h"
-#include "core/vector_math.h"
 #include "io/formats.h"
 #include "io/mesh_builder.h"
 #include "io/writing.h"
@@ -13,13 +12,12 @@ namespace trilace::io {
 namespace {
 
 constexpr std::size_t vertex_size = 6 * sizeof(float);
-constexpr std::size_t most_vertices = 65536;
 
 Result<void> read_vertices(ByteReader& in, MeshBuilder& builder) {
   TRILACE_TRY(const std::size_t count, in.read_u32("vertex count"));
   TRILACE_TRY(const auto records, in.read_records(count, vertex_size, "vertices"));
   // NvTriStrip cuts indices to 16 bits unchecked.
-  if (count > most_vertices) {
+  if (count > most_strip_file_vertices) {
     return in.error_at(0, fmt::format("16-bit indices cannot reach all of {} vertices", count));
   }
   builder.add_float_positions<1>(reinterpret_cast<Place>(records.data()), count, vertex_size);
@@ -46,28 +44,6 @@ Result<void> read_index_run(ByteReader& in, std::size_t vertex_count,
   return {};
 }
 
-void write_indices(std::span<const std::uint32_t> indices, Sink& out) {
-  for (const std::uint32_t index : indices) out.binary(static_cast<std::uint16_t>(index));
-}
-
-void write_triangles(const Mesh& mesh, Sink& out) {
-  std::size_t strips = 0;
-  std::size_t list_size = 0;
-  for (const Part& part : mesh.parts) {
-    for_each_strip(part.strips, [&](auto) { ++strips; });
-    list_size += part.list.size();
-  }
-  out.binary(static_cast<std::uint32_t>(strips));
-  for (const Part& part : mesh.parts) {
-    for_each_strip(part.strips, [&](std::span<const std::uint32_t> strip) {
-      out.binary(static_cast<std::uint32_t>(strip.size()));
-      write_indices(strip, out);
-    });
-  }
-  out.binary(static_cast<std::uint32_t>(list_size));
-  for (const Part& part : mesh.parts) write_indices(part.list, out);
-}
-
 }  // namespace
 
 Result<Mesh> read_strip(Source& source) {
@@ -91,30 +67,11 @@ Result<Mesh> read_strip(Source& source) {
 }
 
 Result<void> write_strip(const Mesh& mesh, const std::filesystem::path& path, OutputSet& output) {
-  if (mesh.positions.size() > most_vertices) {
-    return Error{ErrorKind::too_large,
-                 fmt::format("{}: {} vertices are more than the {} that .strip can index; use "
-                             "strip --split to write numbered parts",
-                             path.string(), mesh.positions.size(), most_vertices)};
-  }
-  const FloatRounding rounding = float_rounding(mesh);
-  if (rounding.exceeds(1.0 / 16384)) {
-    return Error{
-        ErrorKind::too_large,
-        fmt::format("{}: .strip holds floats, which would move vertices by up to {:.2g} in "
-                    "a mesh {:.3g} across; write .ply, which keeps doubles",
-                    path.string(), rounding.distance, rounding.diagonal)};
-  }
-  note_rounding(rounding, output);
-
+  const Result<EncodedStrips> encoded = encode_strip_file(mesh);
+  if (!encoded) return Error{encoded.error().kind, path.string() + ": " + encoded.error().message};
+  note_rounding(encoded->rounding, output);
   TRILACE_TRY(Sink* const out, output.add(path));
-  const std::vector<Normal> normals = completed_normals(mesh);
-  out->binary(static_cast<std::uint32_t>(mesh.positions.size()));
-  for (std::size_t vertex = 0; vertex < normals.size(); ++vertex) {
-    for (const float x : to_floats(mesh.positions[vertex])) out->binary(x);
-    for (const float x : normals[vertex]) out->binary(x);
-  }
-  write_triangles(mesh, *out);
+  out->print(std::string_view(encoded->bytes));
   return {};
 }
 

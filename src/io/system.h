@@ -42,6 +42,13 @@ void remove_file_in_handler(const char* path) noexcept;
 /// False if the folder is known to refuse new files; `errno` then says why.
 bool can_create_files_in(const std::filesystem::path& folder);
 
+/// A new folder among the temporary files, which only this user can enter.
+Result<std::filesystem::path> make_private_folder();
+
+/// Hands a file to the desktop's program for its kind. Fails if there is no opener, or it gives up
+/// at once.
+Result<void> open_on_desktop(const std::filesystem::path& path);
+
 /// A hint that all of this memory is about to be written: one call is cheaper than a fault a page.
 void prefault(void* memory, std::size_t size);
 

@@ -1,13 +1,18 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <iconv.h>
+#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdint>
+#include <cstdlib>
 #include <system_error>
+#include <thread>
 
 #include "io/system.h"
 
@@ -89,6 +94,33 @@ Error read_failure(std::string_view name, std::string_view cause) {
   return {ErrorKind::file_system, fmt::format("{}: cannot read: {}", name, cause)};
 }
 
+/// Starts a program in a session of its own and without our streams, so that it can outlive us and
+/// holds no pipe open. Returns 0 or an error number.
+int spawn_detached(char* const* arguments, pid_t& child) {
+  posix_spawn_file_actions_t streams;
+  posix_spawn_file_actions_init(&streams);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    posix_spawn_file_actions_addopen(&streams, stream, "/dev/null", O_RDWR, 0);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  const int error = posix_spawnp(&child, arguments[0], &streams, &attributes, arguments, environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&streams);
+  return error;
+}
+
+/// Some openers stay for as long as the browser does, so this waits for only half a second.
+bool fails_soon(pid_t child) {
+  for (int tries = 0; tries < 50; ++tries) {
+    int status = 0;
+    if (waitpid(child, &status, WNOHANG) != 0) return status != 0;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return false;
+}
+
 }  // namespace
 
 Result<FileContents> load_file(const std::filesystem::path& path) {
@@ -133,6 +165,26 @@ void remove_file_in_handler(const char* path) noexcept { unlink(path); }
 
 bool can_create_files_in(const std::filesystem::path& folder) {
   return faccessat(AT_FDCWD, folder.c_str(), W_OK | X_OK, AT_EACCESS) == 0;
+}
+
+Result<std::filesystem::path> make_private_folder() {
+  const char* const chosen = std::getenv("TMPDIR");
+  const std::filesystem::path parent = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+  std::string name = std::filesystem::absolute(parent / "trilace-XXXXXX").string();
+  if (mkdtemp(name.data()) != nullptr) return std::filesystem::path(name);
+  return Error{ErrorKind::file_system, fmt::format("{}: cannot make a folder: {}", parent.string(),
+                                                   std::generic_category().message(errno))};
+}
+
+Result<void> open_on_desktop(const std::filesystem::path& path) {
+  std::string opener = "xdg-open";
+  std::string file = std::filesystem::absolute(path).string();
+  pid_t child = 0;
+  const int error = spawn_detached(std::array<char*, 3>{opener.data(), file.data()}.data(), child);
+  if (error == 0 && !fails_soon(child)) return {};
+  return Error{ErrorKind::file_system,
+               fmt::format("{}: cannot open it with {}: {}", file, opener,
+                           error == 0 ? "it failed" : std::generic_category().message(error))};
 }
 
 void prefault([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t size) {

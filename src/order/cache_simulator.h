@@ -47,6 +47,10 @@ class CacheSimulator {
   }
 
   std::uint64_t loads() const { return clock_ - size_ - 1; }
+  /// The loads from this one on, counted from 0, are what the cache holds.
+  std::uint32_t oldest_load() const { return std::max(clock_ - size_, batch_start_) - size_ - 1; }
+  /// Which load last brought in a vertex that has been drawn.
+  std::uint32_t last_load_of(std::uint32_t vertex) const { return loaded_at_[vertex] - size_ - 1; }
   /// The triangles in the current batch.
   std::uint32_t batch_fill() const { return batch_fill_; }
 

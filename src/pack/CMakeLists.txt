@@ -3,7 +3,7 @@ find_path(XXHASH_HEADERS xxhash.h REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/in
 
 trilace_add_room(pack
   HEADERS lace.h pack.h queries.h
-  SOURCES lace.cpp split.cpp unpack.cpp
+  SOURCES cell_list.cpp lace.cpp split.cpp unpack.cpp
           codec/attribute_codes.cpp codec/attribute_guesses.cpp codec/attributes.cpp
           codec/geometry.cpp codec/labels.cpp codec/training.cpp
           format/blocks.cpp format/catalog.cpp format/lace_bytes.cpp format/outline.cpp

@@ -5,6 +5,7 @@
 
 #include "core/checks.h"
 #include "core/try.h"
+#include "pack/cell_list.h"
 #include "pack/format/outline.h"
 #include "pack/query/kernels.h"
 #include "pack/unpack.h"
@@ -203,6 +204,12 @@ Result<Mesh> Lace::unpack(const Context& context) const {
   return lace::unpack(world_->file, context);
 }
 
+Result<LaceCells> Lace::cells(const Context& context) const {
+  return lace::list_cells(world_->file, context);
+}
+
 CacheUse Lace::cache_use() const { return world_->cache.use(); }
+
+std::vector<std::uint64_t> Lace::decoded_cells() const { return world_->cache.places(); }
 
 }  // namespace trilace

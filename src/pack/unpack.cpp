@@ -185,13 +185,17 @@ class Flattener {
 
 }  // namespace
 
+Result<void> check_fits_one_mesh(const LaceBytes& file) {
+  const std::uint64_t triangles = file.head().root.triangles;
+  if (triangles <= max_triangles) return {};
+  return file.error_at(
+      file.data().data(),
+      "its " + std::to_string(triangles) + " triangles are more than one mesh holds",
+      ErrorKind::too_large);
+}
+
 Result<Mesh> unpack(const LaceBytes& file, const Context& context) {
-  if (file.head().root.triangles > max_triangles) {
-    return file.error_at(file.data().data(),
-                         "its " + std::to_string(file.head().root.triangles) +
-                             " triangles are more than one mesh holds",
-                         ErrorKind::too_large);
-  }
+  TRILACE_CHECK(check_fits_one_mesh(file));
   TRILACE_TRY(Outline outline, read_outline(file));
   std::vector<Result<Piece>> pieces(outline.shapes.size(), Error{});
   context.for_each(pieces.size(), [&](std::size_t i) {

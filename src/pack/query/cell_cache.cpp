@@ -74,6 +74,15 @@ CacheUse CellCache::use() const {
   return {bytes_, cells_.size(), cells_decoded_};
 }
 
+std::vector<std::uint64_t> CellCache::places() const {
+  const Lock lock(mutex_);
+  std::vector<std::uint64_t> places;
+  places.reserve(cells_.size());
+  for (const DecodedCell* const cell : cells_) places.push_back(cell->slot->link.block.offset);
+  std::ranges::sort(places);
+  return places;
+}
+
 void CellCache::make_room() {
   // Two turns of the clock reach every cell that is not held.
   for (std::size_t ticks = 2 * cells_.size();

@@ -81,6 +81,8 @@ class CellCache {
 
   bool has_budget() const { return budget_ != 0; }
   CacheUse use() const;
+  /// Where the cells that it holds lie in the data, in rising order.
+  std::vector<std::uint64_t> places() const;
 
  private:
   struct alignas(64) Hazard {

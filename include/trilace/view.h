@@ -1,0 +1,58 @@
+// A web page that shows a mesh's cache misses, strips, cells and textures. It works from disk, and
+// makes no request to any network.
+
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "trilace/mesh_file.h"
+
+namespace trilace {
+
+/// A browser has the memory for no more.
+inline constexpr std::uint64_t max_view_triangles = 10'000'000;
+inline constexpr std::uint64_t max_view_bytes = 360'000'000;
+
+struct ViewOptions {
+  /// The page's heading, in UTF-8 or else Latin-1.
+  std::string title;
+  /// The mesh's file, as the commands that the page shows should name it. With none, it shows none.
+  std::filesystem::path source = {};
+  /// Lets a texture from outside its asset's folder be copied into the page.
+  bool outside_files = false;
+};
+
+/// All that the page knows of one mesh.
+struct ViewPayload {
+  /// It holds no `<`, so it is safe inside a script element.
+  std::string json;
+  std::uint64_t triangles = 0;
+  /// Those of reading, and the textures that are left out.
+  std::vector<std::string> warnings = {};
+};
+
+/// Fails if the mesh fails `check_mesh` or is past the limits above, or a texture lies outside its
+/// asset's folder.
+Result<ViewPayload> view_payload(const Mesh& mesh, const ViewOptions& options);
+
+/// The same for any file that `read_mesh` takes. A .lace file stays packed, so its cells show.
+Result<ViewPayload> read_view_payload(const std::filesystem::path& path,
+                                      const ReadOptions& options = {});
+
+/// Fails, saying what is missing, if trilace was built without the page.
+Result<void> check_view_page();
+
+/// One HTML file that holds the payload, and can load nothing. It fails as `check_view_page` does.
+Result<std::string> view_page(const ViewPayload& payload);
+
+/// One page for many payloads: `page.html#finds/7.js` shows the file `finds/7.js` beside it, which
+/// holds a `view_script`. Each step of that path is letters, digits, `_`, `-` and `.`, and does not
+/// start with a dot.
+Result<std::string> shared_view_page();
+std::string view_script(const ViewPayload& payload);
+
+}  // namespace trilace

@@ -1,0 +1,71 @@
+#include "jobs/draw_trace.h"
+
+#include "core/try.h"
+#include "order/arguments.h"
+#include "order/cache_simulator.h"
+
+namespace trilace {
+namespace {
+
+class DrawTracer {
+ public:
+  DrawTracer(const Mesh& mesh, const CacheModel& model, const Context& context)
+      : cache_(model, mesh.positions.size(), context) {
+    const std::size_t triangles = count_triangles(mesh);
+    trace.triangles.reserve(triangles);
+    trace.misses.reserve(triangles);
+    trace.strips.reserve(triangles);
+    trace.cached.reserve(triangles);
+  }
+
+  void draw_part(const Part& part) {
+    cache_.start_batch();
+    for_each_strip(part.strips, [&](std::span<const std::uint32_t> strip) { draw_strip(strip); });
+    for (std::size_t i = 0; i < part.list.size(); i += 3) {
+      draw({part.list[i], part.list[i + 1], part.list[i + 2]}, no_id);
+    }
+  }
+
+  DrawTrace trace;
+
+ private:
+  /// A swap leaves out one triangle, and a stitch two or more in a row.
+  void draw_strip(std::span<const std::uint32_t> strip) {
+    std::size_t left_out = 2;
+    for (std::size_t i = 0; i + 2 < strip.size(); ++i) {
+      const std::array corners{strip[i + (i % 2)], strip[i + 1 - (i % 2)], strip[i + 2]};
+      if (corners[0] == corners[1] || corners[1] == corners[2] || corners[2] == corners[0]) {
+        ++left_out;
+        continue;
+      }
+      if (std::exchange(left_out, 0) >= 2) ++strip_count_;
+      draw(corners, strip_count_ - 1);
+    }
+  }
+
+  void draw(const std::array<std::uint32_t, 3>& corners, std::uint32_t strip) {
+    cache_.draw(corners[0], corners[1], corners[2]);
+    const auto loads = static_cast<std::uint32_t>(cache_.loads());
+    trace.triangles.push_back(corners);
+    trace.misses.push_back(static_cast<std::uint8_t>(loads - trace.loads.size()));
+    trace.strips.push_back(strip);
+    trace.cached.push_back({cache_.oldest_load(), loads});
+    trace.loads.resize(loads);
+    for (const std::uint32_t vertex : corners) trace.loads[cache_.last_load_of(vertex)] = vertex;
+  }
+
+  CacheSimulator<true> cache_;
+  std::uint32_t strip_count_ = 0;
+};
+
+}  // namespace
+
+Result<DrawTrace> trace_draws(const Mesh& mesh, const CacheModel& model, const Context& context) {
+  TRILACE_CHECK(check_mesh(mesh));
+  TRILACE_CHECK(check_cache_model(model));
+  DrawTracer tracer(mesh, model, context);
+  for (const Part& part : mesh.parts) tracer.draw_part(part);
+  return std::move(tracer.trace);
+}
+
+}  // namespace trilace

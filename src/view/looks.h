@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/gltf/json.h"
+#include "io/system.h"
+#include "trilace/view.h"
+
+namespace trilace::view {
+
+/// Materials as the page draws them: viewer/payload.js has the fields.
+struct Looks {
+  io::gltf::Json materials{io::gltf::Json::Kind::array};
+  /// Each file once. Embedded ones are borrowed from the materials.
+  std::vector<io::FileContents> images = {};
+  std::vector<std::string> warnings = {};
+};
+
+/// Fails if a linked texture cannot be read, or may not be.
+Result<Looks> gather_looks(std::span<const Material> materials, const ViewOptions& options);
+
+}  // namespace trilace::view

@@ -1,0 +1,73 @@
+import { warn } from "./dom.js";
+
+/** @typedef {import("./payload.js").TextureMap} TextureMap */
+
+/** @type {(image: Blob, longest: number) => Promise<ImageBitmap>} */
+async function decodeImage(image, longest) {
+  /** @type {ImageBitmapOptions} */
+  const asStored = { premultiplyAlpha: "none", colorSpaceConversion: "none" };
+  const bitmap = await createImageBitmap(image, asStored);
+  if (Math.max(bitmap.width, bitmap.height) <= longest) return bitmap;
+  const [resizeWidth, resizeHeight] = [bitmap.width, bitmap.height].map((n) =>
+    Math.min(n, longest),
+  );
+  return createImageBitmap(bitmap, { ...asStored, resizeWidth, resizeHeight });
+}
+
+/**
+ * The scale and offset of UVs, from MTL's "-s u v" and "-o u v".
+ * @param {string} options
+ */
+export function placeOf(options) {
+  const words = options.trim().split(/\s+/);
+  /** @type {(option: string, usual: number) => number[]} */
+  const pair = (option, usual) => {
+    const at = words.indexOf(option);
+    const [u, v] = at < 0 ? [] : words.slice(at + 1).map(Number);
+    return Number.isFinite(u) ? [u, Number.isFinite(v) ? v : usual] : [usual, usual];
+  };
+  return [...pair("-s", 1), ...pair("-o", 0)];
+}
+
+/**
+ * Uploads each image once for each way that it is sampled.
+ * @param {WebGL2RenderingContext} gl
+ * @param {import("./payload.js").Material[]} materials
+ * @param {Blob[]} images
+ * @returns {Promise<(map?: TextureMap) => WebGLTexture>} White for a map that cannot be shown.
+ */
+export async function loadTextures(gl, materials, images) {
+  const clamps = (/** @type {TextureMap} */ map) => /-clamp\s+on/.test(map.options);
+  const keyOf = (/** @type {TextureMap} */ map) => String([map.image, map.isNearest, clamps(map)]);
+  const upload = (/** @type {TexImageSource} */ source) => {
+    const texture = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE, source);
+    gl.generateMipmap(gl.TEXTURE_2D);
+    return texture;
+  };
+  const white = upload(new ImageData(new Uint8ClampedArray(4).fill(255), 1));
+  /** @type {Map<string, WebGLTexture>} */
+  const textures = new Map();
+  for (const { name, baseMap, emissiveMap, opacityMap } of materials) {
+    for (const map of [baseMap, emissiveMap, opacityMap]) {
+      if (!map || textures.has(keyOf(map))) continue;
+      const longest = gl.getParameter(gl.MAX_TEXTURE_SIZE);
+      const bitmap = await decodeImage(images[map.image], longest).catch(() =>
+        warn(`This browser cannot show a texture of ${name}.`),
+      );
+      textures.set(keyOf(map), bitmap ? upload(bitmap) : white);
+      if (!bitmap) continue;
+      bitmap.close();
+      const wrap = clamps(map) ? gl.CLAMP_TO_EDGE : gl.REPEAT;
+      const [small, large] = map.isNearest
+        ? [gl.NEAREST, gl.NEAREST]
+        : [gl.LINEAR_MIPMAP_LINEAR, gl.LINEAR];
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, wrap);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, wrap);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, small);
+      gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, large);
+    }
+  }
+  return (map) => (map && textures.get(keyOf(map))) ?? white;
+}
