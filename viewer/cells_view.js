@@ -10,6 +10,7 @@ import {
   startTask,
 } from "./dom.js";
 import { noId } from "./model.js";
+import { clamp } from "./space.js";
 
 /**
  * @typedef {import("./payload.js").Vector} Vector
@@ -18,13 +19,16 @@ import { noId } from "./model.js";
 
 const mostBoxes = 256;
 
+/** @param {number} step The least that is to show. */
+const decimalsFor = (step) => clamp(-Math.floor(Math.log10(step)), 0, 100);
+
 /** @param {number} color As `rgba` gives it. */
 const dimmed = (color) => (((color >>> 3) & 0x1f1f1f) + 0x302824) | 0xff000000;
 
 /** @type {(cast: Cast, about: import("./payload.js").About, radius: number) => string[][]} */
 function describeHit({ point, t, mesh, triangle, material }, about, radius) {
   if (!point) return [["Hit", "nothing"]];
-  const decimals = Math.min(Math.max(0, 4 - Math.floor(Math.log10(radius))), 20);
+  const decimals = decimalsFor(radius / 1e4);
   const rows = [
     ["Hit", [...point].map((x) => x.toFixed(decimals)).join(", ")],
     ["Distance", t.toFixed(decimals)],
@@ -75,8 +79,10 @@ export async function cellsView(stage, engine, about) {
   async function castThrough(x, y) {
     const from = camera.eye();
     const way = camera.directionTo(stage.frameAt(x, y), x, y);
-    const direction = way.map((part) => part / Math.hypot(...way));
-    const numbers = [...space.toWorld(from), ...direction];
+    // Rounded far below a pixel, so that the command is short.
+    const direction = way.map((part) => Number((part / Math.hypot(...way)).toFixed(7)));
+    const decimals = decimalsFor((camera.distance * space.radius) / 1e6);
+    const numbers = [...space.toWorld(from).map((x) => Number(x.toFixed(decimals))), ...direction];
     const cast = await engine.ask("cast", numbers);
     const decoded = new Set(cast.decoded);
     const beyond = from.map((start, axis) => start + direction[axis] * (Math.hypot(...from) + 2));

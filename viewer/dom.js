@@ -54,7 +54,7 @@ export function showCommand(id, command) {
       () => {},
     );
   };
-  byId(id).replaceChildren(code, copy);
+  byId(id).replaceChildren(copy, code);
   byId(id).hidden = command === undefined;
 }
 

@@ -58,8 +58,10 @@ function followKeys(surface, stage) {
   const { camera } = stage;
   addEventListener("keydown", (event) => {
     const { target } = event;
-    const isTyping = target instanceof HTMLInputElement || target instanceof HTMLSelectElement;
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    const arrowUsers = event.key.startsWith("Arrow") ? ", [type=radio], [type=range]" : "";
+    const isTaken =
+      target instanceof Element && target.matches(`select, [type=number]${arrowUsers}`);
+    if (isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
     const frame = stage.frameAt(0, 0);
     const [x, y] = [frame.width / 2, frame.height / 2];
     /** @type {(across: number, down: number) => () => void} */

@@ -1,0 +1,83 @@
+// `trilace view` as far as no browser is needed.
+
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { folder, fourTexels, objLines, report, sheet, trilace, write } from "./files.mjs";
+
+const mesh = write("sheet.obj", objLines(sheet(3)));
+
+function viewWithOpener(script, input = mesh) {
+  mkdirSync("temporary $x", { recursive: true });
+  if (script) chmodSync(write("bin/xdg-open", "#!/bin/sh", script), 0o755);
+  const env = { PATH: path.resolve(script ? "bin" : "none"), TMPDIR: path.resolve("temporary $x") };
+  return trilace(["view", input, "--json"], { env, exits: existsSync(input) ? 0 : 1 });
+}
+
+test("an existing page is kept unless -f is given", () => {
+  write("kept.html", "mine");
+  trilace(["view", mesh, "kept.html"], { exits: 1 });
+  assert.equal(readFileSync("kept.html", "utf8"), "mine\n");
+  assert.equal(report("view", mesh, "kept.html").triangles, 18);
+  assert.match(readFileSync("kept.html", "utf8"), /^<!doctype html>/);
+});
+
+test("bad usage and bad input leave nothing", () => {
+  trilace(["view"], { exits: 2 });
+  trilace(["view", mesh, "other.obj"], { exits: 2 });
+  trilace(["view", mesh, "bad.html", "third.html"], { exits: 2 });
+  trilace(["view", write("bad.obj", "f 1 2 3"), "bad.html"], { exits: 1 });
+  report("pack", mesh, "good.lace");
+  const bytes = readFileSync("good.lace");
+  bytes[bytes.length >> 1] ^= 1;
+  const { stderr } = trilace(["view", write("bad.lace", bytes), "bad.html"], { exits: 1 });
+  assert.match(stderr, /bad\.lace: byte \d+/);
+  assert.ok(!existsSync("bad.html") && !existsSync("other.obj"));
+  viewWithOpener("exit 0", "absent.obj");
+  assert.deepEqual(readdirSync("temporary $x"), []);
+});
+
+test("with no OUT, a private page goes to the opener", () => {
+  const { stdout, stderr } = viewWithOpener(`printf '%s|' "$@" >opened`);
+  const [page] = JSON.parse(stdout).files;
+  assert.equal(stderr, "");
+  assert.equal(readFileSync("opened", "utf8"), `${page}|`);
+  assert.ok(page.startsWith(path.join(folder, "temporary $x")) && statSync(page).size > 0);
+  assert.equal(statSync(path.dirname(page)).mode & 0o777, 0o700);
+});
+
+test("an opener that is missing or fails is a warning, and the page stays", () => {
+  for (const script of ["", "exit 3"]) {
+    const { stdout, stderr } = viewWithOpener(script);
+    assert.match(stderr, /warning: .*view\.html: cannot open it with xdg-open/);
+    assert.ok(existsSync(JSON.parse(stdout).files[0]));
+  }
+});
+
+test("the bytes are the same for any number of threads", () => {
+  for (const threads of ["1", "3"]) report("view", mesh, `${threads}.html`, "-j", threads);
+  assert.ok(readFileSync("1.html").equals(readFileSync("3.html")));
+});
+
+test("only images are copied in, and from outside the folder only when allowed", () => {
+  const holds = (bytes) => readFileSync("t.html", "utf8").includes(bytes.toString("base64"));
+  const secret = Buffer.from("a file that is no image");
+  write("outside.bmp", fourTexels);
+  write("asset/secret.png", secret);
+  const textured = (texture) => {
+    write("asset/t.mtl", "newmtl m", `map_Kd ${texture}`);
+    return write("asset/t.obj", "mtllib t.mtl", "usemtl m", objLines(sheet(1)));
+  };
+
+  const refusal = trilace(["view", textured("../outside.bmp"), "t.html"], { exits: 1 }).stderr;
+  assert.match(refusal, /outside\.bmp.*--outside-files/);
+  assert.ok(!existsSync("t.html"));
+  report("view", "asset/t.obj", "t.html", "--outside-files");
+  assert.ok(holds(fourTexels));
+
+  assert.match(trilace(["view", textured("secret.png"), "t.html", "-f"]).stderr, /is no image/);
+  assert.ok(!holds(secret));
+});
