@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "trilace/mesh_file.h"
@@ -22,6 +21,8 @@ struct ViewOptions {
   std::string title;
   /// The mesh's file, as the commands that the page shows should name it. With none, it shows none.
   std::filesystem::path source = {};
+  /// What else those commands need to read it the same way, such as "--outside-files".
+  std::vector<std::string> reading_arguments = {};
   /// Lets a texture from outside its asset's folder be copied into the page.
   bool outside_files = false;
 };
@@ -41,7 +42,8 @@ Result<ViewPayload> view_payload(const Mesh& mesh, const ViewOptions& options);
 
 /// The same for any file that `read_mesh` takes. A .lace file stays packed, so its cells show.
 Result<ViewPayload> read_view_payload(const std::filesystem::path& path,
-                                      const ReadOptions& options = {});
+                                      const ReadOptions& options = {},
+                                      std::vector<std::string> reading_arguments = {});
 
 /// Fails, saying what is missing, if trilace was built without the page.
 Result<void> check_view_page();

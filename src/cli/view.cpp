@@ -6,8 +6,8 @@
 
 #include "cli/verb.h"
 #include "core/try.h"
+#include "io/linked_files.h"
 #include "io/output_set.h"
-#include "io/text_cursor.h"
 
 namespace trilace::cli {
 namespace {
@@ -15,8 +15,7 @@ namespace {
 using ViewFiles = std::vector<std::filesystem::path>;
 
 Result<void> check_page_output(const std::filesystem::path& path, bool overwrite) {
-  const std::string extension = path.extension().string();
-  if (!io::is_keyword(extension, ".html") && !io::is_keyword(extension, ".htm")) {
+  if (!io::has_extension(path, ".html") && !io::has_extension(path, ".htm")) {
     return Error{ErrorKind::invalid_argument, path.string() + ": the name must end in .html"};
   }
   return io::check_destination(path, overwrite);
@@ -39,7 +38,10 @@ Result<Report> run_view(const ViewFiles& files, const Environment& environment) 
   const bool opens = files.size() == 1;
   if (!opens) TRILACE_CHECK(check_page_output(files[1], environment.overwrite));
   TRILACE_CHECK(check_view_page());
-  TRILACE_TRY(ViewPayload payload, read_view_payload(files[0], environment.reading()));
+  std::vector<std::string> reading_arguments;
+  if (environment.outside_files) reading_arguments.emplace_back("--outside-files");
+  TRILACE_TRY(ViewPayload payload,
+              read_view_payload(files[0], environment.reading(), reading_arguments));
   TRILACE_TRY(const std::string page, view_page(payload));
   TRILACE_TRY(const std::filesystem::path path, opens ? private_page_path() : files[1]);
   TRILACE_TRY(const WrittenFiles written, write_page(page, path, environment.overwrite));

@@ -55,13 +55,15 @@ void describe_source(const ViewOptions& options, Json& about) {
   about.edit("hasLinearColors") = format && format->is_gltf;
   about.edit("firstView") = first_view_of(format);
   if (source.empty()) return;
-  const std::string input = operand(source) + (options.outside_files ? " --outside-files" : "");
+  const std::string input = operand(source);
+  std::string reading;
+  for (const std::string& word : options.reading_arguments) reading += " " + shell_word(word);
   const auto strip = [&](std::string_view extension) {
-    return fmt::format("trilace strip {} {}", input, operand(output(extension)));
+    return fmt::format("trilace strip {} {}{}", input, operand(output(extension)), reading);
   };
   about.edit("commands") = Json::object({{"strip", strip(".strip")},
                                          {"ply", strip(".ply")},
-                                         {"raycast", "trilace raycast " + input}});
+                                         {"raycast", "trilace raycast " + input + reading}});
 }
 
 Result<ViewPayload> write_payload(Json about, NamedArrays arrays, std::uint64_t triangles,
@@ -155,9 +157,10 @@ Result<ViewPayload> view_payload(const Mesh& mesh, const ViewOptions& options) {
                              options);
 }
 
-Result<ViewPayload> read_view_payload(const std::filesystem::path& path,
-                                      const ReadOptions& options) {
-  const ViewOptions view_options{path.filename().string(), path, options.outside_files};
+Result<ViewPayload> read_view_payload(const std::filesystem::path& path, const ReadOptions& options,
+                                      std::vector<std::string> reading_arguments) {
+  const ViewOptions view_options{path.filename().string(), path, std::move(reading_arguments),
+                                 options.outside_files};
   TRILACE_TRY(const FileFormat format, format_of(path));
   if (format.is_packed) return view::read_packed(view_options);
   TRILACE_TRY(const LoadedMesh loaded, read_mesh(path, options));
