@@ -108,11 +108,18 @@ export class Camera {
     const [right, up, back] = this.axes();
     const wide = focalPixels(frame) / (0.45 * frame.width);
     const high = focalPixels(frame) / (0.42 * frame.height);
-    let distance = 1.2;
+    // How far back the eye must be for the right, left, top and bottom to clear the mesh.
+    const needs = new Float64Array(4).fill(-Infinity);
     forEachPoint((point) => {
-      const room = Math.max(Math.abs(dot(point, right)) * wide, Math.abs(dot(point, up)) * high);
-      distance = Math.max(distance, room + dot(point, back));
+      const [x, y, z] = [dot(point, right) * wide, dot(point, up) * high, dot(point, back)];
+      needs[0] = Math.max(needs[0], z + x);
+      needs[1] = Math.max(needs[1], z - x);
+      needs[2] = Math.max(needs[2], z + y);
+      needs[3] = Math.max(needs[3], z - y);
     });
-    Object.assign(this, { target: [0, 0, 0], distance, isFitted: true });
+    const [x, y] = [(needs[0] - needs[1]) / (2 * wide), (needs[2] - needs[3]) / (2 * high)];
+    this.target = vector((axis) => right[axis] * x + up[axis] * y);
+    this.distance = Math.max(1.2, (needs[0] + needs[1]) / 2, (needs[2] + needs[3]) / 2);
+    this.isFitted = true;
   }
 }

@@ -50,7 +50,7 @@ float edge() {
   vec3 perPixel = fwidth(weights) * pixelRatio + 1e-9;
   vec3 pixels = weights / perPixel;
   float size = 3.0 / (perPixel.x + perPixel.y + perPixel.z);
-  float nearness = 1.0 - smoothstep(0.4, 1.1, min(pixels.x, min(pixels.y, pixels.z)));
+  float nearness = 1.0 - smoothstep(0.25, 0.95, min(pixels.x, min(pixels.y, pixels.z)));
   return nearness * mix(0.3, 1.0, smoothstep(1.0, 6.0, size));
 }
 
@@ -93,7 +93,8 @@ export const texturedShaders = {
 uniform sampler2D normals, uvs, colors;
 uniform bool hasNormals, hasUvs, hasColors;
 out vec3 normal;
-out vec2 uv;
+// Within the triangle even on its rim, so that an atlas does not bleed.
+centroid out vec2 uv;
 out vec4 vertexColor;
 
 void main() {
@@ -110,7 +111,7 @@ uniform vec3 emissive;
 uniform bool hasLinearColors, isUnlit, isMarked, blends;
 uniform float cutoff;
 in vec3 normal;
-in vec2 uv;
+centroid in vec2 uv;
 in vec4 vertexColor;
 
 // An image's first row is its top.
@@ -130,7 +131,7 @@ void main() {
   vec3 glow = shown(emissive) * look(emissiveMap, emissiveMapPlace).rgb;
   color.a *= opacity.r * opacity.a;
   if (color.a < cutoff) discard;
-  if (!isUnlit) color.rgb *= light(dot(normal, normal) > 1e-6 ? normal : ownNormal);
+  if (!isUnlit) color.rgb *= pow(light(dot(normal, normal) > 1e-6 ? normal : ownNormal), 0.75);
   color.rgb += glow;
   if (isMarked) {
     float stripe = step(0.5, fract((gl_FragCoord.x + gl_FragCoord.y) / (12.0 * pixelRatio)));

@@ -7,7 +7,7 @@ import { after, afterEach } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
-import { report } from "./files.mjs";
+import { paste, report } from "./files.mjs";
 
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM,
@@ -74,10 +74,17 @@ export const table = (id) =>
     return Object.fromEntries(texts.map(([heading, ...cells]) => [heading, cells]));
   }, id);
 
-export async function savedStrips() {
+/** Saves the strips, runs the command that the page shows, and compares their files. */
+export async function assertSavedAsCommand(output) {
   const [download] = await Promise.all([page.waitForEvent("download"), press("save")]);
-  return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
+  const command = await text("#strip-command code");
+  paste(`${command} -f`);
+  const written = readFileSync(output ?? download.suggestedFilename());
+  assert.ok(readFileSync(await download.path()).equals(written), command);
 }
+
+export const isNear = (a, b, reach = 3) =>
+  a.every((channel, i) => Math.abs(channel - b[i]) <= reach);
 
 /** What one of so many panes shows: the box round the mesh, and colours at shares of that box. */
 export async function picture(pane = 0, panes = 1) {
