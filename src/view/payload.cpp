@@ -34,7 +34,7 @@ Result<void> check_limit(std::uint64_t count, std::uint64_t most, std::string_vi
 }
 
 std::string operand(const fs::path& path) {
-  return shell_word((path.native().starts_with('-') ? "./" : "") + path.string());
+  return shell_word((path.native().starts_with('-') ? "." / path : path).string());
 }
 
 const char* first_view_of(const Result<FileFormat>& format) {
@@ -57,7 +57,8 @@ void describe_source(const ViewOptions& options, Json& about) {
   if (source.empty()) return;
   const std::string input = operand(source);
   std::string reading;
-  for (const std::string& word : options.reading_arguments) reading += " " + shell_word(word);
+  for (const std::string& word : options.reading_arguments)
+    reading.append(" ").append(shell_word(word));
   const auto strip = [&](std::string_view extension) {
     return fmt::format("trilace strip {} {}{}", input, operand(output(extension)), reading);
   };
