@@ -105,11 +105,7 @@ std::array<double, warm_headings.size()> warm_figures(const Packed& packed,
   const Lace lace = must(Lace::open(packed.bytes));
   const Sample sample = unpacked(lace, name);
   const EmbreeScene embree(sample);
-  // Cells lie one after the other in unpacked order, so this reaches every one.
-  for (std::size_t i = 0; i < sample.indices.size(); i += 48) {
-    const auto& [x, y, z] = sample.positions[sample.indices[i]];
-    must(lace.nearest({x, y, z}));
-  }
+  for (const auto& [x, y, z] : sample.positions) must(lace.nearest({x, y, z}));
   if (lace.cache_use().cells != must(lace.contents()).cells)
     throw std::runtime_error("not every cell is decoded");
   const auto bytes = static_cast<double>(lace.cache_use().bytes + packed.bytes.size());

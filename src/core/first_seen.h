@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -29,6 +30,14 @@ class FirstSeen {
       if (slots_[slot] == vacant) return slots_[slot] = id;
       if (has_same_key(slots_[slot])) return slots_[slot];
     }
+  }
+
+  /// The first id that `find_or_add` would ask about, or `otherwise`.
+  std::uint32_t first_at(std::uint64_t hash, std::uint32_t otherwise) const {
+    return std::min(slots_[static_cast<std::size_t>(hash >> shift_)], otherwise);
+  }
+  void prefetch(std::uint64_t hash) const {
+    __builtin_prefetch(&slots_[static_cast<std::size_t>(hash >> shift_)]);
   }
 
  private:

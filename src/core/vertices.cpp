@@ -42,7 +42,7 @@ void for_each_attribute(const Mesh& mesh, Visit&& visit) {
 
 Scratch<std::uint32_t> find_equal(std::span<const Position> positions, const Mesh& attributes,
                                   const Context& context) {
-  // Hashing first leaves a probing loop short enough for its cache misses to overlap.
+  // Hashing first lets the probing loop fetch ahead.
   Scratch<std::uint64_t> hashes(positions.size(), context);
   for (std::size_t vertex = 0; vertex < hashes.size(); ++vertex) {
     hashes[vertex] = hash_values(0, positions[vertex]);
@@ -56,6 +56,10 @@ Scratch<std::uint32_t> find_equal(std::span<const Position> positions, const Mes
   Scratch<std::uint32_t> firsts(positions.size(), context);
   FirstSeen seen(positions.size(), context);
   for (std::uint32_t vertex = 0; vertex < firsts.size(); ++vertex) {
+    if (vertex + 24 < hashes.size()) {
+      seen.prefetch(hashes[vertex + 24]);
+      __builtin_prefetch(&hashes[seen.first_at(hashes[vertex + 12], vertex)]);
+    }
     firsts[vertex] = seen.find_or_add(hashes[vertex], vertex, [&](std::uint32_t earlier) {
       if (hashes[earlier] != hashes[vertex]) return false;
       bool is_same = same_values(positions[earlier], positions[vertex]);

@@ -103,7 +103,7 @@ Cut choose_cut(std::span<const Item> items, std::uint32_t group_size) {
   return best;
 }
 
-std::size_t make_cut(std::span<Item> items, const Cut& cut, std::span<Item> spare) {
+std::size_t move_past_cut(std::span<Item> items, const Cut& cut, std::span<Item> spare) {
   std::size_t first = 0;
   std::size_t second = 0;
   // Each item is written to both sides, since a branch here could not be predicted.
@@ -115,8 +115,16 @@ std::size_t make_cut(std::span<Item> items, const Cut& cut, std::span<Item> spar
     first += goes_first ? 1 : 0;
     second += goes_first ? 0 : 1;
   }
-  std::ranges::copy(spare.first(second), items.subspan(first).begin());
-  return first == 0 || second == 0 ? items.size() / 2 : first;
+  if (first != 0 && second != 0) return first;
+  if (first == 0) std::ranges::copy(spare.first(second), items.begin());
+  std::ranges::copy(items.subspan(items.size() / 2), spare.begin());
+  return items.size() / 2;
+}
+
+std::size_t make_cut(std::span<Item> items, const Cut& cut, std::span<Item> spare) {
+  const std::size_t kept = move_past_cut(items, cut, spare);
+  std::ranges::copy(spare.first(items.size() - kept), items.subspan(kept).begin());
+  return kept;
 }
 
 }  // namespace trilace::lace

@@ -64,5 +64,7 @@ Cut choose_cut(std::span<const Item> items, std::uint32_t group_size);
 /// Makes the cut and returns how many items go first. If it parts nothing, that is half of them.
 /// Both sides keep their order. `spare` is as long as `items`.
 std::size_t make_cut(std::span<Item> items, const Cut& cut, std::span<Item> spare);
+/// The same, but leaves the second side at the start of `spare`.
+std::size_t move_past_cut(std::span<Item> items, const Cut& cut, std::span<Item> spare);
 
 }  // namespace trilace::lace

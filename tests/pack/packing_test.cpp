@@ -183,6 +183,15 @@ TEST(Packing, BytesAreTheSameForAnyExecutorAndInstructionSet) {
   EXPECT_EQ(pack(assembly, {}, {.progress = &impatient}).error().kind, ErrorKind::cancelled);
 }
 
+TEST(Packing, AMeshThatIsCutByDistrictsLosesNothing) {
+  const Mesh ball = lumpy_ball(320);
+  ASSERT_GT(count_triangles(ball), 400'000U);
+  ThreadPool pool(2);
+  const Lace lace = opened(pack(ball, {.source_ids = true}, {.executor = &pool}));
+  EXPECT_EQ(furthest_move(ball, value_of(lace.unpack({.executor = &pool}))), 0);
+  EXPECT_LT(value_of(lace.contents()).cells, count_triangles(ball) / 2000);
+}
+
 TEST(Packing, InstancesAreStoredOnceAndComeBackInPlace) {
   Dice dice(5);
   const Assembly assembly = yard(dice);

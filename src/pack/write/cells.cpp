@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "core/first_seen.h"
 #include "core/vector_math.h"
+#include "pack/write/districts.h"
 #include "pack/write/grouping.h"
 
 namespace trilace::lace {
@@ -11,52 +11,88 @@ namespace {
 
 /// Larger cells repeat fewer vertices on their borders, and take longer on their first touch.
 constexpr std::uint32_t usual_cell_triangles = 3072;
+constexpr std::uint32_t district_triangles = 100'000;
 
-Scratch<Item> items_of(const Space& space, const Space::Range& range, const Grid& grid,
-                       const Context& context) {
-  const double scale = 1 / grid.step;
-  const Position low = range.bounds.min;
-  const auto place_of = [&](std::uint32_t vertex) {
-    const auto [x, y, z] = to_floats(scaled(difference(space.position(vertex), low), scale));
-    return Float4{x, y, z, 0};
-  };
-  // A shape that has the space to itself works each vertex out once.
-  Scratch<Float4> places(space.ranges.size() == 1 ? space.positions.size() : 0, context);
-  for (std::uint32_t vertex = 0; vertex < places.size(); ++vertex)
-    places[vertex] = place_of(vertex);
-  Scratch<Item> items(range.end - range.first, context);
-  for (std::uint32_t t = range.first; t < range.end; ++t) {
-    FloatBox box;
-    for (const std::uint32_t vertex : std::span<const std::uint32_t, 3>(space.list()[t], 3)) {
-      const Float4 place = places.empty() ? place_of(vertex) : places[vertex];
-      box.add({place, place});
+/// The boxes by which a shape's triangles are grouped, in steps from its corner.
+class Boxes {
+ public:
+  Boxes(const Space& space, const Space::Range& range, const Grid& grid, bool keeps_parts)
+      : space_(space),
+        corner_(range.bounds.min),
+        scale_(1 / grid.step),
+        keeps_parts_(keeps_parts && space.parts.size() > 1) {}
+
+  /// A triangle of a part that fits in a cell gets the box of its part, so that no cut goes
+  /// through it. It then repeats no vertex, and its copies are coded alike.
+  FloatBox of(std::uint32_t triangle) const {
+    if (keeps_parts_) {
+      const Space::Part& part = space_.parts[space_.part_of_triangle(triangle)];
+      if (part.triangles <= usual_cell_triangles)
+        return {place_of(part.bounds.min), place_of(part.bounds.max)};
     }
-    items[t - range.first] = Item(box, t);
+    const std::uint32_t* const corners = space_.list()[triangle];
+    const Float4 a = place_of(space_.position(corners[0]));
+    const Float4 b = place_of(space_.position(corners[1]));
+    const Float4 c = place_of(space_.position(corners[2]));
+    return {least(least(a, b), c), greatest(greatest(a, b), c)};
   }
-  return items;
+
+  /// For `count` triangles, of which the ith is `triangle_of(i)`.
+  template <class TriangleOf>
+  Scratch<Item> items(std::uint32_t count, const TriangleOf& triangle_of,
+                      const Context& context) const {
+    Scratch<Item> items(count, context);
+    for (std::uint32_t i = 0; i < count; ++i) items[i] = Item(of(triangle_of(i)), triangle_of(i));
+    return items;
+  }
+
+ private:
+  Float4 place_of(const Position& position) const {
+    const auto [x, y, z] = to_floats(scaled(difference(position, corner_), scale_));
+    return Float4{x, y, z, 0};
+  }
+
+  const Space& space_;
+  Position corner_;
+  double scale_;
+  bool keeps_parts_;
+};
+
+Cells cells_of(const Groups& groups, const Context& context) {
+  Cells cells;
+  cells.reserve(groups.size());
+  for (const std::span<Item> group : groups) {
+    std::ranges::transform(group, cells.emplace_back(group.size(), context).begin(), &Item::id);
+  }
+  return cells;
 }
 
-/// Gives each triangle of a part that fits in a cell the box of its part, so that no cut goes
-/// through it. It then repeats no vertex, and its copies are coded alike.
-void keep_small_parts_whole(std::span<Item> items, const Space& space, const Context& context) {
-  Scratch<FloatBox> boxes(context);
-  Scratch<std::uint32_t> parts(context);
-  Scratch<std::uint32_t> box_of(items.size(), no_id, context);
-  FirstSeen seen(std::min(items.size(), space.parts.size()), context);
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    const std::uint32_t part = space.part_of_triangle(items[i].id());
-    if (space.parts[part].triangles > usual_cell_triangles) continue;
-    box_of[i] = seen.find_or_add(mix_hash(0, part), static_cast<std::uint32_t>(parts.size()),
-                                 [&](std::uint32_t id) { return parts[id] == part; });
-    if (box_of[i] == parts.size()) {
-      parts.push_back(part);
-      boxes.push_back({});
-    }
-    boxes[box_of[i]].add(items[i].box);
-  }
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (box_of[i] != no_id) items[i] = Item(boxes[box_of[i]], items[i].id());
-  }
+Cells cut_by_area(Scratch<Item> items, const Context& context) {
+  return cells_of(group_by_area(items, {usual_cell_triangles, true}, context), context);
+}
+
+/// Cuts one district at a time, so that its items stay in the processor's cache.
+Cells cut_by_districts(const Boxes& boxes, const Space::Range& range, const Context& context) {
+  constexpr std::uint32_t stride = 211;
+  Scratch<Item> samples =
+      boxes.items((range.end - range.first) / stride,
+                  [&](std::uint32_t i) { return range.first + (i * stride); }, context);
+  const Districts districts(samples, district_triangles / stride, context);
+  Cells members(districts.size(), Scratch<std::uint32_t>(context));
+  for (std::uint32_t t = range.first; t < range.end; ++t)
+    members[districts.of(boxes.of(t))].push_back(t);
+
+  std::vector<Cells> cut(members.size());
+  context.for_each(members.size(), [&](std::size_t district) {
+    const Scratch<std::uint32_t> own = std::move(members[district]);
+    if (own.empty()) return;
+    const auto count = static_cast<std::uint32_t>(own.size());
+    cut[district] =
+        cut_by_area(boxes.items(count, [&](std::uint32_t i) { return own[i]; }, context), context);
+  });
+  Cells cells;
+  for (Cells& more : cut) std::ranges::move(more, std::back_inserter(cells));
+  return cells;
 }
 
 /// The leaves of an octree that starts at the shape's corner. A triangle goes by its centroid.
@@ -101,16 +137,14 @@ LocalList local_list_of(const Space& space, std::span<const std::uint32_t> trian
 
 Cells cut_into_cells(const Space& space, const Space::Range& range, const Grid& grid,
                      double cell_size, const Context& context) {
-  Scratch<Item> items = items_of(space, range, grid, context);
-  if (cell_size == 0 && space.parts.size() > 1) keep_small_parts_whole(items, space, context);
-  const Groups groups = cell_size == 0 ? group_by_area(items, {usual_cell_triangles, true}, context)
-                                       : group_by_octree(items, space, range, cell_size, context);
-  Cells cells;
-  cells.reserve(groups.size());
-  for (const std::span<Item> group : groups) {
-    std::ranges::transform(group, cells.emplace_back(group.size(), context).begin(), &Item::id);
-  }
-  return cells;
+  const Boxes boxes(space, range, grid, cell_size == 0);
+  const std::uint32_t count = range.end - range.first;
+  if (cell_size == 0 && count > 4 * district_triangles)
+    return cut_by_districts(boxes, range, context);
+  Scratch<Item> items =
+      boxes.items(count, [&](std::uint32_t i) { return range.first + i; }, context);
+  if (cell_size == 0) return cut_by_area(std::move(items), context);
+  return cells_of(group_by_octree(items, space, range, cell_size, context), context);
 }
 
 QuantizedCell::QuantizedCell(const Space& space, std::span<const std::uint32_t> triangles,

@@ -16,8 +16,9 @@ bool is_fine_detail_in_a_vast_box(std::span<const Item> items, Cut& cut) {
   return cut.cost * 4 * leaf_size < box.area() * static_cast<float>(items.size());
 }
 
-Groups cut_up(std::span<Item> items, std::span<Item> spare, const GroupOptions& options,
-              int depth_left, const Context& context) {
+/// Items go back and forth between the caller's array and the spare one, and end in the caller's.
+Groups cut_up(std::span<Item> items, std::span<Item> spare, bool is_home,
+              const GroupOptions& options, int depth_left, const Context& context) {
   const std::uint32_t most = options.most;
   Cut cut;
   if (items.size() > most) {
@@ -28,15 +29,17 @@ Groups cut_up(std::span<Item> items, std::span<Item> spare, const GroupOptions& 
     }
   } else if (depth_left <= 0 || !options.parts_scales ||
              !is_fine_detail_in_a_vast_box(items, cut)) {
-    return {items};
+    if (!is_home) std::ranges::copy(items, spare.begin());
+    return {is_home ? items : spare};
   }
-  const std::size_t middle = make_cut(items, cut, spare);
+  const std::size_t kept = move_past_cut(items, cut, spare);
+  const std::size_t moved = items.size() - kept;
   std::array<Groups, 2> sides;
   const auto cut_side = [&](std::size_t side) {
-    const auto half = [&](std::span<Item> all) {
-      return side == 0 ? all.first(middle) : all.subspan(middle);
-    };
-    sides[side] = cut_up(half(items), half(spare), options, depth_left - 1, context);
+    sides[side] = side == 0 ? cut_up(items.first(kept), spare.last(kept), is_home, options,
+                                     depth_left - 1, context)
+                            : cut_up(spare.first(moved), items.last(moved), !is_home, options,
+                                     depth_left - 1, context);
   };
   (items.size() < least_items_for_a_task ? Context{} : context).for_each(2, cut_side);
   sides[0].insert(sides[0].end(), sides[1].begin(), sides[1].end());
@@ -47,7 +50,7 @@ Groups cut_up(std::span<Item> items, std::span<Item> spare, const GroupOptions& 
 
 Groups group_by_area(std::span<Item> items, const GroupOptions& options, const Context& context) {
   Scratch<Item> spare(items.size(), context);
-  return cut_up(items, spare, options,
+  return cut_up(items, spare, true, options,
                 spare_depth + static_cast<int>(width_of(items.size() / options.most)), context);
 }
 

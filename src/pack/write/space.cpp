@@ -97,7 +97,7 @@ void Space::find_parts() {
     std::uint32_t& part = part_of[above[triangles[t][0]]];
     if (part == no_id) {
       part = static_cast<std::uint32_t>(parts.size());
-      parts.push_back({});
+      parts.push_back({.bounds = {position(triangles[t][0]), position(triangles[t][0])}});
     }
     ++parts[part].triangles;
   }
@@ -106,14 +106,16 @@ void Space::find_parts() {
 }
 
 void Space::find_bounds() {
+  for (std::uint32_t vertex = 0; vertex < part_of.size(); ++vertex) {
+    if (part_of[vertex] != no_id)
+      parts[part_of[vertex]].bounds.add({position(vertex), position(vertex)});
+  }
   for (Range& range : ranges) {
     if (range.first == range.end) continue;
     const Position& first = position(list()[range.first][0]);
     Box bounds{first, first};
     if (ranges.size() == 1) {
-      for (std::uint32_t vertex = 0; vertex < part_of.size(); ++vertex) {
-        if (part_of[vertex] != no_id) bounds.add({position(vertex), position(vertex)});
-      }
+      for (const Part& part : parts) bounds.add(part.bounds);
     } else {
       for (const std::uint32_t vertex : std::span(list()[range.first], list()[range.end]))
         bounds.add({position(vertex), position(vertex)});

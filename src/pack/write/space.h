@@ -40,6 +40,7 @@ struct Space {
     std::uint32_t triangles = 0;
     /// Its step is 2^this times the space's `unit`.
     int exponent = 0;
+    Box bounds = {};
   };
 
   Space(const PackInput& input, std::span<const std::span<const PackInput::Run>> shapes,
