@@ -6,7 +6,8 @@ function(trilace_configure_target target)
   # Fused multiply-add would make results differ from one processor to the next.
   target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wconversion -Wshadow
                                            $<$<BOOL:${TRILACE_WERROR}>:-Werror>)
-  if(CMAKE_UNITY_BUILD)
+  if(TRILACE_UNITY)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
     # GCC takes each included source for a header.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()

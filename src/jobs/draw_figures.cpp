@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/try.h"
+#include "jobs/strip_runs.h"
 #include "jobs/trusted.h"
 #include "order/arguments.h"
 #include "order/cache_simulator.h"
@@ -14,19 +15,6 @@ double ratio(std::uint64_t count, std::uint64_t per) {
   return per == 0 ? 0 : static_cast<double>(count) / static_cast<double>(per);
 }
 
-/// A swap leaves out one triangle, and a stitch two or more in a row.
-std::uint64_t count_runs(std::span<const std::uint32_t> strip) {
-  std::uint64_t runs = 0;
-  std::size_t left_out = 2;
-  for (std::size_t i = 0; i + 2 < strip.size(); ++i) {
-    const bool draws =
-        strip[i] != strip[i + 1] && strip[i + 1] != strip[i + 2] && strip[i] != strip[i + 2];
-    runs += draws && left_out >= 2 ? 1 : 0;
-    left_out = draws ? 0 : left_out + 1;
-  }
-  return runs;
-}
-
 void add_counts(const Mesh& mesh, DrawFigures& figures, const Context& context) {
   Scratch<std::uint8_t> is_used(mesh.positions.size(), 0, context);
   for (const Part& part : mesh.parts) {
@@ -35,7 +23,7 @@ void add_counts(const Mesh& mesh, DrawFigures& figures, const Context& context) 
       ++figures.triangles;
     });
     for_each_strip(part.strips, [&](std::span<const std::uint32_t> strip) {
-      figures.strips += count_runs(strip);
+      for_each_in_runs(strip, [&](auto, bool starts_run) { figures.strips += starts_run ? 1 : 0; });
       if (mesh.join != StripJoin::restart) figures.indices += strip.size();
     });
     if (mesh.join == StripJoin::restart) figures.indices += part.strips.size();

@@ -1,6 +1,7 @@
 #include "jobs/draw_trace.h"
 
 #include "core/try.h"
+#include "jobs/strip_runs.h"
 #include "order/arguments.h"
 #include "order/cache_simulator.h"
 
@@ -29,18 +30,11 @@ class DrawTracer {
   DrawTrace trace;
 
  private:
-  /// A swap leaves out one triangle, and a stitch two or more in a row.
   void draw_strip(std::span<const std::uint32_t> strip) {
-    std::size_t left_out = 2;
-    for (std::size_t i = 0; i + 2 < strip.size(); ++i) {
-      const std::array corners{strip[i + (i % 2)], strip[i + 1 - (i % 2)], strip[i + 2]};
-      if (corners[0] == corners[1] || corners[1] == corners[2] || corners[2] == corners[0]) {
-        ++left_out;
-        continue;
-      }
-      if (std::exchange(left_out, 0) >= 2) ++strip_count_;
+    for_each_in_runs(strip, [&](const std::array<std::uint32_t, 3>& corners, bool starts_run) {
+      strip_count_ += starts_run ? 1 : 0;
       draw(corners, strip_count_ - 1);
-    }
+    });
   }
 
   void draw(const std::array<std::uint32_t, 3>& corners, std::uint32_t strip) {

@@ -1,8 +1,5 @@
 find_package(fmt REQUIRED)
 
-target_sources(trilace_core PRIVATE ../core/strip_encoding.cpp)
-target_sources(trilace_jobs PRIVATE ../jobs/draw_trace.cpp)
-
 trilace_add_room(view
   HEADERS view.h
   SOURCES looks.cpp page.cpp page_text.cpp payload.cpp

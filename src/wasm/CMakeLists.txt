@@ -2,12 +2,8 @@
 cmake_minimum_required(VERSION 3.25)
 project(trilace_wasm LANGUAGES CXX)
 
-set(CMAKE_UNITY_BUILD ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(TRILACE_PACK ON)
 add_subdirectory(../.. trilace EXCLUDE_FROM_ALL)
-target_sources(trilace_core PRIVATE ../core/strip_encoding.cpp)
-target_sources(trilace_jobs PRIVATE ../jobs/draw_trace.cpp)
 
 add_executable(trilace_wasm laces.cpp meshes.cpp)
 trilace_configure_target(trilace_wasm)
@@ -17,3 +13,5 @@ target_link_libraries(trilace_wasm PRIVATE trilace::jobs trilace::pack)
 target_link_options(trilace_wasm PRIVATE -mexec-model=reactor
                                          LINKER:--strip-all,--stack-first,-z,stack-size=1048576)
 set_target_properties(trilace_wasm PROPERTIES OUTPUT_NAME trilace SUFFIX .wasm)
+
+add_subdirectory(../../tests/portability portability EXCLUDE_FROM_ALL)

@@ -1,10 +1,13 @@
-# A project of its own, which takes trilace in as an engine would.
 cmake_minimum_required(VERSION 3.25)
-project(fingerprint LANGUAGES CXX)
 
-set(TRILACE_PACK ON)
-add_subdirectory(../.. trilace EXCLUDE_FROM_ALL)
+# On its own, it takes trilace in as an engine would.
+if(NOT TARGET trilace::pack)
+  project(fingerprint LANGUAGES CXX)
+  set(TRILACE_PACK ON)
+  add_subdirectory(../.. trilace EXCLUDE_FROM_ALL)
+endif()
 add_executable(fingerprint fingerprint.cpp)
 target_link_libraries(fingerprint PRIVATE trilace::order trilace::pack)
+set_target_properties(fingerprint PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 # Not called, but it must build everywhere too.
 add_dependencies(fingerprint trilace_jobs)

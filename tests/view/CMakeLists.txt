@@ -1,5 +1,3 @@
-target_sources(pack_tests PRIVATE ../pack/cells_test.cpp)
-
 find_program(NODE_PROGRAM node)
 find_program(CHROMIUM_PROGRAM NAMES chromium chromium-browser google-chrome)
 if(NOT TARGET trilace_embedded)
