@@ -4,3 +4,5 @@ trilace_add_room(ps1
 add_subdirectory(read)
 add_subdirectory(look)
 add_subdirectory(write)
+# GCC 12 sees overlaps that are not there when it joins strings (its bug 105329).
+target_compile_options(trilace_ps1 PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
