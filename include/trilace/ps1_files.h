@@ -17,7 +17,7 @@ namespace trilace {
 /// them. The textures are preferred to those beside a model, and the motions replace those.
 ///
 /// One object serves any number of threads, and decodes a folder's images once for all its models.
-/// Fails if a path is not there, or names a damaged TIM.
+/// Fails if a path is not there, or names a damaged file.
 Result<std::shared_ptr<Ps1Companions>> open_ps1_companions(
     std::span<const std::filesystem::path> textures,
     std::span<const std::filesystem::path> motions);
@@ -52,5 +52,8 @@ struct Ps1MotionSummary {
 
 /// Reads a `.tod`.
 Result<Ps1MotionSummary> summarise_ps1_motion(const std::filesystem::path& path);
+/// `name` is for errors.
+Result<Ps1MotionSummary> summarise_ps1_motion(std::span<const std::byte> tod,
+                                              std::string_view name);
 
 }  // namespace trilace

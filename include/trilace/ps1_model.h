@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -106,10 +107,29 @@ struct Track {
   std::vector<Pose> poses;
 };
 
+/// How much of a morph there is over time.
+struct WeightTrack {
+  std::uint32_t morph = 0;
+  /// Rising, from 0 or more, with a weight for each. There is at least one.
+  std::vector<float> seconds;
+  std::vector<float> weights;
+
+  /// Blended linearly, and held past the ends.
+  float at(float time) const {
+    const auto next =
+        static_cast<std::size_t>(std::ranges::upper_bound(seconds, time) - seconds.begin());
+    if (next == 0 || next == seconds.size()) return next == 0 ? weights.front() : weights.back();
+    const float share = (time - seconds[next - 1]) / (seconds[next] - seconds[next - 1]);
+    return weights[next - 1] + (share * (weights[next] - weights[next - 1]));
+  }
+};
+
 struct Clip {
   std::string name;
   /// At most one for a node.
   std::vector<Track> tracks;
+  /// At most one for a morph.
+  std::vector<WeightTrack> weights = {};
 };
 
 /// What a weight of 1 adds to some vertices and normals.

@@ -24,10 +24,13 @@ Result<Model> read_model(std::span<const std::byte> bytes, Format format, std::s
 /// The first image, and any that follow it directly.
 Result<std::vector<Tim>> read_tims(std::span<const std::byte> bytes, std::string_view name);
 
+/// Whether a TOD may add to a model's primitives, by showing an object in several places.
+enum class Copies : std::uint8_t { allowed, refused };
+
 /// Adds a TOD to a TMD's or PMD's model, as a clip of that name. The rest pose stays as it is.
 /// Fails, changing nothing, if the TOD is damaged or shows an object that the model lacks.
 Result<void> add_motion(Model& model, std::span<const std::byte> tod, std::string_view name,
-                        std::string_view clip_name);
+                        std::string_view clip_name, Copies copies = Copies::allowed);
 
 struct Extent {
   /// To the end of all that the file refers to.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "trilace/context.h"
+#include "trilace/ps1_files.h"
 #include "trilace/ps1_reading.h"
 #include "trilace/result.h"
 
@@ -45,6 +46,9 @@ struct ScanOptions {
   bool overwrite = false;
   /// Lets a cue sheet name files outside its own folder.
   bool outside_files = false;
+  /// From `open_ps1_companions`, for extracted models. Its textures are preferred to those that are
+  /// found. Its motions replace those, and go to every model that they fit.
+  const Ps1Companions* companions = nullptr;
   /// Hears what the context's progress will add up to: bytes while scanning, and then finds.
   std::function<void(ScanStage, std::uint64_t total)> on_stage = {};
   /// Hears of each hit once its files are in place, with its index in the result. It is called in

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "io/decimal.h"
+#include "io/letter_case.h"
 #include "io/plain_rows.h"
 #include "io/source.h"
 
@@ -15,9 +16,8 @@ inline bool is_line_break(char c) { return c == '\n' || c == '\r'; }
 
 /// Compares with a lower-case keyword, in any letter case.
 inline bool is_keyword(std::string_view word, std::string_view keyword) {
-  return word == keyword || std::ranges::equal(word, keyword, [](char a, char b) {
-           return (a >= 'A' && a <= 'Z' ? a + ('a' - 'A') : a) == b;
-         });
+  return word == keyword ||
+         std::ranges::equal(word, keyword, [](char a, char b) { return lower_letter(a) == b; });
 }
 
 std::string_view trimmed(std::string_view text);

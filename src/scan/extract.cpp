@@ -2,11 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 #include "core/try.h"
 #include "io/png.h"
+#include "io/ps1/companions.h"
 #include "io/ps1/gltf_export.h"
+#include "io/ps1/kinship.h"
 #include "scan/texture_needs.h"
 #include "trilace/ps1_looks.h"
 
@@ -18,12 +21,14 @@ namespace fs = std::filesystem;
 // What one model may draw on, which keeps the whole linear and each thread's memory bounded.
 constexpr std::size_t most_images_considered = 16384;
 constexpr std::size_t most_motions_considered = 64;
+constexpr std::size_t most_owners_considered = 256;
 constexpr std::uint64_t most_bytes_loaded = largest_find;
 
-std::vector<std::size_t> hits_of_format(std::span<const ScanHit> hits, ps1::Format format) {
+std::vector<std::size_t> hits_of_format(std::span<const ScanHit> hits,
+                                        std::initializer_list<ps1::Format> formats) {
   std::vector<std::size_t> indices;
   for (std::size_t i = 0; i < hits.size(); ++i) {
-    if (hits[i].format == format) indices.push_back(i);
+    if (std::ranges::count(formats, hits[i].format) != 0) indices.push_back(i);
   }
   return indices;
 }
@@ -62,10 +67,13 @@ class Extractor {
         shipment_(shipment),
         store_(store),
         options_(options),
-        images_(shipment.addresses, hits_of_format(hits, ps1::Format::tim)),
-        motions_(shipment.addresses, hits_of_format(hits, ps1::Format::tod)),
+        images_(shipment.addresses, hits_of_format(hits, {ps1::Format::tim})),
+        motions_(shipment.addresses, hits_of_format(hits, {ps1::Format::tod})),
+        models_(shipment.addresses, hits_of_format(hits, {ps1::Format::tmd, ps1::Format::pmd})),
         footprints_(hits.size()) {
+    for (const std::size_t i : hits_of_format(hits, {ps1::Format::tod})) owners_[i] = {};
     context.for_each(hits.size(), [&](std::size_t i) {
+      if (hits[i].format == ps1::Format::tod) owners_.at(i) = owner_of(i);
       if (hits[i].format != ps1::Format::tim) return;
       if (const Result<ps1::Tim> tim = load_tim(i)) footprints_[i] = footprint_of(*tim);
     });
@@ -91,6 +99,12 @@ class Extractor {
   }
 
  private:
+  struct Owner {
+    io::MotionOwner rule;
+    /// Else it is in the motion's folder.
+    bool is_in_its_file = false;
+  };
+
   fs::path path_of(std::size_t index, std::string_view extension) const {
     return ((*options_.extract_to / shipment_.stems[index]) += ".") += extension;
   }
@@ -124,8 +138,12 @@ class Extractor {
     for (const std::size_t image : images_for(model, index)) {
       TRILACE_TRY(tims.emplace_back(), load_tim(image));
     }
-    std::vector<const ps1::Tim*> candidates(tims.size());
-    std::ranges::transform(tims, candidates.begin(), [](const ps1::Tim& tim) { return &tim; });
+    std::vector<ps1::look::Candidate> candidates;
+    if (options_.companions != nullptr) {
+      candidates = options_.companions->given_textures(shipment_.addresses[index].name);
+    }
+    std::size_t rank = candidates.empty() ? 0 : candidates.back().rank;
+    for (const ps1::Tim& tim : tims) candidates.push_back({.tim = &tim, .rank = ++rank});
     return io::write_ps1_glb(model, candidates, path_of(index, "glb"), output);
   }
 
@@ -146,22 +164,49 @@ class Extractor {
     return images;
   }
 
-  /// A motion names no model, so it goes to those in its file or folder that it fits.
+  /// It is among the models in the motion's file, or if there are none, in its folder.
+  Owner owner_of(std::size_t motion) const {
+    const Address& address = shipment_.addresses[motion];
+    std::vector<fs::path> models;
+    bool is_in_its_file = false;
+    models_.visit(address, [&](std::size_t model) {
+      const Address& other = shipment_.addresses[model];
+      if (other.folder != address.folder || (is_in_its_file && other.name != address.name))
+        return false;
+      is_in_its_file = other.name == address.name;
+      models.emplace_back(other.name);
+      return models.size() < most_owners_considered;
+    });
+    const Result<std::string> tod = load_bytes(motion);
+    const auto summary = tod ? summarise_ps1_motion(bytes_of(*tod), "") : tod.error();
+    return {{is_in_its_file ? "" : address.name, summary ? summary->models : 0, models},
+            is_in_its_file};
+  }
+
   Result<void> add_motions(ps1::Model& model, std::size_t index) const {
+    if (options_.companions != nullptr && options_.companions->are_motions_given()) {
+      options_.companions->add_given_motions_that_fit(model);
+      return {};
+    }
     const Address& address = shipment_.addresses[index];
     std::vector<std::size_t> near;
+    std::size_t considered = 0;
     std::uint64_t bytes = 0;
     motions_.visit(address, [&](std::size_t motion) {
       if (shipment_.addresses[motion].folder != address.folder) return false;
-      near.push_back(motion);
-      bytes += hits_[motion].length;
-      return near.size() < most_motions_considered && bytes < most_bytes_loaded;
+      const Owner& owner = owners_.at(motion);
+      if ((!owner.is_in_its_file || shipment_.addresses[motion].name == address.name) &&
+          owner.rule.is(address.name, model.nodes.size())) {
+        near.push_back(motion);
+        bytes += hits_[motion].length;
+      }
+      return ++considered < most_motions_considered && bytes < most_bytes_loaded;
     });
     for (const std::size_t motion : near) {
       TRILACE_TRY(const std::string tod, load_bytes(motion));
       const std::string clip = shipment_.stems[motion].filename().string();
       // One that does not fit changes nothing.
-      static_cast<void>(ps1::add_motion(model, bytes_of(tod), clip, clip));
+      static_cast<void>(ps1::add_motion(model, bytes_of(tod), clip, clip, ps1::Copies::refused));
     }
     return {};
   }
@@ -172,6 +217,9 @@ class Extractor {
   const ScanOptions& options_;
   Neighbours images_;
   Neighbours motions_;
+  Neighbours models_;
+  /// For each TOD.
+  std::map<std::size_t, Owner> owners_;
   /// For each hit; blank unless it is a TIM.
   std::vector<Footprint> footprints_;
 };

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "io/letter_case.h"
 #include "scan/finder.h"
 
 namespace trilace::scan {
@@ -45,12 +46,6 @@ struct Findings {
   void fail(const Place& place, std::string_view cause) { errors.push_back(place.message(cause)); }
 };
 
-/// Only ASCII letters change, so any encoding may pass through.
-inline std::string lower_case(std::string text) {
-  for (char& c : text) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return text;
-}
+using io::lower_case;
 
 }  // namespace trilace::scan

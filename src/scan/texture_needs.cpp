@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "ps1/look/sampling.h"
+
 namespace trilace::scan {
 namespace {
 
-constexpr unsigned page_side = 256;
-constexpr unsigned memory_width = 1024;
-constexpr unsigned memory_height = 512;
+using ps1::look::memory_height;
+using ps1::look::memory_width;
+using ps1::look::page_side;
 
 CellBox box_of(const ps1::Block& block) {
   return {block.x, block.y, 0U + block.x + block.width, 0U + block.y + block.height};
@@ -33,18 +35,15 @@ bool box_holds(const CellBox& outer, const CellBox& inner) {
 }
 
 Footprint footprint_of_texels(const ps1::Surface& surface, CellBox texels) {
-  if (surface.window != 0) texels = {0, 0, page_side, page_side};
-  const unsigned bits = 4U << std::min(2, surface.tsb >> 7 & 3);
-  const unsigned x = 64 * (surface.tsb & 15U);
-  const unsigned y = (surface.tsb & 16) != 0 ? page_side : 0;
-  Footprint need{bits,
-                 {x + (texels.left * bits / 16), y + texels.top,
-                  x + (((texels.right * bits) + 15) / 16), y + texels.bottom},
+  const ps1::look::TexturePlace place(surface);
+  if (place.has_window()) texels = {0, 0, place.across.period(), place.down.period()};
+  Footprint need{place.bits,
+                 {place.cell_x(texels.left), place.cell_y(texels.top),
+                  place.cell_x(texels.right - 1) + 1, place.cell_y(texels.bottom - 1) + 1},
                  {}};
-  if (bits < 16) {
-    const unsigned left = 16 * (surface.cba & 63U);
-    const unsigned top = (surface.cba >> 6) % memory_height;
-    need.palettes = {left, top, left + (1U << bits), top + 1};
+  if (place.needs_palette()) {
+    need.palettes = {place.palette_x, place.palette_y, place.palette_x + (1U << place.bits),
+                     place.palette_y + 1};
   }
   return need;
 }
@@ -62,8 +61,7 @@ TextureNeeds::TextureNeeds(const ps1::Model& model) {
     const unsigned u = corner.uv[0];
     const unsigned v = corner.uv[1];
     CellBox& box = texels[surface];
-    box = {std::min(box.left, u), std::min(box.top, v),
-           std::clamp(u + width, box.right, page_side),
+    box = {std::min(box.left, u), std::min(box.top, v), std::clamp(u + width, box.right, page_side),
            std::clamp(v + height, box.bottom, page_side)};
   };
   for (const ps1::Triangle& triangle : model.triangles) {

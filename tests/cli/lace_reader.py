@@ -30,8 +30,12 @@ UNIT_AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 Grid = collections.namedtuple("Grid", "step offset base")
 Link = collections.namedtuple("Link", "box triangles before size check")
 Leaf = collections.namedtuple("Leaf", "link before block")
-Material = collections.namedtuple("Material", "name color opacity emissive textures statements")
-Texture = collections.namedtuple("Texture", "role keyword options path image")
+Material = collections.namedtuple(
+    "Material",
+    "name color opacity emissive textures statements alpha double_sided unlit",
+    defaults=[0, 0, 0],
+)
+Texture = collections.namedtuple("Texture", "role keyword options path image nearest", defaults=[0])
 Group = collections.namedtuple("Group", "object name smoothing")
 # A corner is a dict of position, and of those of normal, uv and color that its shape has.
 # A material or group of -1 is none.
@@ -88,6 +92,12 @@ def read_material(fields):
     name = fields.text()
     values = [fields.fixed(codes) if fields.n() else None for codes in ("3f", "f", "3f")]
     return Material(name, *values, fields.items(texture), fields.items(fields.text))
+
+
+def with_flags(material, fields):
+    alpha, double_sided, unlit = fields.n(), fields.n(), fields.n()
+    textures = [texture._replace(nearest=fields.n()) for texture in material.textures]
+    return material._replace(alpha=alpha, double_sided=double_sided, unlit=unlit, textures=textures)
 
 
 def transformed(triangles, axes, origin):
@@ -168,6 +178,9 @@ class Lace:
         self.images = fields.items(fields.text)
         self.materials = fields.items(lambda: read_material(fields))
         self.groups = fields.items(lambda: Group(fields.text(), fields.text(), fields.n()))
+        if fields.rest():
+            self.materials = [with_flags(material, fields) for material in self.materials]
+        assert not fields.rest()
 
         self.meshes, self.shapes = [[] for _ in listed], {}
         fields = Fields(sections[b"HEAD"])

@@ -54,8 +54,8 @@ def tmd(*primitives, objects=1, normal=(0, 0, -4096)):
     )
 
 
-def tod(models=1):
-    """Shows so many models, and moves the last 60 along x in a second."""
+def tod(models=1, copies=0):
+    """Shows so many models, and moves the last 60 along x in a second. Copies are of the first."""
 
     def packet(identity, kind, flag, data=b""):
         return halves(identity) + bytes((kind | flag << 4, 1 + len(data) // 4)) + data
@@ -65,14 +65,16 @@ def tod(models=1):
         return halves(2 + len(body) // 4, len(packets)) + words(number) + body
 
     shown = [packet(k, 2, 0, words(k)) for k in range(1, models + 1)]
+    shown += [packet(100 + k, 2, 0, words(1)) for k in range(copies)]
     moves = [packet(models, 1, 8, words(x, 0, 0)) for x in (0, 60)]
     return halves(0x50, 60) + words(2) + frame(0, [*shown, moves[0]]) + frame(1, moves[1:])
 
 
-def hmd(coordinates, is_skinned=False, change=None):
+def hmd(coordinates, is_skinned=False, change=None, weights=()):
     """Each of the (matrix, translation, parent) draws a triangle.
 
-    The skin is one more, from the first to the last. `change` is a morph of the first vertex.
+    The skin is one more, from the first to the last. `change` is a morph of the first vertex,
+    whose weight goes through `weights`, one a second.
     """
     blocks, last = len(coordinates) + 2, len(coordinates)
     first_coordinate = 5 + blocks
@@ -97,12 +99,15 @@ def hmd(coordinates, is_skinned=False, change=None):
 
     packets = area(bytes((200, 100, 50, 0)) + halves(0, 0, 0, 1, 0, 2))
     vertices = area(vectors([(10, 20, 30), (900, 0, 50), (0, 700, -80)]))
-    normals, slots, weights = area(vectors([(0, 0, -4096)])), area(bytes(48)), area(bytes(4))
+    normals, slots, weight = area(vectors([(0, 0, -4096)])), area(bytes(48)), area(bytes(4))
     differences = area(halves(0, 1) + words(1, 3, 0) + halves(0, 1) + vectors([change or (0,) * 3]))
-    headers_at = put(words(3))
+    types, keys = area(words(1 << 31 | 1, 0x03010110)), area(words(*weights))
+    controls = area(words(*(60 << 16 | k for k in range(len(weights))), 0xC0800000))
+    headers_at = put(words(4))
+    animation = header(5, types, controls, keys, weight)
     plain = header(packets, vertices, normals)
     shared = header(packets, vertices, slots, normals, slots + 6)
-    mime = header(weights, 1, 0, differences, slots, vertices, normals)
+    mime = header(weight, 1, 0, differences, slots, vertices, normals)
 
     starts = [primitive(plain, (0x0C, words(0))) for _ in coordinates]
     if is_skinned:
@@ -111,6 +116,10 @@ def hmd(coordinates, is_skinned=False, change=None):
             struct.pack_into("<I", data, 4 * (start - 4 - blocks), starts[block])
             starts[block] = start
     before = primitive(mime, (0x04010020, words(0))) if change else 0
+    if weights:
+        track = primitive(animation, (0x03000000, words(4 << 24, 0x10007, 0, 0x1000, 0, 0, 0)))
+        struct.pack_into("<I", data, 4 * (track - 4 - blocks), before)
+        before = track
     after = primitive(shared, (0x0100000C, words(0))) if is_skinned else 0
     return words(0x50, 0, headers_at, blocks, before, *starts, after) + data
 

@@ -18,6 +18,7 @@ from lace_reader import (
     read_sections,
 )
 from lace_streams import to_float
+from playstation_input import DOUBLE_SIDED, quad, tim, tmd
 from support import TESTS, CommandTest, read_ply
 
 sys.path.append(str(TESTS / "lace"))
@@ -130,6 +131,17 @@ class VersionOne(FormatTest):
         report = self.report("info", "a.lace")
         self.assertEqual(report["materials"], [each.name.decode() for each in lace.materials])
         self.assertEqual(report["groups"], ["ring/part0", "ring/part1", "ring/part2"])
+
+    def test_the_flags_of_materials(self):
+        quads = quad(flag=DOUBLE_SIDED), quad(colour=(9, 9, 9), blend=0), quad(8)
+        (self.folder / "a.tmd").write_bytes(tmd(*quads))
+        (self.folder / "a.tim").write_bytes(tim(16, [0x801F, 0]))
+        self.run_command("pack", "a.tmd", "a.lace")
+        flags = [
+            (each.alpha, each.double_sided, each.unlit, [t.nearest for t in each.textures])
+            for each in Lace(self.folder / "a.lace").materials
+        ]
+        self.assertEqual(flags, [(1, 1, 0, [1]), (2, 0, 1, [1]), (0, 0, 0, [])])
 
     def test_instances_share_a_shape_and_an_embedded_image(self):
         lace = Lace(FIXTURES / "instances.lace")

@@ -43,6 +43,18 @@ def points_of(model):
     return [[corner.position for corner in triangle] for triangle in model.triangles]
 
 
+def weight_keys(gltf):
+    """Of the first animation, the times and the weights by the name of the node."""
+    animation, keys = gltf.json["animations"][0], {}
+    for channel in animation["channels"]:
+        sampler, target = animation["samplers"][channel["sampler"]], channel["target"]
+        if target["path"] == "weights":
+            keys[gltf.json["nodes"][target["node"]]["name"]] = tuple(
+                [x for (x,) in gltf.rows(sampler[side])] for side in ("input", "output")
+            )
+    return keys
+
+
 class PlayStationTest(GltfTest):
     def put(self, files):
         for name, data in files.items():
@@ -161,6 +173,25 @@ class Ps1Meshes(PlayStationTest):
         self.assert_near(posed_triangles(gltf, weight=1), expected)
         self.assertEqual(gltf.json["meshes"][0]["extras"]["targetNames"], ["mime_0"])
         self.assertEqual(self.report("info", "face.hmd")["morphs"], ["mime_0"])
+
+    def test_a_track_of_weights_animates_every_mesh_with_the_morph(self):
+        chain = [(UPRIGHT, (0, 0, 0), None), (UPRIGHT, (9, 0, 0), 0)]
+        self.put({"face.hmd": hmd(chain, True, (40, -50, 60), weights=(0, 6144, -1024))})
+        gltf = self.convert("face.hmd")
+        self.assertEqual(self.last["warnings"], [])
+        keys = ([0, 1, 2], [0, 1.5, -0.25])
+        self.assertEqual(
+            weight_keys(gltf), dict.fromkeys(("coordinate_0", "coordinate_1", "skin"), keys)
+        )
+
+    def test_flat_formats_name_the_hierarchy_and_the_motion(self):
+        chain = [(UPRIGHT, (0, 0, 0), None), (UPRIGHT, (9, 0, 0), 0)]
+        self.put({"face.hmd": hmd(chain, change=(1, 2, 3), weights=(0, 4096))})
+        for verb, output in (("convert", "a.tmd"), ("strip", "a.hmd"), ("optimize", "a.stl")):
+            self.write(verb, "face.hmd", output)
+            self.assertRegex(
+                str(self.last["warnings"]), "hierarchy.*animations: 1.*morph targets: 1"
+            )
 
     def test_a_zero_normal_becomes_its_face_s(self):
         self.put({"ship.tmd": tmd(quad(), normal=(0, 0, 0))})
@@ -409,6 +440,19 @@ class Ps1Motion(PlayStationTest):
         self.assertIn("ship.tod: byte", done.stderr)
         self.assertNotIn("no.glb", self.files())
 
+    def test_only_a_tod_that_is_given_may_add_triangles(self):
+        self.put({"ship.tmd": tmd(quad()), "ship.tod": tod(copies=1)})
+        self.assertNotIn("animations", self.convert().json)
+        self.assertEqual(self.last["triangles"], 2)
+        self.assertIn("several places, which --motion allows: 1", self.last["warnings"][-1])
+        self.assertIn("animations", self.convert("ship.tmd", "--motion", "ship.tod").json)
+        self.write("convert", "ship.tmd", "flat.ply", "--motion", "ship.tod")
+        self.assertEqual(self.last["triangles"], 2)
+
+    def test_a_disc_is_for_scan(self):
+        done = self.run_command("convert", CASES / "ps1" / "mode2.cue", "a.glb", exits=2)
+        self.assertIn("scan --extract", done.stderr)
+
     def test_info_describes_a_tod(self):
         self.put({"a.tod": tod(3)})
         report = self.report("info", "a.tod")
@@ -479,6 +523,14 @@ class RealPs1Files(PlayStationTest):
             raw = oracle.tim_pixels(oracle.read(REAL / row["file"]))[3]
             self.assertEqual(f"{zlib.crc32(raw):08x}", row["crc32"])
             self.assert_is_image(self.folder / first, REAL / row["file"])
+
+    def test_two_weights_loop_at_their_own_speeds(self):
+        # Both go from 0 to 1 and back, 50 frames each way, at speeds of 16 and 10 sixteenths.
+        ((times, weights),) = weight_keys(self.convert(REAL / "psxdev/comb/tofu/TOFU.HMD")).values()
+        ticks = [round(60 * time, 3) for time in times]
+        self.assertEqual(ticks, [0, 50, 80, 100, 150, 160])
+        expected = [1 - abs(tick / half % 2 - 1) for tick in ticks for half in (50, 80)]
+        self.assertLess(math.dist(weights, expected), 1e-5)
 
     def test_companions_are_found(self):
         car = self.report("info", REAL / "netyaroze/demos/car/giulieta.tmd")

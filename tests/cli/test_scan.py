@@ -13,6 +13,7 @@ import zipfile
 import zlib
 from json import loads
 
+from playstation_input import quad, tmd, tod
 from support import CASES, SAMPLES, TESTS, CommandTest
 
 sys.path.append(str(TESTS / "ps1" / "reference"))
@@ -457,15 +458,28 @@ class ScanExtraction(ScanTest):
             view = document["bufferViews"][document["images"][0]["bufferView"]]
             self.assertEqual(first_pixel(binary[view.get("byteOffset", 0) :]), colour)
 
-    def test_a_model_gets_the_motions_beside_it_that_fit(self):
-        motion = case("loose/turn.tod")
-        for_a_second_object = motion.replace(b"\1\0\2\2\1\0", b"\1\0\2\2\2\0")
-        self.assertNotEqual(motion, for_a_second_object)
-        self.put({"in/a/m": triangles_tmd(), "in/a/n": motion, "in/a/o": for_a_second_object})
-        self.put({"in/b/p": motion})
-        hit = self.report("scan", "in", "--extract", "out")["hits"][0]
-        document, _ = glb_parts(self.folder / hit["files"][1])
-        self.assertEqual([clip["name"] for clip in document["animations"]], ["n_00000000"])
+    def clips(self, *arguments):
+        """For each TMD."""
+        hits = self.report("scan", *arguments, "--extract", "out", "-f")["hits"]
+        documents = (
+            glb_parts(self.folder / h["files"][1])[0] for h in hits if h["format"] == "tmd"
+        )
+        return [sorted(clip["name"] for clip in d.get("animations", [])) for d in documents]
+
+    def test_motions_go_to_the_models_that_convert_gives_them(self):
+        models = {"a/cat": 2, "a/catfish": 2, "a/crab": 5, "a/rock": 1, "b/only": 2}
+        self.put({f"in/{name}.tmd": tmd(quad(), objects=n) for name, n in models.items()})
+        motions = {"a/cat_run": tod(2), "a/five": tod(5), "a/x": tod(), "a/rock": tod(copies=1)}
+        motions |= {"b/y": tod(), "b/large": tod(3), "c/z": tod()}
+        self.put({f"in/{name}.tod": data for name, data in motions.items()})
+        expected = [["cat_run"], [], ["five"], [], ["y"]]
+        self.assertEqual([self.report("info", f"in/{m}.tmd")["clips"] for m in models], expected)
+        self.assertEqual([[c.split(".")[0] for c in cs] for cs in self.clips("in")], expected)
+
+    def test_a_motion_stays_with_the_models_in_its_file(self):
+        one, two = tmd(quad()), tmd(quad(), objects=2)
+        self.put({"in/a": tod() + one, "in/b": tod(2) + tod() + one + two, "in/c": two})
+        self.assertEqual(self.clips("in"), [["a_00000000"], [], ["b_00000000"], []])
 
     def test_an_hmd_of_images_alone_gives_pictures(self):
         head = make.words(0x50, 0, 6, 1, 9, 0, 1, 1, make.MAPPED | 17)

@@ -200,6 +200,33 @@ TEST(HmdAnimation, EndlessOnesAreBounded) {
       HasSubstr("a key runs past the end"));
 }
 
+// The second of two weights turns and moves a joint, and one track writes both.
+TEST(HmdAnimation, WeightsDriveJoints) {
+  const Words joint{halves(0, 1), 2, 0, halves(1024, 3), 100, 0, 0, 0, 0, 0, 0, 0};
+  const std::vector<Words> areas{
+      {0x80000001, 0x03010130}, {key(0, 0), key(40, 2), stop}, {7, 0, 7, 8192}, {0, 0}, joint};
+  Words section = Words{0x03000000, 1} + track({0});
+  section[2] = 0x04000000;
+  // A second primitive has the MIMe. Its header takes the place of spare pointers in the first's.
+  SmallHmd both{{5}, areas, {section}};
+  both.areas.resize(areas.size() + 6, {0});
+  Words words = both.words();
+  const std::uint32_t header = 36;
+  const Words fields{5, words[42], words[34], 2, 0, words[35]};
+  std::ranges::copy(fields, words.begin() + header);
+  words[both.primitive_at()] = size_of(words);
+  words = words + Words{0xFFFFFFFF, header, 0x80000001, 0x04010011, 0x80010002, 0};
+
+  const Model model = model_of(bytes_of(words), Format::hmd);
+  ASSERT_EQ(model.clips.at(0).name, "sequence_0");
+  for (int tick = 0; tick <= 40; ++tick) {
+    const double weight = tick / 20.0;
+    EXPECT_THAT(
+        world_at(model, 0, 0, tick).point({10, 0, 0}),
+        is_near(flipped(sum(turned({10, 0, 0}, 2, weight / 4), {100 * weight, 0, 0})), 0.02));
+  }
+}
+
 // Sony's tool made these MIMe files from a base and from the posed models that lie beside them.
 TEST(RealPs1Files, JointMimeReachesThePosedModels) {
   SKIP_WITHOUT_REAL_FILES();

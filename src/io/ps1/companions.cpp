@@ -4,6 +4,7 @@
 
 #include "core/try.h"
 #include "io/linked_files.h"
+#include "io/ps1/kinship.h"
 #include "trilace/ps1_files.h"
 #include "trilace/ps1_reading.h"
 
@@ -44,65 +45,44 @@ void add_sound_images(std::span<const fs::path> files, Given given, std::size_t 
   }
 }
 
-/// 0 unless the stems start alike. A longer common start counts most, then that a word ends there,
-/// then that little follows: for `ship`, `ship` beats `ship_0`, `ship_big_0` and `ship2`.
-std::size_t likeness_of(const fs::path& model, const fs::path& companion) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c; };
-  const std::string own = model.stem().string();
-  const std::string other = companion.stem().string();
-  const auto [own_rest, rest] = std::ranges::mismatch(own, other, {}, lower, lower);
-  const auto common = static_cast<std::size_t>(rest - other.begin());
-  const bool ends_word = rest == other.end() || std::string_view("_-. ").find(*rest) != own.npos;
-  if (common < 3 && !(ends_word && own_rest == own.end())) return 0;
-  const std::size_t others = std::min<std::size_t>(own.size() + other.size() - (2 * common), 255);
-  return (((2 * common) + (ends_word ? 1 : 0)) * 256) + 255 - others;
-}
-
 bool leads_outside(const fs::path& file) {
   std::error_code ignored;
   return fs::is_symlink(file, ignored) && !io::is_inside(file, file.parent_path());
 }
 
-Result<void> add_clip(ps1::Model& model, const fs::path& path) {
+Result<void> add_clip(ps1::Model& model, const fs::path& path, ps1::Copies copies) {
   TRILACE_TRY(const io::FileContents file, io::load_file(path));
   return ps1::add_motion(model, std::as_bytes(std::span(file.bytes)), path.string(),
-                         path.stem().string());
+                         path.stem().string(), copies);
 }
 
-/// A TOD beside some models, and what tells whose it is.
 struct LooseMotion {
   fs::path path;
-  /// The names of the only model, or else of those whose name is most like its own.
-  std::vector<fs::path> owners = {};
-  /// Where there are no such: how many objects it shows.
-  std::size_t objects = 0;
-
-  bool is_for(const fs::path& model, std::size_t model_objects) const {
-    // Any model has one object, so that is no evidence.
-    return (objects > 1 && objects == model_objects) ||
-           std::ranges::count(owners, model.filename()) != 0;
-  }
+  io::MotionOwner owner;
 };
 
 std::vector<LooseMotion> motions_among(std::span<const fs::path> files) {
   std::vector<fs::path> models;
-  std::vector<LooseMotion> motions;
   for (const fs::path& file : files) {
     if (io::has_extension(file, ".tmd") || io::has_extension(file, ".pmd")) models.push_back(file);
-    if (io::has_extension(file, ".tod")) motions.push_back({file});
   }
-  for (LooseMotion& motion : motions) {
-    std::size_t best = models.size() == 1 ? 0 : 1;
-    for (const fs::path& model : models) {
-      const std::size_t likeness = likeness_of(model, motion.path);
-      if (likeness > best) motion.owners.clear();
-      if (likeness >= best) motion.owners.push_back(model.filename());
-      best = std::max(best, likeness);
-    }
-    if (!motion.owners.empty()) continue;
-    if (const auto summary = summarise_ps1_motion(motion.path)) motion.objects = summary->models;
+  std::vector<LooseMotion> motions;
+  for (const fs::path& file : files) {
+    if (!io::has_extension(file, ".tod")) continue;
+    const auto summary = summarise_ps1_motion(file);
+    motions.push_back({file, {file, summary ? summary->models : 0, models}});
   }
   return motions;
+}
+
+void offer(std::span<const Ps1Companions::ImageFile> files, const fs::path& model,
+           std::vector<ps1::look::Candidate>& candidates) {
+  for (const Ps1Companions::ImageFile& file : files) {
+    const std::size_t likeness = io::likeness_of(model, file.path);
+    for (const ps1::Tim& tim : file.images) {
+      candidates.push_back({&tim, file.given, likeness, file.rank});
+    }
+  }
 }
 
 }  // namespace
@@ -123,8 +103,8 @@ Result<void> Ps1Companions::add_textures(const std::filesystem::path& path) {
   const std::size_t rank = texture_paths_++;
   if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
     companions::add_sound_images(
-        companions::files_in<std::filesystem::recursive_directory_iterator>(path),
-        Given::in_folder, rank, textures_);
+        companions::files_in<std::filesystem::recursive_directory_iterator>(path), Given::in_folder,
+        rank, textures_);
     return {};
   }
   TRILACE_TRY(std::vector<ps1::Tim> images, companions::images_in(path));
@@ -140,7 +120,7 @@ Result<void> Ps1Companions::add_motions(const std::filesystem::path& path) {
     }
     return {};
   }
-  TRILACE_CHECK(io::load_file(path));
+  TRILACE_CHECK(summarise_ps1_motion(path));
   motions_.push_back({path, true});
   return {};
 }
@@ -175,16 +155,22 @@ Ps1Companions::Candidates Ps1Companions::candidates_for(const io::Source& model)
     companions::add_sound_images(folder->files, companions::Given::no, texture_paths_,
                                  folder->textures);
   });
-  Candidates candidates{{}, folder};
-  const auto offer = [&](const ImageFile& file) {
-    const std::size_t likeness = companions::likeness_of(model.path(), file.path);
-    for (const ps1::Tim& tim : file.images) {
-      candidates.list.push_back({&tim, file.given, likeness, file.rank});
-    }
-  };
-  std::ranges::for_each(textures_, offer);
-  std::ranges::for_each(folder->textures, offer);
+  Candidates candidates{given_textures(model.path()), folder};
+  companions::offer(folder->textures, model.path(), candidates.list);
   return candidates;
+}
+
+std::vector<ps1::look::Candidate> Ps1Companions::given_textures(
+    const std::filesystem::path& model) const {
+  std::vector<ps1::look::Candidate> candidates;
+  companions::offer(textures_, model, candidates);
+  return candidates;
+}
+
+void Ps1Companions::add_given_motions_that_fit(ps1::Model& model) const {
+  for (const MotionFile& file : motions_) {
+    static_cast<void>(companions::add_clip(model, file.path, ps1::Copies::allowed));
+  }
 }
 
 Result<void> Ps1Companions::animate(ps1::Model& model, io::Source& source) {
@@ -196,15 +182,20 @@ Result<void> Ps1Companions::animate(ps1::Model& model, io::Source& source) {
   if (!are_motions_given_) {
     const std::shared_ptr<Folder> folder = folder_of(source);
     for (const companions::LooseMotion& motion : folder->motions) {
-      if (motion.is_for(source.path(), model.nodes.size())) {
+      if (motion.owner.is(source.path(), model.nodes.size())) {
         files.push_back({motion.path});
       }
     }
   }
+  const auto copies = are_motions_given_ ? ps1::Copies::allowed : ps1::Copies::refused;
   for (const MotionFile& file : files) {
-    const Result<void> added = companions::add_clip(model, file.path);
+    const Result<void> added = companions::add_clip(model, file.path, copies);
     if (!added && file.is_named) return added.error();
-    if (!added) source.pass_over("TOD files that are damaged or do not fit");
+    if (added) continue;
+    ps1::Model trial = model;
+    source.pass_over(companions::add_clip(trial, file.path, ps1::Copies::allowed)
+                         ? "TOD files that show an object in several places, which --motion allows"
+                         : "TOD files that are damaged or do not fit");
   }
   return {};
 }

@@ -33,8 +33,10 @@ class Ps1Companions {
   Result<void> add_textures(const std::filesystem::path& path);
   Result<void> add_motions(const std::filesystem::path& path);
 
-  /// In the order in which they were added.
-  std::span<const ImageFile> given_textures() const { return textures_; }
+  std::vector<ps1::look::Candidate> given_textures(const std::filesystem::path& model) const;
+
+  bool are_motions_given() const { return are_motions_given_; }
+  void add_given_motions_that_fit(ps1::Model& model) const;
 
   /// The given images, then those beside the model.
   Candidates candidates_for(const io::Source& model);

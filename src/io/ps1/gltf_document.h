@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 
 #include "io/gltf/model.h"
 #include "ps1/look/rig.h"
@@ -14,10 +15,14 @@ namespace trilace::io::from_ps1 {
 gltf::Model document_of(const ps1::Model& model, const ps1::look::Textures& textures,
                         const std::filesystem::path& name);
 
+/// For each node that draws morphs, the model's numbers of its mesh's targets.
+using MorphedNodes = std::map<std::size_t, std::vector<std::size_t>>;
+
 /// These two take a document whose first nodes are the model's.
-void add_meshes(const ps1::Model& model, const ps1::look::Rig& rig,
-                const ps1::look::Textures& textures, const std::filesystem::path& name,
-                gltf::Model& document);
-void add_animations(std::span<const ps1::Clip> clips, gltf::Model& document);
+MorphedNodes add_meshes(const ps1::Model& model, const ps1::look::Rig& rig,
+                        const ps1::look::Textures& textures, const std::filesystem::path& name,
+                        gltf::Model& document);
+void add_animations(std::span<const ps1::Clip> clips, const MorphedNodes& morphed,
+                    const std::filesystem::path& name, gltf::Model& document);
 
 }  // namespace trilace::io::from_ps1

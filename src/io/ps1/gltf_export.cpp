@@ -36,21 +36,18 @@ gltf::Model document_of(const ps1::Model& model, const ps1::look::Textures& text
   gltf::Model document = gltf::new_document();
   const ps1::look::Rig rig = gltf::or_refuse(ps1::look::rig_of(model, name.string()));
   add_nodes(model, rig, document.root);
-  add_meshes(model, rig, textures, name, document);
-  add_animations(model.clips, document);
+  const MorphedNodes morphed = add_meshes(model, rig, textures, name, document);
+  add_animations(model.clips, morphed, name, document);
   return document;
 }
 
 }  // namespace from_ps1
 
 Result<std::vector<std::string>> write_ps1_glb(const ps1::Model& model,
-                                               std::span<const ps1::Tim* const> candidates,
+                                               std::span<const ps1::look::Candidate> candidates,
                                                const std::filesystem::path& path,
                                                OutputSet& output) {
-  std::vector<ps1::look::Candidate> ranked;
-  ranked.reserve(candidates.size());
-  for (const ps1::Tim* const tim : candidates) ranked.push_back({.tim = tim, .rank = ranked.size()});
-  TRILACE_TRY(const auto textures, ps1::look::Textures::find(model, ranked, path.string()));
+  TRILACE_TRY(const auto textures, ps1::look::Textures::find(model, candidates, path.string()));
   return gltf::catch_refusals(path, {}, [&] {
     gltf::Model document = from_ps1::document_of(model, textures, path);
     gltf::write_container(document, path, output);

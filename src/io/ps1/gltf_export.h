@@ -6,15 +6,15 @@
 #include <vector>
 
 #include "io/output_set.h"
-#include "trilace/ps1_model.h"
+#include "ps1/look/choice.h"
 
 namespace trilace::io {
 
 /// Adds a model to the set as a `.glb`, with its hierarchy, skins, morphs and clips. What its own
-/// images leave uncovered is taken from `candidates`, of which earlier ones are preferred. Returns
-/// the names of the textures that are still missing.
+/// images leave uncovered is taken from `candidates`. Returns the names of the textures that are
+/// still missing.
 Result<std::vector<std::string>> write_ps1_glb(const ps1::Model& model,
-                                               std::span<const ps1::Tim* const> candidates,
+                                               std::span<const ps1::look::Candidate> candidates,
                                                const std::filesystem::path& path,
                                                OutputSet& output);
 

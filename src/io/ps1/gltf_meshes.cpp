@@ -57,7 +57,7 @@ class MeshMaker {
         skin_spaces_(model.nodes.size()),
         gains_(model.surfaces.size(), 1) {}
 
-  void run() {
+  MorphedNodes run() {
     for (const ps1::Triangle& triangle : model_.triangles) {
       gains_[triangle.surface] = std::max(gains_[triangle.surface], brightness_of(triangle));
     }
@@ -68,6 +68,7 @@ class MeshMaker {
     }
     PrimitiveWriter writer(model_, name_, document_);
     for (const auto& [node, batches] : batches_) add_mesh(node, batches, writer);
+    return std::move(morphed_);
   }
 
  private:
@@ -148,8 +149,10 @@ class MeshMaker {
   }
 
   void add_mesh(std::uint32_t node, std::span<const Batch> batches, PrimitiveWriter& writer) {
-    Json mesh = writer.mesh_of(batches, std::span(joint_numbers_).first(
-                                            node == skinned ? joint_numbers_.size() : 0));
+    std::vector<std::size_t> morphs = writer.morphs_of(batches);
+    Json mesh = writer.mesh_of(
+        batches, morphs,
+        std::span(joint_numbers_).first(node == skinned ? joint_numbers_.size() : 0));
     for (std::size_t i = 0; i < batches.size(); ++i) {
       mesh.edit("primitives", i).edit("material") = material_for(batches[i]);
     }
@@ -158,6 +161,7 @@ class MeshMaker {
     mesh.edit("name") = root["nodes"].items()[holder]["name"];
     const std::size_t id = root.edit("meshes").push(std::move(mesh));
     root.edit("nodes", holder).edit("mesh") = id;
+    if (!morphs.empty()) morphed_[holder] = std::move(morphs);
   }
 
   const ps1::Model& model_;
@@ -168,6 +172,7 @@ class MeshMaker {
   /// Every image is embedded, so nothing is added to it.
   OutputSet no_files_{WriteOptions()};
   gltf::MaterialWriter materials_;
+  MorphedNodes morphed_;
   std::vector<std::uint32_t> joints_;
   /// These two are for each node.
   std::vector<std::uint32_t> joint_numbers_;
@@ -180,10 +185,10 @@ class MeshMaker {
 
 }  // namespace
 
-void add_meshes(const ps1::Model& model, const ps1::look::Rig& rig,
-                const ps1::look::Textures& textures, const std::filesystem::path& name,
-                gltf::Model& document) {
-  MeshMaker(model, rig, textures, name, document).run();
+MorphedNodes add_meshes(const ps1::Model& model, const ps1::look::Rig& rig,
+                        const ps1::look::Textures& textures, const std::filesystem::path& name,
+                        gltf::Model& document) {
+  return MeshMaker(model, rig, textures, name, document).run();
 }
 
 }  // namespace trilace::io::from_ps1

@@ -66,12 +66,11 @@ Json PrimitiveWriter::attributes_of(const Batch& batch, std::span<const std::uin
 }
 
 void PrimitiveWriter::spend_on_morphs(std::size_t values) {
-  constexpr std::size_t most_values = 16'000'000;
   morph_values_ += values;
-  if (morph_values_ <= most_values) return;
+  if (morph_values_ <= most_morph_values) return;
   gltf::refuse({ErrorKind::too_large, fmt::format("{}: the morph targets are over the limit of {} "
                                                   "vectors",
-                                                  name_.string(), most_values)});
+                                                  name_.string(), most_morph_values)});
 }
 
 std::vector<std::size_t> PrimitiveWriter::morphs_of(std::span<const Batch> batches) {
@@ -89,8 +88,6 @@ std::vector<std::size_t> PrimitiveWriter::morphs_of(std::span<const Batch> batch
       collect(normal_changes_, vertex.corner.normal);
     }
   }
-  // An accessor's JSON takes as much as so many vectors.
-  constexpr std::size_t accessor_cost = 128;
   for (const Batch& batch : batches) {
     spend_on_morphs(morphs.size() * (batch.table.vertices().size() + accessor_cost));
   }
@@ -121,9 +118,8 @@ Json PrimitiveWriter::target_of(const Batch& batch, std::size_t morph) {
   return target;
 }
 
-Json PrimitiveWriter::mesh_of(std::span<const Batch> batches,
+Json PrimitiveWriter::mesh_of(std::span<const Batch> batches, std::span<const std::size_t> morphs,
                               std::span<const std::uint32_t> joints) {
-  const std::vector<std::size_t> morphs = morphs_of(batches);
   Json mesh;
   for (const Batch& batch : batches) {
     Json primitive = Json::object({{"attributes", attributes_of(batch, joints)},

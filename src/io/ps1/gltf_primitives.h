@@ -9,6 +9,11 @@
 
 namespace trilace::io::from_ps1 {
 
+/// For a document's morph targets, and again for the keys of their weights.
+inline constexpr std::size_t most_morph_values = 16'000'000;
+/// An accessor's JSON takes as much room as so many values.
+inline constexpr std::size_t accessor_cost = 128;
+
 /// What becomes one glTF primitive.
 struct Batch {
   gltf::Mode mode = gltf::Mode::triangles;
@@ -29,16 +34,20 @@ class PrimitiveWriter {
 
   /// A mesh with a primitive for each batch, as yet without materials. `joints` gives each node's
   /// number in the skin, and is empty for a mesh without one.
-  gltf::Json mesh_of(std::span<const Batch> batches, std::span<const std::uint32_t> joints);
+  gltf::Json mesh_of(std::span<const Batch> batches, std::span<const std::size_t> morphs,
+                     std::span<const std::uint32_t> joints);
+
+  /// The numbers of those that change any of the vertices, rising.
+  std::vector<std::size_t> morphs_of(std::span<const Batch> batches);
 
  private:
   /// By the number of a vertex or normal, and then of a morph.
   using Changes = std::map<std::pair<std::uint32_t, std::size_t>, Vector>;
 
   gltf::Json attributes_of(const Batch& batch, std::span<const std::uint32_t> joints);
-  std::vector<std::size_t> morphs_of(std::span<const Batch> batches);
   gltf::Json target_of(const Batch& batch, std::size_t morph);
-  /// Each mesh stores every morph that touches it in full, so a small file could ask for any amount.
+  /// Each mesh stores every morph that touches it in full, so a small file could ask for any
+  /// amount.
   void spend_on_morphs(std::size_t values);
 
   const ps1::Model& model_;

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/try.h"
 #include "io/formats.h"
 #include "io/gltf/asset.h"
@@ -19,6 +21,8 @@ struct Dressed {
   ps1::look::Textures textures;
   /// Keeps the images that `textures` points into alive.
   std::shared_ptr<const void> owner;
+  /// Any after these are copies that only a motion shows.
+  std::size_t own_triangles = 0;
 };
 
 Result<ps1::Format> model_format_of(const std::filesystem::path& path) {
@@ -36,6 +40,7 @@ Result<Dressed> read_dressed(Source& source) {
   TRILACE_TRY(const ps1::Format format, model_format_of(source.path()));
   TRILACE_TRY(dressed.model,
               ps1::read_model(std::as_bytes(std::span(source.bytes())), format, name));
+  dressed.own_triangles = dressed.model.triangles.size();
   Ps1Companions own;
   Ps1Companions* const given = source.options().companions;
   Ps1Companions& companions = given != nullptr ? *given : own;
@@ -48,8 +53,8 @@ Result<Dressed> read_dressed(Source& source) {
   dressed.owner = candidates.owner;
   TRILACE_TRY(dressed.textures, ps1::look::Textures::find(dressed.model, candidates.list, name));
   if (const std::vector<std::string> missing = dressed.textures.missing(); !missing.empty()) {
-    source.warn(fmt::format("missing textures, which --textures can supply: {}",
-                            fmt::join(missing, "; ")));
+    source.warn(
+        fmt::format("missing textures, which --textures can supply: {}", fmt::join(missing, "; ")));
   }
   return dressed;
 }
@@ -85,11 +90,15 @@ void load_as_asset(Source& source, gltf::Asset& asset) {
 }  // namespace io::from_ps1
 
 Result<Mesh> io::read_ps1(Source& source) {
-  TRILACE_TRY(const from_ps1::Dressed dressed, from_ps1::read_dressed(source));
+  TRILACE_TRY(from_ps1::Dressed dressed, from_ps1::read_dressed(source));
+  dressed.model.triangles.resize(dressed.own_triangles);
   const ps1::Model& model = dressed.model;
   TRILACE_TRY(const auto world, ps1::look::rest_transforms(model, source.path().string()));
   Mesh mesh = ps1::look::rest_mesh(model, world);
   TRILACE_CHECK(from_ps1::add_materials(dressed, mesh));
+  const auto has_parent = [](const ps1::Node& node) { return node.parent != no_id; };
+  source.pass_over("parents of nodes, whose hierarchy is flattened",
+                   static_cast<std::size_t>(std::ranges::count_if(model.nodes, has_parent)));
   source.pass_over("lines", model.lines.size());
   source.pass_over("sprites", model.sprites.size());
   source.pass_over("animations", model.clips.size());

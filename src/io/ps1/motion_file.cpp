@@ -9,9 +9,14 @@ namespace trilace {
 
 Result<Ps1MotionSummary> summarise_ps1_motion(const std::filesystem::path& path) {
   TRILACE_TRY(const io::FileContents file, io::load_file(path));
-  ps1::decoding::Input in(std::as_bytes(std::span(file.bytes)));
+  return summarise_ps1_motion(std::as_bytes(std::span(file.bytes)), path.string());
+}
+
+Result<Ps1MotionSummary> summarise_ps1_motion(std::span<const std::byte> tod,
+                                              std::string_view name) {
+  ps1::decoding::Input in(tod);
   std::vector<ps1::decoding::TodFrame> frames;
-  if (!walk_tod(in, &frames)) return in.error(path.string());
+  if (!walk_tod(in, &frames)) return in.error(name);
   std::set<std::uint16_t> objects;
   std::uint16_t models = 0;
   for (const auto& frame : frames) {

@@ -11,6 +11,11 @@ namespace trilace::ps1::look {
 
 inline constexpr unsigned memory_width = 1024;
 inline constexpr unsigned memory_height = 512;
+/// A page is this many texels each way, and starts at a multiple of `page_step` cells.
+inline constexpr unsigned page_side = 256;
+inline constexpr unsigned page_step = 64;
+/// STP: on a semi-transparent polygon, only cells with this bit blend.
+inline constexpr std::uint16_t blending_bit = 0x8000;
 
 inline bool has_column(const Block& block, unsigned x) {
   return (x - block.x) % memory_width < block.width;

@@ -9,8 +9,6 @@
 
 namespace trilace::ps1::look {
 
-inline constexpr unsigned page_side = 256;
-
 /// One direction of a texture window.
 struct WindowAxis {
   /// These bits of a coordinate are replaced by those of `fixed`.
@@ -39,8 +37,11 @@ struct TexturePlace {
 
   bool needs_palette() const { return bits < 16; }
   bool has_window() const { return across.mask != 0 || down.mask != 0; }
-  unsigned cell_x(unsigned u) const { return (page % 16 * 64) + (across.on_page(u) * bits / 16); }
-  unsigned cell_y(unsigned v) const { return (page / 16 * page_side) + down.on_page(v); }
+  /// The page's first cell.
+  unsigned left() const { return page % 16 * page_step; }
+  unsigned top() const { return page / 16 * page_side; }
+  unsigned cell_x(unsigned u) const { return left() + (across.on_page(u) * bits / 16); }
+  unsigned cell_y(unsigned v) const { return top() + down.on_page(v); }
 
   auto operator<=>(const TexturePlace&) const = default;
 };

@@ -6,7 +6,6 @@
 namespace trilace::ps1::look {
 namespace {
 
-constexpr std::uint16_t blending_bit = 0x8000;
 constexpr std::uint16_t white_cell = 0x7FFF;
 
 std::string pair_text(unsigned x, unsigned y) {
@@ -15,8 +14,8 @@ std::string pair_text(unsigned x, unsigned y) {
 
 std::string describe(const TexturePlace& place) {
   std::string text = "page " + std::to_string(place.page) + " " +
-                     pair_text(place.page % 16 * 64, place.page / 16 * page_side) + ", " +
-                     std::to_string(place.bits) + "-bit";
+                     pair_text(place.left(), place.top()) + ", " + std::to_string(place.bits) +
+                     "-bit";
   if (place.needs_palette()) text += ", palette at " + pair_text(place.palette_x, place.palette_y);
   if (place.has_window()) text += ", window at " + pair_text(place.across.fixed, place.down.fixed);
   return text;

@@ -188,8 +188,8 @@ class HmdWalker {
     }
     SampleBudget budget(in_.size());
     mime_.add_morphs(in_, budget, builder);
-    add_sequence_clips(in_, sequences_, budget, builder);
-    mime_.add_clips(in_, coordinates_, budget, builder);
+    add_sequence_clips(in_, sequences_, mime_, budget, builder);
+    mime_.add_clips(in_, budget, builder);
     move_nodes(model, places_);
   }
 

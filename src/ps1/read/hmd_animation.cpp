@@ -75,6 +75,22 @@ class ControlRunner {
   Offset keys_;
 };
 
+/// One for each word that its keys write. False if they write anything else.
+bool add_word_sequences(Sequence sequence, Offset target, std::vector<Sequence>& sequences) {
+  std::uint32_t written = 0;
+  for (const Key& key : sequence.keys) {
+    if (!weight_key_layout(key.type, 0)) return false;
+    written |= key.type >> 4 & 15;
+  }
+  sequence.node = no_id;
+  sequence.words = target;
+  for (; written != 0; written &= written - 1) {
+    sequence.word = static_cast<unsigned>(std::countr_zero(written));
+    sequences.push_back(sequence);
+  }
+  return true;
+}
+
 bool walk_track(Walk& walk, const Header& header, Offset at, const Coordinates& coordinates,
                 std::vector<Sequence>& sequences) {
   Input& in = walk.in;
@@ -89,13 +105,17 @@ bool walk_track(Walk& walk, const Header& header, Offset at, const Coordinates& 
     if (!ControlRunner(in, header).run(in.u16(start), in.u8(start + 2), sequence)) return false;
     if (walk.builder == nullptr || sequence.keys.empty()) continue;
     const auto moves = [](const Key& key) { return key_layout(key.type).has_value(); };
+    const auto is_whole = [&](const Key& key) {
+      return in.cover(key.at, general_key_size(key.type));
+    };
     if (sequence.node != no_id && std::ranges::all_of(sequence.keys, moves)) {
       sequences.push_back(std::move(sequence));
-    } else {
+    } else if (!std::ranges::all_of(sequence.keys, is_whole) ||
+               !add_word_sequences(std::move(sequence), target, sequences)) {
       is_passed_over = true;
     }
   }
-  if (is_passed_over) walk.pass_over("animation tracks of other data than coordinates");
+  if (is_passed_over) walk.pass_over(other_tracks);
   return true;
 }
 
@@ -116,6 +136,21 @@ std::optional<KeyLayout> key_layout(std::uint32_t type) {
     layout.size += layout.parts[i].size * (curve == Curve::bezier ? 3 : 1);
   }
   layout.size = padded(layout.size);
+  return layout;
+}
+
+std::optional<KeyLayout> weight_key_layout(std::uint32_t type, unsigned word) {
+  const auto curve = static_cast<Curve>(type >> 8 & 3);
+  if ((type & ~hmd_bit::set_up & ~0x3F0U) != 0x03010000 || curve == Curve::none)
+    return std::nullopt;
+  const std::uint32_t mask = type >> 4 & 15;
+  const auto bytes = [](std::uint32_t bits) {
+    return 4 * static_cast<Offset>(std::popcount(bits));
+  };
+  KeyLayout layout{.parts = {}, .size = general_key_size(type)};
+  if ((mask >> word & 1) != 0) {
+    layout.parts[0] = {curve, false, bytes(mask & ((1U << word) - 1)), bytes(mask)};
+  }
   return layout;
 }
 

@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "ps1/read/hmd.h"
+#include "ps1/read/hmd_mime.h"
 #include "ps1/read/poses.h"
 
 namespace trilace::ps1::decoding {
 
 enum class Curve : std::uint8_t { none, linear, bezier, b_spline };
 
-/// Where a key that moves a coordinate keeps its values.
+/// Where a key keeps its values.
 struct KeyLayout {
   struct Part {
     Curve curve = Curve::none;
@@ -23,7 +24,7 @@ struct KeyLayout {
     Offset size = 0;
   };
 
-  /// Translation, rotation and scale.
+  /// Translation, rotation and scale. A weight is played as the x of a translation.
   std::array<Part, 3> parts;
   unsigned order = 0;
   Offset size = 0;
@@ -31,6 +32,9 @@ struct KeyLayout {
 
 /// None for a type that is unknown, or that changes other data than a coordinate.
 std::optional<KeyLayout> key_layout(std::uint32_t type);
+
+/// For a key that writes some of four words, of which `word` is a weight. None for other types.
+std::optional<KeyLayout> weight_key_layout(std::uint32_t type, unsigned word);
 
 struct Key {
   Offset at = 0;
@@ -42,19 +46,28 @@ struct Key {
 /// The keys that one track goes through in one clip.
 struct Sequence {
   std::uint32_t clip = 0;
+  /// `no_id` if it writes words, which may be MIMe weights.
   std::uint32_t node = 0;
   /// In sixteenths of a frame a tick. Not 0.
   int speed = 0;
   std::vector<Key> keys = {};
   /// The key that follows the last, or `no_id`.
   std::uint32_t loop = no_id;
+  /// With no node: where its four words start, and which of them this follows.
+  Offset words = 0;
+  unsigned word = 0;
+
+  Offset word_at() const { return words + (Offset{4} * word); }
 };
 
-/// Adds the sequences that move a coordinate.
+inline constexpr std::string_view other_tracks =
+    "animation tracks of other data than coordinates and MIMe weights";
+
+/// Adds the sequences that move a coordinate, or may change a weight.
 bool walk_animation(Walk& walk, const Section& section, const Coordinates& coordinates,
                     std::vector<Sequence>& sequences);
 
-void add_sequence_clips(const Input& in, const std::vector<Sequence>& sequences,
+void add_sequence_clips(const Input& in, const std::vector<Sequence>& sequences, const Mime& mime,
                         SampleBudget& budget, Builder& builder);
 
 }  // namespace trilace::ps1::decoding

@@ -1,7 +1,6 @@
 #include "ps1/read/hmd_mime.h"
 
 #include <bit>
-#include <cmath>
 
 #include "core/vector_math.h"
 
@@ -108,48 +107,17 @@ class ChangeSums {
   std::map<std::uint32_t, Vector> sums_;
 };
 
-/// What a weight of 1 does to a joint. Rotations are in turns.
-struct JointSum {
-  Vector axis = {};
-  Vector angles = {};
-  Vector translation = {};
-
-  void add(const Input& in, Offset at, bool is_by_angles) {
-    const std::uint16_t parts = in.u16(at + 6);
-    Vector& rotation = is_by_angles ? angles : axis;
-    if ((parts & 1) != 0) {
-      rotation = sum(rotation, scaled(in.triple<std::int16_t>(at), 1 / fixed_one));
-    }
-    if ((parts & 2) != 0) translation = sum(translation, upright(in.triple<std::int32_t>(at + 8)));
-  }
-
-  /// Enough to follow a turn in steps of 30 degrees, and a curve through the angles.
-  std::uint64_t steps() const {
-    const double turns = std::sqrt(dot(axis, axis)) + (2 * std::sqrt(dot(angles, angles)));
-    return 30 + static_cast<std::uint64_t>(12 * turns);
-  }
-
-  Pose pose_at(double weight, Pose pose, const Vector& rest_angles) const {
-    if (angles != Vector{}) {
-      pose.rotation = rotation_of_angles(sum(rest_angles, scaled(angles, weight)));
-    }
-    // A rotation vector turns the other way than angles do.
-    pose.rotation = product(pose.rotation, rotation_about(scaled(axis, -weight)));
-    pose.translation = sum(pose.translation, scaled(translation, weight));
-    return pose;
-  }
-};
-
 }  // namespace
 
 bool Mime::walk(Walk& walk, const Section& section, const Coordinates& coordinates) {
   Input& in = walk.in;
   const Header& header = section.header;
+  coordinates_ = coordinates;
   switch (kind_of(section)) {
     case MimeKind::axes:
     case MimeKind::angles:
       return header.has(5) && for_each_record(in, section, header.pointer(4), [&](Offset record) {
-               return walk_joint(in, section, record, coordinates);
+               return walk_joint(in, section, record);
              });
     case MimeKind::undo_axes:
     case MimeKind::undo_angles:
@@ -183,31 +151,34 @@ bool Mime::walk_vectors(Input& in, const Section& section, Offset record) {
     if (!in.claim(at, 8, "a MIMe difference")) return false;
     const VectorRun run{is_normals, list + (vector_size * in.u32(at)), at + 8,
                         vector_size * in.u16(at + 6), section.node};
+    weights_[section.header.pointer(0) + (Offset{4} * weight)].emplace(section.header.number(2),
+                                                                       weight);
     runs_[{section.header.number(2), weight}].push_back(run);
     return in.claim(run.differences, run.size, "a MIMe difference") &&
            in.claim(run.target, run.size, "the run of vectors that a MIMe difference changes");
   });
 }
 
-bool Mime::walk_joint(Input& in, const Section& section, Offset record,
-                      const Coordinates& coordinates) {
+bool Mime::walk_joint(Input& in, const Section& section, Offset record) {
   const bool is_by_angles = kind_of(section) == MimeKind::angles;
   const std::uint32_t node = in.u16(record);
   const Offset size = 8 + (joint_change_size * in.u16(record + 2));
-  if (!in.need(node < coordinates.count, record, "a MIMe record names no coordinate") ||
+  if (!in.need(node < coordinates_.count, record, "a MIMe record names no coordinate") ||
       !in.claim(record, size, "a MIMe record")) {
     return false;
   }
   // Where the console keeps the joint as it was.
   in.cover(record + size, is_by_angles ? 20 : 32);
   return for_each_difference(in, record, [&](Offset i, unsigned weight) {
+    weights_[section.header.pointer(1) + (Offset{4} * weight)].emplace(section.header.number(3),
+                                                                       weight);
     joints_[{section.header.number(3), weight}][node].push_back(
         {is_by_angles, record + 8 + (joint_change_size * i)});
     return true;
   });
 }
 
-void Mime::add_morphs(const Input& in, SampleBudget& budget, Builder& builder) const {
+void Mime::add_morphs(const Input& in, SampleBudget& budget, Builder& builder) {
   if (runs_.empty()) return;
   Model& model = builder.model();
   ChangeSums vertices(builder.vertices(), model.vertices);
@@ -224,30 +195,22 @@ void Mime::add_morphs(const Input& in, SampleBudget& budget, Builder& builder) c
     if (!is_whole) {
       builder.pass_over("morphs past the limit for a file of this size");
     } else if (!morph.vertices.empty() || !morph.normals.empty()) {
+      morph_numbers_[weight] = static_cast<std::uint32_t>(model.morphs.size());
       model.morphs.push_back(std::move(morph));
     }
   }
 }
 
-void Mime::add_clips(const Input& in, const Coordinates& coordinates, SampleBudget& budget,
-                     Builder& builder) const {
+void Mime::add_clips(const Input& in, SampleBudget& budget, Builder& builder) const {
   Model& model = builder.model();
+  const WeightTrack ramp{no_id, {0, 1}, {0, 1}};
   for (const auto& [weight, by_node] : joints_) {
     Clip clip{name_of_weight(weight), {}};
     for (const auto& [node, changes] : by_node) {
-      JointSum joint;
-      for (const JointChange& change : changes) joint.add(in, change.at, change.is_by_angles);
-      const std::uint64_t steps = joint.steps();
-      if (!budget.spend(steps)) break;
-      const Pose rest = pose_of(model.nodes[node].rest);
-      const Vector angles =
-          scaled(in.triple<std::int16_t>(coordinates.place_of(node) + 68), 1 / fixed_one);
-      TrackRecorder recorder;
-      for (std::uint64_t i = 0; i <= steps; ++i) {
-        const double share = static_cast<double>(i) / static_cast<double>(steps);
-        recorder.add(share * ticks_per_second, joint.pose_at(share, rest, angles));
-      }
-      clip.tracks.push_back(recorder.finish(node));
+      const JointDrive drive{&changes, &ramp};
+      auto track = bend_joint(in, coordinates_, model, node, {&drive, 1}, budget);
+      if (!track) break;
+      clip.tracks.push_back(std::move(*track));
     }
     if (clip.tracks.size() == by_node.size()) {
       model.clips.push_back(std::move(clip));
@@ -255,6 +218,35 @@ void Mime::add_clips(const Input& in, const Coordinates& coordinates, SampleBudg
       builder.pass_over(too_long_clips);
     }
   }
+}
+
+bool Mime::drive(const Input& in, const std::map<Offset, WeightTrack>& tracks, SampleBudget& budget,
+                 Builder& builder, Clip& clip) const {
+  std::map<Weight, const WeightTrack*> driven;
+  for (const auto& [at, track] : tracks) {
+    if (!budget.spend(weights_.at(at).size() * track.seconds.size())) return false;
+    for (const Weight& weight : weights_.at(at)) driven[weight] = &track;
+  }
+  std::map<std::uint32_t, std::vector<JointDrive>> drives;
+  for (const auto& [weight, track] : driven) {
+    if (const auto morph = morph_numbers_.find(weight); morph != morph_numbers_.end()) {
+      clip.weights.push_back({morph->second, track->seconds, track->weights});
+    }
+    const auto joints = joints_.find(weight);
+    if (joints == joints_.end()) continue;
+    if (!budget.spend(joints->second.size())) return false;
+    for (const auto& [node, changes] : joints->second) drives[node].push_back({&changes, track});
+  }
+  for (const Track& own : clip.tracks) {
+    if (drives.erase(own.node) != 0)
+      builder.pass_over("joint MIMe on joints that a clip moves too");
+  }
+  for (const auto& [node, list] : drives) {
+    auto track = bend_joint(in, coordinates_, builder.model(), node, list, budget);
+    if (!track) return false;
+    clip.tracks.push_back(std::move(*track));
+  }
+  return true;
 }
 
 }  // namespace trilace::ps1::decoding

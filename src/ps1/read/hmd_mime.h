@@ -1,10 +1,11 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
 #include "ps1/read/hmd.h"
-#include "ps1/read/poses.h"
+#include "ps1/read/hmd_joints.h"
 
 namespace trilace::ps1::decoding {
 
@@ -14,10 +15,15 @@ class Mime {
   bool walk(Walk& walk, const Section& section, const Coordinates& coordinates);
 
   /// One for each weight that changes vertices or normals.
-  void add_morphs(const Input& in, SampleBudget& budget, Builder& builder) const;
+  void add_morphs(const Input& in, SampleBudget& budget, Builder& builder);
   /// One for each weight that changes joints, which goes from 0 to 1 in a second.
-  void add_clips(const Input& in, const Coordinates& coordinates, SampleBudget& budget,
-                 Builder& builder) const;
+  void add_clips(const Input& in, SampleBudget& budget, Builder& builder) const;
+
+  bool has_weight_at(Offset at) const { return weights_.contains(at); }
+  /// Adds to a clip what comes of changing the weights at these places, once the morphs are made.
+  /// False if the budget runs out.
+  bool drive(const Input& in, const std::map<Offset, WeightTrack>& tracks, SampleBudget& budget,
+             Builder& builder, Clip& clip) const;
 
  private:
   /// The id of a set of weights, and the place in it.
@@ -32,14 +38,13 @@ class Mime {
     std::uint32_t node = 0;
   };
 
-  struct JointChange {
-    bool is_by_angles = false;
-    Offset at = 0;
-  };
-
   bool walk_vectors(Input& in, const Section& section, Offset record);
-  bool walk_joint(Input& in, const Section& section, Offset record, const Coordinates& coordinates);
+  bool walk_joint(Input& in, const Section& section, Offset record);
 
+  Coordinates coordinates_;
+  /// By where they are stored. Several sets may share a place.
+  std::map<Offset, std::set<Weight>> weights_;
+  std::map<Weight, std::uint32_t> morph_numbers_;
   std::map<Weight, std::vector<VectorRun>> runs_;
   /// By weight and node.
   std::map<Weight, std::map<std::uint32_t, std::vector<JointChange>>> joints_;

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "core/vector_math.h"
@@ -82,12 +83,14 @@ struct Segment {
 using Timeline = std::vector<Segment>;
 
 std::array<Vector, 3> read_values(const Input& in, Offset key, const KeyLayout& layout,
-                                  std::size_t index) {
+                                  std::size_t index, bool is_weight) {
   const KeyLayout::Part& part = layout.parts[index];
   std::array<Vector, 3> values;
   for (std::size_t k = 0; k < 3; ++k) {
     const Offset at = key + part.at + (part.curve == Curve::bezier ? k * part.size : 0);
-    if (index == 0) {
+    if (is_weight) {
+      values[k] = {static_cast<double>(in.get<std::int32_t>(at)), 0, 0};
+    } else if (index == 0) {
       values[k] = part.is_short ? in.triple<std::int16_t>(at) : in.triple<std::int32_t>(at);
     } else if (part.is_short) {
       values[k].fill(in.get<std::int16_t>(at) / fixed_one);
@@ -129,6 +132,7 @@ void reverse(Timeline& timeline) {
 std::optional<Timeline> timeline_of(const Input& in, const Sequence& sequence, double duration,
                                     SampleBudget& budget) {
   const bool loops = sequence.loop != no_id && frames_from(sequence, sequence.loop) != 0;
+  const bool is_weight = sequence.node == no_id;
   Timeline timeline;
   std::array<PartHistory, 3> histories;
   Segment segment;
@@ -137,13 +141,14 @@ std::optional<Timeline> timeline_of(const Input& in, const Sequence& sequence, d
   for (std::size_t next = 0; !is_repeating || (loops && segment.end < duration);) {
     if (!budget.spend(4)) return std::nullopt;
     const Key& key = sequence.keys[next];
-    const KeyLayout layout = *key_layout(key.type);
+    const KeyLayout layout =
+        *(is_weight ? weight_key_layout(key.type, sequence.word) : key_layout(key.type));
     if (!timeline.empty()) frames += key.frames;
     segment.start = std::exchange(segment.end, ticks_of(sequence, frames));
     for (std::size_t i = 0; i < 3; ++i) {
       auto& part = segment.parts[i];
       if (const Curve curve = layout.parts[i].curve; curve != Curve::none) {
-        part = histories[i].advance(curve, read_values(in, key.at, layout, i));
+        part = histories[i].advance(curve, read_values(in, key.at, layout, i, is_weight));
       } else if (part) {
         part->fill(Vector(part->back()));
       }
@@ -213,31 +218,58 @@ std::optional<Track> play(const Input& in, const Sequences& sequences, const Pos
 
 struct ClipPlan {
   std::map<std::uint32_t, Sequences> by_node;
+  std::map<Offset, Sequences> by_weight;
   double duration = 0;
 };
 
+WeightTrack weights_of(Track track) {
+  WeightTrack weights{no_id, std::move(track.seconds), {}};
+  for (const Pose& pose : track.poses) {
+    weights.weights.push_back(static_cast<float>(pose.translation[0] / fixed_one));
+  }
+  return weights;
+}
+
+/// False if the budget runs out.
+bool fill_clip(const Input& in, const ClipPlan& plan, const Mime& mime, SampleBudget& budget,
+               Builder& builder, Clip& clip) {
+  for (const auto& [node, movers] : plan.by_node) {
+    auto track = play(in, movers, pose_of(builder.model().nodes[node].rest), plan.duration, budget);
+    if (!track) return false;
+    clip.tracks.push_back(std::move(*track));
+  }
+  std::map<Offset, WeightTrack> weights;
+  for (const auto& [at, writers] : plan.by_weight) {
+    auto track = play(in, writers, {}, plan.duration, budget);
+    if (!track) return false;
+    weights[at] = weights_of(std::move(*track));
+  }
+  return mime.drive(in, weights, budget, builder, clip);
+}
+
 }  // namespace
 
-void add_sequence_clips(const Input& in, const std::vector<Sequence>& sequences,
+void add_sequence_clips(const Input& in, const std::vector<Sequence>& sequences, const Mime& mime,
                         SampleBudget& budget, Builder& builder) {
   std::map<std::uint32_t, ClipPlan> plans;
+  std::set<Offset> other_data;
   for (const Sequence& sequence : sequences) {
+    const bool is_word = sequence.node == no_id;
+    if (is_word && !mime.has_weight_at(sequence.word_at())) {
+      if (other_data.insert(sequence.words).second) builder.pass_over(other_tracks);
+      continue;
+    }
     ClipPlan& plan = plans[sequence.clip];
-    plan.by_node[sequence.node].push_back(&sequence);
+    (is_word ? plan.by_weight[sequence.word_at()] : plan.by_node[sequence.node])
+        .push_back(&sequence);
     plan.duration = std::max(plan.duration, duration_of(sequence));
   }
-  Model& model = builder.model();
   for (const auto& [number, plan] : plans) {
     Clip clip{"sequence_" + std::to_string(number), {}};
-    for (const auto& [node, movers] : plan.by_node) {
-      auto track = play(in, movers, pose_of(model.nodes[node].rest), plan.duration, budget);
-      if (!track) break;
-      clip.tracks.push_back(std::move(*track));
-    }
-    if (clip.tracks.size() == plan.by_node.size()) {
-      model.clips.push_back(std::move(clip));
-    } else {
+    if (!fill_clip(in, plan, mime, budget, builder, clip)) {
       builder.pass_over(too_long_clips);
+    } else if (!clip.tracks.empty() || !clip.weights.empty()) {
+      builder.model().clips.push_back(std::move(clip));
     }
   }
 }

@@ -117,23 +117,6 @@ Layout make_sprite_layout(unsigned mode) {
           .tsb = 6};
 }
 
-Layout make_tmd_layout(unsigned flag, unsigned mode) {
-  const unsigned kind = mode >> 5;
-  if (kind == 0) return {};
-  if (kind == 3) return make_sprite_layout(mode);
-  const bool is_polygon = kind == 1;
-  const Surface surface{.is_textured = is_polygon && (mode & 4) != 0,
-                        .is_lit = is_polygon && (flag & 1) == 0,
-                        .is_double_sided = is_polygon && (flag & 2) != 0,
-                        .is_semi_transparent = (mode & 2) != 0};
-  LayoutMaker maker(is_polygon ? 3 + (mode >> 3 & 1) : 2, (mode & 0x10) != 0, surface);
-  maker.take(4);
-  maker.add_uvs();
-  maker.add_colors((flag & 4) != 0 && surface.is_lit && !surface.is_textured);
-  maker.add_indices();
-  return maker.finish();
-}
-
 Layout make_hmd_layout(std::uint32_t type, bool is_repeat) {
   const auto has = [&](std::uint32_t bit) { return (type & bit) != 0; };
   const std::uint32_t shape = type & hmd_bit::shape;
@@ -158,6 +141,23 @@ Layout make_hmd_layout(std::uint32_t type, bool is_repeat) {
 }
 
 }  // namespace
+
+Layout make_tmd_layout(unsigned flag, unsigned mode) {
+  const unsigned kind = mode >> 5;
+  if (kind == 0) return {};
+  if (kind == 3) return make_sprite_layout(mode);
+  const bool is_polygon = kind == 1;
+  const Surface surface{.is_textured = is_polygon && (mode & 4) != 0,
+                        .is_lit = is_polygon && (flag & 1) == 0,
+                        .is_double_sided = is_polygon && (flag & 2) != 0,
+                        .is_semi_transparent = (mode & 2) != 0};
+  LayoutMaker maker(is_polygon ? 3 + (mode >> 3 & 1) : 2, (mode & 0x10) != 0, surface);
+  maker.take(4);
+  maker.add_uvs();
+  maker.add_colors((flag & 4) != 0 && surface.is_lit && !surface.is_textured);
+  maker.add_indices();
+  return maker.finish();
+}
 
 const Layout& tmd_layout(std::uint32_t header) {
   // By flag and mode. Mode 0 is unknown.

@@ -1,4 +1,5 @@
-// The one description of a primitive. Every packet of a TMD, HMD or PMD is decoded from it.
+// The one description of a primitive. Every packet of a TMD, HMD or PMD is decoded from it, and
+// written by it.
 
 #pragma once
 
@@ -40,6 +41,9 @@ struct Layout {
 
 /// From the primitive's first word, which the layout includes.
 const Layout& tmd_layout(std::uint32_t header);
+
+/// For a mode below 0x80.
+Layout make_tmd_layout(unsigned flag, unsigned mode);
 
 Layout pmd_layout(std::uint16_t kind);
 

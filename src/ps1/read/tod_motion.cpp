@@ -151,13 +151,18 @@ class TodPlayer {
   Recording recording_;
 };
 
-bool add_tod(Input& in, Model& model, std::string_view clip_name) {
+bool add_tod(Input& in, Model& model, std::string_view clip_name, Copies copies) {
   std::vector<TodFrame> frames;
   if (!walk_tod(in, &frames)) return false;
   Stage stage(model);
   const auto cast = cast_of(in, frames, stage.objects());
   SampleBudget budget(in.size());
+  const std::size_t nodes = model.nodes.size();
   if (!cast || !in.need(stage.give_roles(*cast, budget), 0, too_much_motion)) return false;
+  if (!in.need(copies == Copies::allowed || model.nodes.size() == nodes, 0,
+               "it shows an object in several places")) {
+    return false;
+  }
   const bool uses_joints = stage.fits(*cast);
   if (uses_joints) stage.add_joints(*cast);
   auto tracks = TodPlayer(in, *cast, stage, uses_joints, budget).play(frames);
@@ -180,10 +185,10 @@ bool add_tod(Input& in, Model& model, std::string_view clip_name) {
 }  // namespace decoding
 
 Result<void> add_motion(Model& model, std::span<const std::byte> tod, std::string_view name,
-                        std::string_view clip_name) {
+                        std::string_view clip_name, Copies copies) {
   decoding::Input in(tod);
   Model changed = model;
-  if (!decoding::add_tod(in, changed, clip_name)) return in.error(name);
+  if (!decoding::add_tod(in, changed, clip_name, copies)) return in.error(name);
   model = std::move(changed);
   return {};
 }

@@ -39,7 +39,7 @@ CellRectangle union_of(const CellRectangle& a, const CellRectangle& b) {
 }
 
 std::size_t cell_number(std::uint32_t x, std::uint32_t y) {
-  return (std::size_t{y} * vram_width) + (x % vram_width);
+  return (std::size_t{y} * look::memory_width) + (x % look::memory_width);
 }
 
 class VramSolver {
@@ -50,9 +50,9 @@ class VramSolver {
     indices_.clear();
     std::vector<KeptTexture*> users;
     std::vector<KeptTexture*> witnesses;
-    for (std::uint32_t texel = 0; texel < page_texels * page_texels; ++texel) {
-      const std::uint32_t u = texel % page_texels;
-      const std::uint32_t v = texel / page_texels;
+    for (std::uint32_t texel = 0; texel < look::page_side * look::page_side; ++texel) {
+      const std::uint32_t u = texel % look::page_side;
+      const std::uint32_t v = texel / look::page_side;
       const auto samples = [&](const KeptTexture* texture) { return texture->use.samples(u, v); };
       if (std::ranges::any_of(textures, samples) != takes_sampled) continue;
       users.clear();
@@ -97,7 +97,7 @@ class VramSolver {
       const Pixel* const pixel = use.pixel_at(u, v);
       if (pixel == nullptr) continue;
       const std::uint16_t color = cell_of(*pixel, use.blends());
-      const bool shows_stp = use.blends() || (color & ~stp_bit) == 0;
+      const bool shows_stp = use.blends() || (color & ~look::blending_bit) == 0;
       const CellRectangle palette = use.palette_cells();
       colors_.push_back({bits == 16 ? cell : cell_number(palette.x, palette.y), color,
                          static_cast<std::uint16_t>(shows_stp ? 0xFFFF : 0x7FFF)});
@@ -139,7 +139,8 @@ class VramSolver {
     return best;
   }
 
-  std::vector<std::uint16_t> cells_ = std::vector<std::uint16_t>(cell_number(0, vram_height));
+  std::vector<std::uint16_t> cells_ =
+      std::vector<std::uint16_t>(cell_number(0, look::memory_height));
   std::vector<std::uint16_t> known_ = cells_;
   std::vector<Demand> colors_;
   std::map<std::vector<Demand>, unsigned> indices_;
@@ -154,7 +155,7 @@ Result<bool> map_to_page(const Mesh& mesh, const FaceList& faces, PageUse& use) 
     for (std::size_t k = 0; k < 3; ++k) face->corners[k].uv = as_uv((*corners)[k]);
   }
   const CellRectangle palette = use.palette_cells();
-  return !use.has_picture() || palette.x + palette.width <= vram_width;
+  return !use.has_picture() || palette.x + palette.width <= look::memory_width;
 }
 
 Result<std::vector<KeptTexture>> gather_kept(const Mesh& mesh, Format format,

@@ -132,7 +132,7 @@ Result<void> cut_out(const Mesh& mesh, const Picture& whole, NewTexture& texture
   texture.cut = cut_for(texture.triangles, size, texture.recipe.is_clamped);
   const auto side = [&](std::size_t axis) {
     return static_cast<std::uint32_t>(
-        std::min<double>(texture.cut.ranges[axis].count, page_texels));
+        std::min<double>(texture.cut.ranges[axis].count, look::page_side));
   };
   texture.picture = resample(whole, texture.cut, {side(0), side(1)});
   return {};
@@ -188,9 +188,10 @@ Tim tim_of(const NewTexture& texture, const Indexed& indexed) {
 void map_faces(const Mesh& mesh, const NewTexture& texture) {
   const CellRectangle& pixels = texture.pixels;
   const unsigned page =
-      (pixels.x / page_step) | (pixels.y / page_texels << 4) | (texture.bits / 8 << 7);
+      (pixels.x / look::page_step) | (pixels.y / look::page_side << 4) | (texture.bits / 8 << 7);
   const auto cba = static_cast<std::uint16_t>((texture.palette.x / 16) | (texture.palette.y << 6));
-  const TexelSize origin{pixels.x % page_step * 16 / texture.bits, pixels.y % page_texels};
+  const TexelSize origin{pixels.x % look::page_step * 16 / texture.bits,
+                         pixels.y % look::page_side};
   for (std::size_t i = 0; i < texture.faces.size(); ++i) {
     Face& face = *texture.faces[i];
     const unsigned blend = mesh.materials[face.material].ps1.value_or(Ps1Texturing{}).tsb & 0x60U;

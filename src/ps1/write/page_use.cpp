@@ -1,29 +1,25 @@
 #include "ps1/write/page_use.h"
 
-#include <bit>
 #include <utility>
 
 namespace trilace::ps1::writing {
 
 PageUse::PageUse(const Ps1Texturing& words, std::optional<Picture> picture, bool blends)
-    : words_(words), picture_(std::move(picture)), blends_(blends) {}
+    : place_({.tsb = words.tsb, .cba = words.cba, .window = words.window}),
+      picture_(std::move(picture)),
+      blends_(blends) {}
 
 TexelSize PageUse::picture_size() const {
   if (picture_) return {picture_->width, picture_->height};
-  return {std::bit_ceil(page_texels - window_mask(0)), std::bit_ceil(page_texels - window_mask(1))};
-}
-
-std::uint32_t PageUse::through_window(std::uint32_t texel, std::size_t axis) const {
-  const std::uint32_t start = (words_.window >> (10 + (5 * axis)) & 31) * 8;
-  return (texel & ~window_mask(axis)) | (start & window_mask(axis));
+  return {place_.across.period(), place_.down.period()};
 }
 
 std::optional<std::array<TexelSize, 3>> PageUse::sample(const TexelTriangle& triangle) {
   std::array<TexelSize, 3> corners = {};
-  std::array<std::bitset<page_texels>, 2> reached;
+  std::array<std::bitset<look::page_side>, 2> reached;
   for (std::size_t axis = 0; axis < 2; ++axis) {
     const auto [low, high] = std::minmax({triangle[0][axis], triangle[1][axis], triangle[2][axis]});
-    if (low < 0 || high >= page_texels) return std::nullopt;
+    if (low < 0 || high >= look::page_side) return std::nullopt;
     for (std::size_t k = 0; k < 3; ++k) {
       corners[k][axis] = static_cast<std::uint32_t>(triangle[k][axis]);
     }
@@ -44,8 +40,7 @@ std::optional<std::array<TexelSize, 3>> PageUse::sample(const TexelTriangle& tri
 }
 
 TexelSize PageUse::place_of(std::uint32_t u, std::uint32_t v) const {
-  return {((words_.tsb & 15U) * page_step) + (u * bits() / 16),
-          ((words_.tsb >> 4 & 1U) * page_texels) + v};
+  return {place_.left() + (u * bits() / 16), place_.top() + v};
 }
 
 CellRectangle PageUse::pixel_cells() const {
@@ -55,7 +50,7 @@ CellRectangle PageUse::pixel_cells() const {
 }
 
 CellRectangle PageUse::palette_cells() const {
-  return {(words_.cba & 63U) * 16, words_.cba >> 6 & 511U, bits() == 16 ? 0 : 1U << bits(), 1};
+  return {place_.palette_x, place_.palette_y, place_.needs_palette() ? 1U << bits() : 0, 1};
 }
 
 const Pixel* PageUse::pixel_at(std::uint32_t u, std::uint32_t v) const {

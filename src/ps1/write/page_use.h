@@ -2,6 +2,7 @@
 
 #include <bitset>
 
+#include "ps1/look/sampling.h"
 #include "ps1/write/texture_cut.h"
 #include "ps1/write/vram_space.h"
 
@@ -20,9 +21,9 @@ class PageUse {
 
   bool has_picture() const { return picture_.has_value(); }
   bool blends() const { return blends_; }
-  unsigned bits() const { return 4U << std::min((words_.tsb >> 7) & 3, 2); }
+  unsigned bits() const { return place_.bits; }
   /// Equal for uses of one page at one depth.
-  unsigned page_key() const { return words_.tsb & 0x19FU; }
+  unsigned page_key() const { return (32 * place_.bits) + place_.page; }
   /// The cell that holds a texel.
   TexelSize place_of(std::uint32_t u, std::uint32_t v) const;
   /// Round all that is sampled, in whole words.
@@ -45,16 +46,15 @@ class PageUse {
   }
 
  private:
-  std::uint32_t window_mask(std::size_t axis) const {
-    return (words_.window >> (5 * axis) & 31) * 8;
+  std::uint32_t through_window(std::uint32_t texel, std::size_t axis) const {
+    return (axis == 0 ? place_.across : place_.down).on_page(texel);
   }
-  std::uint32_t through_window(std::uint32_t texel, std::size_t axis) const;
 
-  Ps1Texturing words_;
+  look::TexturePlace place_;
   std::optional<Picture> picture_;
   bool blends_;
-  std::array<std::bitset<page_texels>, page_texels> sampled_ = {};
-  TexelSize low_ = {page_texels, page_texels};
+  std::array<std::bitset<look::page_side>, look::page_side> sampled_ = {};
+  TexelSize low_ = {look::page_side, look::page_side};
   TexelSize high_ = {};
 };
 

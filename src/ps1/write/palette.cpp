@@ -34,10 +34,10 @@ std::uint16_t cell_of_shade(const Shade& shade, bool blends) {
   if (shade.coverage == Coverage::hole) return 0;
   const auto [red, green, blue] = shade.levels;
   const auto color = static_cast<std::uint16_t>(red | (green << 5) | (blue << 10));
-  if (shade.coverage == Coverage::blended) return color | stp_bit;
+  if (shade.coverage == Coverage::blended) return color | look::blending_bit;
   if (color != 0) return color;
   // Zero is a hole. STP makes it black, but would also blend it, so there the darkest blue serves.
-  return blends ? 0x0400 : stp_bit;
+  return blends ? 0x0400 : look::blending_bit;
 }
 
 struct Tally {

@@ -3,11 +3,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "ps1/look/cells.h"
 #include "trilace/picture.h"
 
 namespace trilace::ps1::writing {
-
-inline constexpr std::uint16_t stp_bit = 0x8000;
 
 /// A colour cell for a pixel. On a surface that blends, a pixel of middling alpha does.
 std::uint16_t cell_of(const Pixel& pixel, bool blends);

@@ -18,12 +18,12 @@ Block block_at(const CellRectangle& cells) {
 }
 
 VramSpace::Row VramSpace::columns_of(const CellRectangle& cells) {
-  return (~Row() >> (vram_width - cells.width)) << cells.x;
+  return (~Row() >> (look::memory_width - cells.width)) << cells.x;
 }
 
 void VramSpace::take(const CellRectangle& cells) {
   const Row columns = columns_of(cells);
-  for (std::uint32_t y = cells.y; y < std::min(cells.y + cells.height, vram_height); ++y) {
+  for (std::uint32_t y = cells.y; y < std::min(cells.y + cells.height, look::memory_height); ++y) {
     taken_[y] |= columns;
   }
 }
@@ -33,7 +33,7 @@ std::optional<CellRectangle> VramSpace::take_within(const CellRectangle& area, C
                                                     std::uint32_t page_width) {
   const std::uint32_t bottom = area.y + area.height;
   for (wanted.x = area.x; wanted.x + wanted.width <= area.x + area.width; wanted.x += x_step) {
-    if ((wanted.x % page_step) + wanted.width > page_width) continue;
+    if ((wanted.x % look::page_step) + wanted.width > page_width) continue;
     const Row columns = columns_of(wanted);
     wanted.y = area.y;
     // From the rectangle's last row up, so that a taken row rules out all the starts above it.
@@ -53,7 +53,7 @@ std::optional<CellRectangle> VramSpace::take_within(const CellRectangle& area, C
 std::optional<CellRectangle> VramSpace::take_for_pixels(std::uint32_t width, std::uint32_t height,
                                                         unsigned bits) {
   for (const CellRectangle& area : texture_areas) {
-    const auto place = take_within(area, {0, 0, width, height}, 2, page_texels * bits / 16);
+    const auto place = take_within(area, {0, 0, width, height}, 2, look::page_side * bits / 16);
     if (place) return place;
   }
   return std::nullopt;
@@ -62,9 +62,9 @@ std::optional<CellRectangle> VramSpace::take_for_pixels(std::uint32_t width, std
 std::optional<CellRectangle> VramSpace::take_for_palette(std::uint32_t width) {
   // Sony's samples keep palettes under two frame buffers of 240 lines.
   std::optional<CellRectangle> place =
-      take_within({0, 480, 320, 32}, {0, 0, width, 1}, 16, vram_width);
+      take_within({0, 480, 320, 32}, {0, 0, width, 1}, 16, look::memory_width);
   for (const CellRectangle& area : texture_areas) {
-    if (!place) place = take_within(area, {0, 0, width, 1}, 16, vram_width);
+    if (!place) place = take_within(area, {0, 0, width, 1}, 16, look::memory_width);
   }
   return place;
 }

@@ -6,15 +6,9 @@
 #include <optional>
 #include <vector>
 
-#include "trilace/ps1_model.h"
+#include "ps1/look/cells.h"
 
 namespace trilace::ps1::writing {
-
-inline constexpr std::uint32_t vram_width = 1024;
-inline constexpr std::uint32_t vram_height = 512;
-/// A page is this many texels each way, and starts at a multiple of `page_step` cells.
-inline constexpr std::uint32_t page_texels = 256;
-inline constexpr std::uint32_t page_step = 64;
 
 /// In cells of video memory.
 struct CellRectangle {
@@ -39,13 +33,13 @@ class VramSpace {
   std::optional<CellRectangle> take_for_palette(std::uint32_t width);
 
  private:
-  using Row = std::bitset<vram_width>;
+  using Row = std::bitset<look::memory_width>;
 
   static Row columns_of(const CellRectangle& cells);
   std::optional<CellRectangle> take_within(const CellRectangle& area, CellRectangle wanted,
                                            std::uint32_t x_step, std::uint32_t page_width);
 
-  std::vector<Row> taken_ = std::vector<Row>(vram_height);
+  std::vector<Row> taken_ = std::vector<Row>(look::memory_height);
 };
 
 }  // namespace trilace::ps1::writing
