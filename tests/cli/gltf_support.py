@@ -16,6 +16,14 @@ def within_1_gb():
         resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 
 
+def validate(paths, flags=()):
+    if paths:
+        command = ["node", TESTS / "validator" / "validate.mjs", *flags, *paths]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise AssertionError(done.stderr[:4000])
+
+
 class GltfTest(CommandTest):
     def setUp(self):
         super().setUp()
@@ -23,11 +31,7 @@ class GltfTest(CommandTest):
         self.validator_flags = []
 
     def tearDown(self):
-        if self.outputs:
-            script = TESTS / "validator" / "validate.mjs"
-            command = ["node", script, *self.validator_flags, *self.outputs]
-            done = subprocess.run(command, capture_output=True, text=True, check=False)
-            self.assertEqual(done.returncode, 0, done.stderr[:4000])
+        validate(self.outputs, self.validator_flags)
 
     def write(self, verb, source, name, *flags):
         """Returns the output, decoded if it is glTF, and leaves the report in `last`."""

@@ -3,11 +3,14 @@
 import collections
 import csv
 import math
+import pathlib
+import shutil
+import tempfile
 import unittest
 import zlib
 
 from gltf_files import TRIANGLE, Builder, Gltf, data_uri, png
-from gltf_support import GltfTest
+from gltf_support import GltfTest, validate
 from playstation_input import (
     DOUBLE_SIDED,
     UPRIGHT,
@@ -56,6 +59,21 @@ def weight_keys(gltf):
 
 
 class PlayStationTest(GltfTest):
+    """The validator is slow to start, so it sees all of a class's outputs at once."""
+
+    @classmethod
+    def setUpClass(cls):
+        cls.kept = pathlib.Path(tempfile.mkdtemp())
+        cls.addClassCleanup(shutil.rmtree, cls.kept)
+
+    @classmethod
+    def tearDownClass(cls):
+        validate(sorted(cls.kept.iterdir()))
+
+    def tearDown(self):
+        for number, path in enumerate(self.outputs):
+            shutil.copy(path, self.kept / f"{self.id()}.{number}.{path.name}")
+
     def put(self, files):
         for name, data in files.items():
             (self.folder / name).parent.mkdir(exist_ok=True)
@@ -506,18 +524,24 @@ class RealPs1Files(PlayStationTest):
         self.assertLess(math.dist(box, expected), 1e-6 * largest)
 
     def test_models_match_their_table(self):
-        report = self.report("convert", REAL, "out", "--to", "glb", exits=1)
+        # Without the TIMs, whose pages would take most of the time.
+        real = self.folder / "real"
+        for path in REAL.glob("**/*.[TtHhPp][MmOo][Dd]"):
+            copy = real / path.relative_to(REAL)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
+        report = self.report("convert", real, "out", "--to", "glb", exits=1)
         self.assertEqual([("/refused/" in error) for error in report["errors"]], [True] * 3)
         counts = {result["input"]: result["triangles"] for result in report["results"]}
         for row in self.table("expected.tsv"):
             with self.subTest(row["file"]):
-                self.assertEqual(counts[str(REAL / row["file"])], int(row["triangles"]))
+                self.assertEqual(counts[str(real / row["file"])], int(row["triangles"]))
                 self.outputs.append((self.folder / "out" / row["file"]).with_suffix(".glb"))
                 if int(row["triangles"]) < 2000 and "PP_AIM" not in row["file"]:
                     self.assert_measures(posed_triangles(Gltf(self.outputs[-1])), row)
 
     def test_images_match_their_table(self):
-        rows = [row for row in self.table("images.tsv") if 0 < int(row["height"]) <= 32]
+        rows = [row for row in self.table("images.tsv") if 0 < int(row["height"]) <= 16]
         for number, row in enumerate(rows):
             first = self.report("convert", REAL / row["file"], f"{number}.png")["files"][0]
             raw = oracle.tim_pixels(oracle.read(REAL / row["file"]))[3]

@@ -564,7 +564,7 @@ class RealRoundTrips(RoundTripTest):
         if not real.is_dir():
             self.skipTest(f"there are no PlayStation samples in {real}")
         for name, writer in (
-            ("netyaroze/demos/car/giulieta.tmd", WRITERS[2]),
+            ("netyaroze/guides/ROBO.TMD", WRITERS[2]),
             ("psxdev/basic/dice/DICE.HMD", WRITERS[1]),
             ("racer/car5/green/CAR5G.TMD", WRITERS[0]),
         ):

@@ -481,6 +481,22 @@ class ScanExtraction(ScanTest):
         self.put({"in/a": tod() + one, "in/b": tod(2) + tod() + one + two, "in/c": two})
         self.assertEqual(self.clips("in"), [["a_00000000"], [], ["b_00000000"], []])
 
+    def test_real_motions_leave_the_models_as_they_are(self):
+        if not REAL.is_dir():
+            self.skipTest("the real PlayStation samples are absent")
+        files = [*REAL.glob("*/*/tod*/*"), REAL / "netyaroze/chap10/data/CUBE.TMD"]
+        self.put({f"in/{path.name}": path.read_bytes() for path in files})
+        hits = [
+            hit for hit in self.report("scan", "in", "--extract", "out")["hits"] if hit["triangles"]
+        ]
+        for hit, is_moved in zip(hits, (False, True), strict=True):
+            glb, model = (self.report("info", path) for path in (hit["files"][1], hit["source"]))
+            self.assertEqual(
+                glb["triangles"], len(oracle.read(self.folder / hit["source"]).triangles)
+            )
+            clips = glb_parts(self.folder / hit["files"][1])[0].get("animations", [])
+            self.assertEqual((len(clips), bool(clips)), (len(model["clips"]), is_moved))
+
     def test_an_hmd_of_images_alone_gives_pictures(self):
         head = make.words(0x50, 0, 6, 1, 9, 0, 1, 1, make.MAPPED | 17)
         primitive = make.words(2**32 - 1, 7, make.MAPPED | 1, 0x02000000) + make.halves(4, 0x8001)

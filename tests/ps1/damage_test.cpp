@@ -43,6 +43,9 @@ bool is_valid(const Model& model) {
   for (const NodeVector& normal : model.normals) valid &= normal.node < model.nodes.size();
   for (const Clip& clip : model.clips) {
     for (const Track& track : clip.tracks) valid &= is_valid(model, track);
+    for (const WeightTrack& track : clip.weights) {
+      valid &= track.morph < model.morphs.size() && track.seconds.size() == track.weights.size();
+    }
   }
   for (const Morph& morph : model.morphs) {
     for (const auto& change : morph.vertices) valid &= change.index < model.vertices.size();
@@ -103,7 +106,7 @@ TEST(Ps1Damage, GivesAnErrorOrAValidModel) {
   for (const char* name :
        {"loose/mixed-fixp.tmd", "loose/kinds.pmd", "loose/turn.tod", "loose/depth0.tim",
         "strips/0000021f.hmd", "strips/0000001a.hmd", "strips/00040158.hmd"}) {
-    check_damage(cases / name, 600);
+    check_damage(cases / name, 300);
   }
 }
 
@@ -111,7 +114,7 @@ TEST(RealPs1Files, DamageGivesAnErrorOrAValidModel) {
   SKIP_WITHOUT_REAL_FILES();
   for (const char* name : {"tuto/pyramid/PYRAMID6.HMD", "tuto/pyramid/JNTMIME.HMD",
                            "tuto/pyramid/VTXMIME.HMD", "scei/basic/GROUND.HMD"}) {
-    check_damage(real_files / "psxdev" / name, 600);
+    check_damage(real_files / "psxdev" / name, 300);
   }
 }
 

@@ -57,6 +57,7 @@ class TexelSet {
   void add_rectangle(Uv corner, unsigned width, unsigned height);
 
   bool has(unsigned u, unsigned v) const { return rows_[v][u]; }
+  bool has_any_in_row(unsigned v) const { return rows_[v].any(); }
   void remove(unsigned u, unsigned v) { rows_[v][u] = false; }
   std::size_t count() const;
 

@@ -93,6 +93,7 @@ Need Textures::need_of(const TexturePlace& place, const TexelSet& sampled) const
   Need need{place, sampled};
   need.has_palette = !place.needs_palette() || own_cell(place.palette_x, place.palette_y);
   for (unsigned v = 0; v < page_side && !memory_.empty(); ++v) {
+    if (!sampled.has_any_in_row(v)) continue;
     for (unsigned u = 0; u < page_side; ++u) {
       if (!sampled.has(u, v) || !own_cell(place.cell_x(u), place.cell_y(v))) continue;
       need.texels.remove(u, v);
@@ -117,35 +118,43 @@ std::optional<std::uint16_t> Textures::color_at(const TexturePlace& place, const
       .value_or(0);
 }
 
+// A corner's UV is a texel's centre, so half a texel more is drawn than the hardware reads. Where
+// no image holds that, its neighbour stands in. Where none holds either, white leaves no hole.
+std::optional<std::uint16_t> Textures::stand_in(const TexturePlace& place, const Texture& texture,
+                                                unsigned u, unsigned v) const {
+  bool is_drawn = false;
+  for (unsigned step = 0; step < 4; ++step) {
+    const unsigned left = u - (step % 2);
+    const unsigned above = v - (step / 2);
+    if (left > u || above > v || !texture.sampled.has(left, above)) continue;
+    if (const auto color = color_at(place, texture.choice, left, above)) return color;
+    is_drawn = true;
+  }
+  return is_drawn ? std::optional(white_cell) : std::nullopt;
+}
+
 std::optional<TextureImage> Textures::image_of(const Surface& surface) const {
   if (!surface.is_textured) return std::nullopt;
   const TexturePlace place(surface);
   const Texture& texture = textures_.at(place);
   if (!texture.is_found) return std::nullopt;
 
-  // A corner's UV is a texel's centre, so half a texel more is drawn than the hardware reads. Where
-  // no image holds that, its neighbour stands in. Where none holds either, white leaves no hole.
-  const auto stand_in = [&](unsigned u, unsigned v) -> std::optional<std::uint16_t> {
-    bool is_drawn = false;
-    for (unsigned step = 0; step < 4; ++step) {
-      const unsigned left = u - (step % 2);
-      const unsigned above = v - (step / 2);
-      if (left > u || above > v || !texture.sampled.has(left, above)) continue;
-      if (const auto color = color_at(place, texture.choice, left, above)) return color;
-      is_drawn = true;
-    }
-    return is_drawn ? std::optional(white_cell) : std::nullopt;
-  };
   TextureImage image{{place.across.period(), place.down.period()}};
   Picture& picture = image.picture;
-  picture.pixels.reserve(std::size_t{picture.width} * picture.height);
+  picture.pixels.resize(std::size_t{picture.width} * picture.height);
   for (unsigned v = 0; v < picture.height; ++v) {
+    const auto has_this_row = [&](const Block* block) { return has_row(*block, place.cell_y(v)); };
+    const bool is_drawn =
+        texture.sampled.has_any_in_row(v) || (v > 0 && texture.sampled.has_any_in_row(v - 1));
+    if (!is_drawn && memory_.empty() && std::ranges::none_of(texture.choice.pixels, has_this_row))
+      continue;
     for (unsigned u = 0; u < picture.width; ++u) {
       std::optional<std::uint16_t> color = color_at(place, texture.choice, u, v);
-      if (!color) color = stand_in(u, v);
-      Pixel& pixel = picture.pixels.emplace_back(pixel_of(color.value_or(0)));
+      if (!color && is_drawn) color = stand_in(place, texture, u, v);
+      if (!color) continue;
+      Pixel& pixel = picture.pixels[(std::size_t{v} * picture.width) + u] = pixel_of(*color);
       if (color == 0) image.alpha_mode = std::max(image.alpha_mode, AlphaMode::mask);
-      if (!surface.is_semi_transparent || (color.value_or(0) & blending_bit) == 0) continue;
+      if (!surface.is_semi_transparent || (*color & blending_bit) == 0) continue;
       pixel[3] = static_cast<std::uint8_t>(256 * opacity_of(surface));
       image.alpha_mode = AlphaMode::blend;
     }

@@ -47,6 +47,8 @@ class Textures {
   void load(const Block& block);
   std::optional<std::uint16_t> own_cell(unsigned x, unsigned y) const;
   Need need_of(const TexturePlace& place, const TexelSet& sampled) const;
+  std::optional<std::uint16_t> stand_in(const TexturePlace& place, const Texture& texture,
+                                        unsigned u, unsigned v) const;
   std::optional<std::uint16_t> color_at(const TexturePlace& place, const Choice& choice, unsigned u,
                                         unsigned v) const;
 
