@@ -481,6 +481,14 @@ class ScanExtraction(ScanTest):
         self.put({"in/a": tod() + one, "in/b": tod(2) + tod() + one + two, "in/c": two})
         self.assertEqual(self.clips("in"), [["a_00000000"], [], ["b_00000000"], []])
 
+    def test_given_textures_and_motions_come_before_those_found(self):
+        self.put({"in/ship": triangles_tmd() + plain_tim(0x1F) + tod()})
+        self.put({"far/a.tim": plain_tim(0x3E0), "far/fits.tod": tod(), "far/large.tod": tod(2)})
+        self.assertEqual(self.clips("in", "--textures", "far", "--motion", "far"), [["fits"]])
+        document, binary = glb_parts(self.folder / "out/in/ship_00000000.glb")
+        view = document["bufferViews"][document["images"][0]["bufferView"]]
+        self.assertEqual(first_pixel(binary[view.get("byteOffset", 0) :]), (0, 255, 0))
+
     def test_real_motions_leave_the_models_as_they_are(self):
         if not REAL.is_dir():
             self.skipTest("the real PlayStation samples are absent")
