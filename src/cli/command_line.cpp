@@ -88,9 +88,8 @@ void spell_out_lists(std::vector<std::string>& words, const Verb& verb,
   std::size_t after_operand = loose[0].place;
   for (const auto& [place, list] : loose) {
     std::string& word = words[place];
-    const bool is_listed =
-        list != nullptr && left > needed && place != after_operand &&
-        (!takes_any_number || io::has_extension(word, list->listed_extension));
+    const bool is_listed = list != nullptr && left > needed && place != after_operand &&
+                           (!takes_any_number || io::has_extension(word, list->listed_extension));
     if (is_listed) {
       word.insert(0, list->name + "=");
       --left;

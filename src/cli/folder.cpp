@@ -27,7 +27,7 @@ std::string failure(const fs::path& path, const std::error_code& error) {
 
 /// Links to folders are not followed, and hidden files, such as macOS's `._` ones, are left out.
 void find_files(const fs::path& folder, const fs::path& skipped, std::vector<fs::path>& found,
-                 std::vector<std::string>& errors) {
+                std::vector<std::string>& errors) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
     const fs::path& path = entry->path();

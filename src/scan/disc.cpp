@@ -138,8 +138,8 @@ Result<void> Disc::Track::read(std::uint64_t offset, std::span<std::byte> to) co
     const std::size_t skipped = offset % sector_data_size;
     if (sectors.empty()) {
       const std::uint64_t start = offset / sector_data_size * sector_size;
-      const std::size_t count =
-          std::min(sectors_at_once, (skipped + to.size() + sector_data_size - 1) / sector_data_size);
+      const std::size_t count = std::min(
+          sectors_at_once, (skipped + to.size() + sector_data_size - 1) / sector_data_size);
       const auto filled = std::span(buffer).first(
           std::min<std::uint64_t>(count * sector_size, stored->size() - start));
       TRILACE_CHECK(stored->read(start, std::as_writable_bytes(filled)));

@@ -43,12 +43,12 @@ std::optional<Record> parse_record(std::string_view bytes) {
   name = name.substr(0, name.rfind(';'));
   if (name.ends_with('.')) name.remove_suffix(1);
   const std::size_t extra = name_end + (name_end % 2);
-  return Record{
-      .range = {sector * sector_data_size, load<std::uint32_t>(&bytes[10])},
-      .name = name.empty() ? "_" : std::string(name),
-      .is_directory = (byte(25) & 0x02) != 0,
-      .is_continued = (byte(25) & 0x80) != 0,
-      .is_stream = has_at(bytes.substr(0, byte(0)), extra + 6, "XA") && (byte(extra + 4) & 0x70) != 0};
+  return Record{.range = {sector * sector_data_size, load<std::uint32_t>(&bytes[10])},
+                .name = name.empty() ? "_" : std::string(name),
+                .is_directory = (byte(25) & 0x02) != 0,
+                .is_continued = (byte(25) & 0x80) != 0,
+                .is_stream = has_at(bytes.substr(0, byte(0)), extra + 6, "XA") &&
+                             (byte(extra + 4) & 0x70) != 0};
 }
 
 class DiscLister {
@@ -92,8 +92,8 @@ class DiscLister {
       if (sector[0] != 1) continue;
       std::optional<Record> root = parse_record(sector.substr(std::min(sector.size(), root_at)));
       if (root && root->is_directory) return root;
-      fail("", fmt::format("sector {}: the root directory's record is damaged",
-                           at / sector_data_size));
+      fail("",
+           fmt::format("sector {}: the root directory's record is damaged", at / sector_data_size));
       return std::nullopt;
     }
   }

@@ -48,7 +48,8 @@ class MaterialReader {
     const Json& packed = pbr["metallicRoughnessTexture"];
     add_texture(packed, {TextureRole::roughness, "", "-imfchan g"}, material);
     add_texture(packed, {TextureRole::metallic, "", "-imfchan b"}, material);
-    source_.pass_over("extensions of materials", json["extensions"].members().size() - (material.is_unlit ? 1 : 0));
+    source_.pass_over("extensions of materials",
+                      json["extensions"].members().size() - (material.is_unlit ? 1 : 0));
     if (mode == "MASK" && json["alphaCutoff"] && json["alphaCutoff"].number() != 0.5) {
       source_.pass_over("alpha cutoffs other than 0.5");
     }
@@ -101,7 +102,8 @@ class MaterialReader {
     const Json& reference = source_of(texture);
     if (!reference) return;
     if (const Json& sampler = texture["sampler"]) {
-      map.is_nearest = sampler.item_in(root_["samplers"])["magFilter"].whole_or(0) == nearest_filter;
+      map.is_nearest =
+          sampler.item_in(root_["samplers"])["magFilter"].whole_or(0) == nearest_filter;
     }
     const Json& image = reference.item_in(root_["images"]);
     const std::string& uri = image["uri"].text();

@@ -73,8 +73,7 @@ std::vector<Part> parted_by_normals(const Mesh& mesh, std::vector<Part> parts) {
 class DocumentBuilder {
  public:
   DocumentBuilder(const std::filesystem::path& path, OutputSet& output)
-      : path_(path), output_(output), materials_(model_, path, output) {
-  }
+      : path_(path), output_(output), materials_(model_, path, output) {}
 
   void add(Mesh mesh) {
     const Fitted fitted = fit_to_gltf(mesh);

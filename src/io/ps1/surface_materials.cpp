@@ -14,7 +14,8 @@ using ps1::look::Blend;
 
 void brighten(Pixel& pixel, float gain) {
   for (std::uint8_t& level : std::span(pixel).first(3)) {
-    level = static_cast<std::uint8_t>(std::min(std::lround(static_cast<float>(level) * gain), 255L));
+    level =
+        static_cast<std::uint8_t>(std::min(std::lround(static_cast<float>(level) * gain), 255L));
   }
 }
 

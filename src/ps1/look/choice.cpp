@@ -56,7 +56,8 @@ class Chooser {
     if (!is_vouched_for && choice.uncovered > wanted / 2) return {{}, nullptr, wanted};
     if (offers[0].is_complete) proven_.insert(first.tim);
     const Block* const own_palette = palette_in(first, need.place);
-    if (own_palette != nullptr && !(need.is_begun && need.has_palette)) choice.palette = own_palette;
+    if (own_palette != nullptr && !(need.is_begun && need.has_palette))
+      choice.palette = own_palette;
     return choice;
   }
 

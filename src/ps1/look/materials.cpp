@@ -21,9 +21,8 @@ std::string texture_name(const TexturePlace& place) {
 }  // namespace
 
 Material material_of(const Surface& surface) {
-  Material material{.name = "plain",
-                    .is_double_sided = surface.is_double_sided,
-                    .is_unlit = !surface.is_lit};
+  Material material{
+      .name = "plain", .is_double_sided = surface.is_double_sided, .is_unlit = !surface.is_lit};
   if (surface.is_textured) {
     material.name = texture_name(TexturePlace(surface));
     material.ps1 = {surface.tsb, surface.cba, surface.window};

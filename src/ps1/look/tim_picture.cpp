@@ -29,7 +29,8 @@ Picture picture_of(const Tim& tim) {
   picture.pixels.reserve(std::size_t{picture.width} * picture.height);
   for (std::size_t y = 0; y < picture.height; ++y) {
     const std::uint16_t* const row = tim.pixels.cells.data() + (y * tim.pixels.width);
-    for (unsigned x = 0; x < picture.width; ++x) picture.pixels.push_back(pixel_in_row(tim, row, x));
+    for (unsigned x = 0; x < picture.width; ++x)
+      picture.pixels.push_back(pixel_in_row(tim, row, x));
   }
   return picture;
 }
