@@ -70,8 +70,8 @@ void add_placement_report(const Ps1Figures& figures, Report& report) {
   report.add_if_any("collapsed", "triangles collapsed", figures.collapsed);
   report.add_if_any("given_normals", "triangles given normals", figures.given_normals);
   report.add("objects", "objects", figures.objects);
-  std::vector<std::string> textures;
-  for (const Ps1Texture& texture : figures.textures) textures.push_back(describe_texture(texture));
+  std::vector<std::string> textures(figures.textures.size());
+  std::ranges::transform(figures.textures, textures.begin(), describe_texture);
   report.add("textures", textures.empty() ? "" : "textures", textures);
   const std::uint64_t triangles = figures.strip_triangles + figures.plain_triangles;
   if (figures.is_coarse || figures.collapsed > triangles / 10) {

@@ -139,9 +139,8 @@ TEST(HmdAnimation, EveryOrderMultipliesAsWritten) {
         {0x03000919 | order << 12}, {key(0, 0), key(8, 4), stop},
         {0, 0, 0, 4096, halves(2, 4), halves(6, 300), halves(-700, 1500), 12288}, track({0}));
     Vector expected{20, 40, 60};
-    for (auto axis = orders[order].rbegin(); axis != orders[order].rend(); ++axis) {
-      expected =
-          turned(expected, *axis - 'X', angles[static_cast<std::size_t>(*axis - 'X')] / 8192);
+    for (const char axis : std::string(orders[order].rbegin(), orders[order].rend())) {
+      expected = turned(expected, axis - 'X', angles[static_cast<std::size_t>(axis - 'X')] / 8192);
     }
     EXPECT_THAT(world_at(model, 0, 0, 4).point(flipped({10, 20, 30})),
                 is_near(flipped(sum(expected, {1, 2, 3})), 0.02))
