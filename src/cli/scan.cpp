@@ -7,6 +7,7 @@
 
 #include "cli/verb.h"
 #include "core/try.h"
+#include "trilace/gallery.h"
 
 namespace trilace::cli {
 namespace {
@@ -33,13 +34,15 @@ std::vector<Report::Fact> facts_of_hit(const ScanHit& hit, bool is_extracted) {
 
 std::string text_of_hit(const ScanHit& hit, bool is_first) {
   constexpr std::string_view row = "{:6} {:>10} {:>8} {:>9}  {}\n";
-  std::string text = is_first ? fmt::format(row, "format", "offset", "length", "triangles", "in") : "";
+  std::string text =
+      is_first ? fmt::format(row, "format", "offset", "length", "triangles", "in") : "";
   std::string place = hit.source.string() + (hit.member ? ": " + *hit.member : "");
   if (!hit.files.empty()) place += " -> " + hit.files.back().string();
   text += fmt::format(row, ps1::name_of(hit.format), hit.offset, hit.length,
                       hit.triangles > 0 ? std::to_string(hit.triangles) : "", printable(place));
   if (!hit.missing_textures.empty()) {
-    text += fmt::format(row, "", "", "", "", "  missing textures: " + to_text(hit.missing_textures));
+    text +=
+        fmt::format(row, "", "", "", "", "  missing textures: " + to_text(hit.missing_textures));
   }
   return text;
 }
@@ -68,6 +71,27 @@ void add_scan_summary(Report& report, const ScanResult& result) {
   report.add_if_any("", "errors", result.errors.size());
 }
 
+/// Returns the path of its index, and adds what went wrong to the result's errors.
+std::optional<std::string> add_gallery(ScanResult& result, const std::filesystem::path& folder,
+                                       const Environment& environment) {
+  std::vector<GalleryFind> finds;
+  for (const ScanHit& hit : result.hits) {
+    finds.push_back({std::string(ps1::name_of(hit.format)), hit.source.string(), hit.member,
+                     hit.offset, hit.length, hit.triangles, hit.missing_textures});
+    for (const auto& file : hit.files)
+      finds.back().files.push_back(file.lexically_relative(folder));
+  }
+  environment.progress.clear();
+  environment.progress.start("drawing", finds.size());
+  const auto written = write_gallery(finds, folder, environment.overwrite, environment.context);
+  if (!written) {
+    result.errors.push_back(written.error().message);
+    return std::nullopt;
+  }
+  result.errors.insert(result.errors.end(), written->errors.begin(), written->errors.end());
+  return written->index.string();
+}
+
 Result<Report> run_scan(const ScanArguments& arguments, const Environment& environment) {
   ScanOptions options = arguments.options;
   options.overwrite = environment.overwrite;
@@ -76,19 +100,24 @@ Result<Report> run_scan(const ScanArguments& arguments, const Environment& envir
     environment.progress.clear();
     environment.progress.start(stage == ScanStage::scanning ? "scanning" : "extracting", total);
   };
+  const std::optional<std::filesystem::path>& folder = options.extract_to;
+  if (folder) TRILACE_CHECK(check_gallery_folder(*folder, environment.overwrite));
   TRILACE_TRY(ScanResult result, scan_files(arguments.paths, options, environment.context));
+  const auto gallery =
+      folder && !result.hits.empty() ? add_gallery(result, *folder, environment) : std::nullopt;
 
   Report report;
   add_scan_summary(report, result);
+  if (gallery) report.add("gallery", "gallery", *gallery);
   report.warnings = std::move(result.warnings);
   report.errors = std::move(result.errors);
   const auto hits = std::make_shared<const std::vector<ScanHit>>(std::move(result.hits));
-  const bool is_extracted = options.extract_to.has_value();
-  report.listing = {
-      .key = "hits",
-      .size = hits->size(),
-      .facts = [hits, is_extracted](std::size_t i) { return facts_of_hit((*hits)[i], is_extracted); },
-      .text = [hits](std::size_t i) { return text_of_hit((*hits)[i], i == 0); }};
+  const bool is_extracted = folder.has_value();
+  report.listing = {.key = "hits",
+                    .size = hits->size(),
+                    .facts = [hits, is_extracted](
+                                 std::size_t i) { return facts_of_hit((*hits)[i], is_extracted); },
+                    .text = [hits](std::size_t i) { return text_of_hit((*hits)[i], i == 0); }};
   return report;
 }
 
@@ -100,13 +129,15 @@ Verb scan_verb() {
     paths.emplace_back(text);
     return !text.empty();
   };
-  Argument extract = file_operand("--extract", "Write each find as stored, and as .glb or .png",
-                                  arguments->options.extract_to);
+  Argument extract = file_operand(
+      "--extract", "Write each find as stored and as .glb or .png, and a gallery, index.html",
+      arguments->options.extract_to);
   extract.value_name = "DIR";
-  return {"scan",
-          "Find PlayStation 1 models, images and motions in any data",
-          {{"PATHS", "PATH", "Files, folders, archives and disc images", take_path, true}, extract},
-          [arguments](const Environment& environment) { return run_scan(*arguments, environment); }};
+  return {
+      "scan",
+      "Find PlayStation 1 models, images and motions in any data",
+      {{"PATHS", "PATH", "Files, folders, archives and disc images", take_path, true}, extract},
+      [arguments](const Environment& environment) { return run_scan(*arguments, environment); }};
 }
 
 }  // namespace trilace::cli

@@ -1,10 +1,25 @@
 find_package(fmt REQUIRED)
 
 trilace_add_room(view
-  HEADERS view.h
-  SOURCES looks.cpp page.cpp page_text.cpp payload.cpp
-  USES core pack io)
+  HEADERS gallery.h render.h view.h
+  SOURCES band.cpp camera.cpp gallery.cpp looks.cpp miss_painter.cpp page.cpp page_text.cpp
+          payload.cpp render.cpp surface_painter.cpp surfaces.cpp texture.cpp
+  USES core pack jobs io)
 target_link_libraries(trilace_view PRIVATE fmt::fmt)
+
+# The gallery needs no WebAssembly. It is joined now, so that a linter finds it without a build.
+set(VIEWER ${PROJECT_SOURCE_DIR}/viewer)
+file(GLOB viewer_files CONFIGURE_DEPENDS ${VIEWER}/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${viewer_files})
+include(join_page.cmake)
+join_page(gallery.html)
+file(CONFIGURE OUTPUT gallery_page.h @ONLY CONTENT [[
+#pragma once
+namespace trilace::view {
+inline constexpr const char* gallery_template = R"page(@page@)page";
+}
+]])
+target_include_directories(trilace_view PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 option(TRILACE_VIEWER "Embed the viewer's page, if there is a compiler for WebAssembly" ON)
 set(TRILACE_WASM_DIR ${PROJECT_BINARY_DIR}/wasm CACHE PATH "Where the WebAssembly is compiled")
@@ -45,12 +60,11 @@ add_custom_target(trilace_wasm COMMAND ${CMAKE_COMMAND} --build ${TRILACE_WASM_D
   DEPENDS ${TRILACE_WASM_DIR}/CMakeCache.txt BYPRODUCTS ${TRILACE_WASM_DIR}/trilace.wasm
   COMMENT "Building the WebAssembly" VERBATIM)
 
-file(GLOB viewer_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/*)
 add_custom_command(OUTPUT embedded.cpp
-  COMMAND ${CMAKE_COMMAND} -DVIEWER=${PROJECT_SOURCE_DIR}/viewer
+  COMMAND ${CMAKE_COMMAND} -DVIEWER=${VIEWER}
           -DWASM=${TRILACE_WASM_DIR}/trilace.wasm -DOUTPUT=embedded.cpp
           -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS embed.cmake ${viewer_files} ${TRILACE_WASM_DIR}/trilace.wasm VERBATIM)
+  DEPENDS embed.cmake join_page.cmake ${viewer_files} ${TRILACE_WASM_DIR}/trilace.wasm VERBATIM)
 # A target of its own, so that the room's other sources need not wait for the WebAssembly.
 add_library(trilace_embedded OBJECT embedded.cpp)
 trilace_configure_target(trilace_embedded)

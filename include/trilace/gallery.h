@@ -1,0 +1,48 @@
+// A page of thumbnails for the models and images in a folder. It works from disk, and makes no
+// request to any network.
+
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "trilace/context.h"
+#include "trilace/result.h"
+
+namespace trilace {
+
+struct GalleryFind {
+  /// Such as "tmd".
+  std::string format;
+  /// Where it was found. Texts are UTF-8, or else Latin-1.
+  std::string source;
+  std::optional<std::string> member = {};
+  std::uint64_t offset = 0;
+  std::uint64_t length = 0;
+  std::uint64_t triangles = 0;
+  std::vector<std::string> missing_textures = {};
+  /// Relative to the gallery's folder. A `.glb` or `.png` among them is shown, and all are linked.
+  std::vector<std::filesystem::path> files = {};
+};
+
+struct WrittenGallery {
+  std::filesystem::path index;
+  /// The models that could not be shown. They are listed with no picture.
+  std::vector<std::string> errors = {};
+};
+
+/// Fails if something in the folder is in a gallery's way. The folder need not exist.
+Result<void> check_gallery_folder(const std::filesystem::path& folder, bool overwrite);
+
+/// Writes `index.html` in the folder, and what it needs in `index.files`. Progress counts finds.
+///
+/// Fails as `check_gallery_folder` does, if it is cancelled, or if the index cannot be written.
+Result<WrittenGallery> write_gallery(std::span<const GalleryFind> finds,
+                                     const std::filesystem::path& folder, bool overwrite,
+                                     const Context& context = {});
+
+}  // namespace trilace

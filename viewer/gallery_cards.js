@@ -1,0 +1,91 @@
+import { counted, element, grouped } from "./dom.js";
+
+/**
+ * @typedef {object} Find As src/view/gallery.cpp writes it.
+ * @property {string} format
+ * @property {string} source
+ * @property {string | null} member
+ * @property {number} offset
+ * @property {number} length
+ * @property {number} triangles
+ * @property {string[]} missingTextures
+ * @property {string[]} files These and the next two are relative URLs.
+ * @property {string} picture Empty if it has none.
+ * @property {string} viewer Empty for an image, and in a build without the viewer.
+ */
+
+/** @param {Find} find */
+export const nameOf = ({ source, member }) => (member ?? source).replace(/^.*\//s, "");
+
+/** @param {Find} find */
+export const originOf = ({ source, member }) => (member === null ? source : `${source}: ${member}`);
+
+/** @param {Find} find */
+export const offsetOf = ({ offset }) => `offset ${grouped(offset)}`;
+
+/** @type {(url: string, ...children: (Node | string)[]) => HTMLElement} */
+function linkTo(url, ...children) {
+  const link = element("a", "", ...children);
+  link.setAttribute("href", url);
+  return link;
+}
+
+/** @param {Find} find */
+export function imageOf(find) {
+  const image = new Image();
+  image.alt = nameOf(find);
+  image.loading = "lazy";
+  if (find.triangles === 0) {
+    image.className = "texels";
+    // Sharp squares suit an image that is enlarged, and would drop texels of one that is shrunk.
+    image.addEventListener("load", () => {
+      const fits = image.naturalWidth <= image.width && image.naturalHeight <= image.height;
+      image.classList.toggle("crisp", fits);
+    });
+  }
+  image.src = find.picture;
+  return image;
+}
+
+/** @param {Find} find */
+function reasonForNoPicture({ files, format }) {
+  if (files.length === 0) return "Not extracted";
+  return format === "tod" ? "A motion" : "No picture";
+}
+
+/** @type {(find: Find, enlarge: () => void) => HTMLElement} */
+export function cardOf(find, enlarge) {
+  const measure = element("p", "measure");
+  const bytes = counted(find.length, "byte");
+  measure.textContent = find.triangles > 0 ? counted(find.triangles, "triangle") : "\xA0";
+  let preview = element("div", "", reasonForNoPicture(find));
+  if (find.picture) {
+    const image = imageOf(find);
+    if (find.triangles === 0) {
+      image.onload = () => (measure.textContent = `${image.naturalWidth} × ${image.naturalHeight}`);
+    }
+    preview = linkTo(find.viewer || find.picture, image);
+    preview.onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      enlarge();
+    };
+  }
+  preview.className = "preview";
+
+  const facts = element(
+    "div",
+    "facts",
+    element("h2", "", nameOf(find), element("span", "format", find.format.toUpperCase())),
+    measure,
+    element("p", "origin", originOf(find)),
+    element("p", "", `${offsetOf(find)} · ${bytes}`),
+    element("p", "", ...find.files.map((url) => linkTo(url, url.replace(/^.*\./, ".")))),
+  );
+  if (find.missingTextures.length > 0) {
+    const summary = element("summary", "", counted(find.missingTextures.length, "missing texture"));
+    const lines = find.missingTextures.map((texture) => element("p", "", texture));
+    facts.append(element("details", "", summary, ...lines));
+  }
+  return element("li", "", preview, facts);
+}
