@@ -30,6 +30,9 @@ function linkTo(url, ...children) {
   return link;
 }
 
+/** @param {string} path Its lines should break after a slash. */
+const breakable = (path) => path.split(/(?<=\/)/).flatMap((step) => [step, element("wbr", "")]);
+
 /** @param {Find} find */
 export function imageOf(find) {
   const image = new Image();
@@ -78,7 +81,7 @@ export function cardOf(find, enlarge) {
     "facts",
     element("h2", "", nameOf(find), element("span", "format", find.format.toUpperCase())),
     measure,
-    element("p", "origin", originOf(find)),
+    element("p", "origin", ...breakable(originOf(find))),
     element("p", "", `${offsetOf(find)} · ${bytes}`),
     element("p", "", ...find.files.map((url) => linkTo(url, url.replace(/^.*\./, ".")))),
   );

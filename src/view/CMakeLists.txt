@@ -13,7 +13,7 @@ file(GLOB viewer_files CONFIGURE_DEPENDS ${VIEWER}/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${viewer_files})
 include(join_page.cmake)
 join_page(gallery.html)
-file(CONFIGURE OUTPUT gallery_page.h @ONLY CONTENT [[
+file(CONFIGURE OUTPUT view/gallery_page.h @ONLY CONTENT [[
 #pragma once
 namespace trilace::view {
 inline constexpr const char* gallery_template = R"page(@page@)page";

@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "core/try.h"
-#include "gallery_page.h"
 #include "io/gltf/json.h"
 #include "io/linked_files.h"
 #include "io/output_set.h"
 #include "io/png.h"
 #include "trilace/render.h"
 #include "trilace/view.h"
+#include "view/gallery_page.h"
 #include "view/page_text.h"
 
 namespace trilace {

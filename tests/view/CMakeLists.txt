@@ -18,5 +18,5 @@ trilace_configure_target(write_shared_page)
 target_link_libraries(write_shared_page PRIVATE trilace::view)
 list(APPEND environment CHROMIUM=${CHROMIUM_PROGRAM}
                         WRITE_SHARED_PAGE=$<TARGET_FILE:write_shared_page>)
-add_test(NAME View.Page COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/page.mjs)
+add_test(NAME View.Page COMMAND ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/pages.mjs)
 set_tests_properties(View.Page PROPERTIES ENVIRONMENT "${environment}")

@@ -1,0 +1,259 @@
+"""`view IN OUT.png`, and the files of the gallery."""
+
+import collections
+import json
+import re
+import urllib.parse
+
+from gltf_files import Builder, data_uri
+from playstation_input import Png
+from playstation_output import png
+from support import CASES, CommandTest, acmr, ply_mesh
+
+BACKDROP = (18, 21, 27)
+CLASSIC = [(56, 184, 88), (244, 212, 60), (116, 136, 184), (228, 52, 48)]
+COLOR_BLIND = [(24, 104, 196), (132, 200, 244), (252, 240, 168), (224, 104, 8)]
+RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
+QUARTERS = [(0.25, 0.25), (0.75, 0.25), (0.25, 0.75), (0.75, 0.75)]
+
+# Two squares side by side, whose triangles miss 3, 1, 2 and 0 times.
+RIBBON = [(0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (2, 1)]
+RIBBON_FACES = [(0, 1, 2), (2, 1, 3), (3, 4, 5), (1, 4, 3)]
+RIBBON_PLACES = [(0.65, 0.3), (0.35, 0.7), (0.85, 0.7), (0.15, 0.3)]
+
+
+class Drawing:
+    def __init__(self, path):
+        image = Png(path.read_bytes())
+        self.pixel = lambda x, y: image.pixel(x, y)[:3]
+        self.size = (image.width, image.height)
+        self.counts = collections.Counter(pixel[:3] for pixel in image.pixels())
+        places = ((x, y) for y in range(image.height) for x in range(image.width))
+        self.covered = [place for place in places if self.pixel(*place) != BACKDROP]
+
+    def at(self, *shares):
+        """The colours at shares of the way across and up the box round the mesh."""
+        xs, ys = zip(*self.covered)
+        across, up = max(xs) - min(xs), max(ys) - min(ys)
+        return [self.pixel(round(min(xs) + u * across), round(max(ys) - v * up)) for u, v in shares]
+
+
+class PictureTest(CommandTest):
+    def draw(self, mesh, *options, size="64x48"):
+        self.facts = self.report("view", mesh, "out.png", "-f", "--size", size, *options)
+        return Drawing(self.folder / "out.png")
+
+    def obj(self, points, faces):
+        lines = ["v " + " ".join(map(repr, point)) for point in points]
+        lines += ["f " + " ".join(str(corner + 1) for corner in face) for face in faces]
+        (self.folder / "in.obj").write_text("\n".join(lines) + "\n")
+        return "in.obj"
+
+    def ribbon(self, place=lambda u, v: (u, v, 0)):
+        return self.obj([place(*point) for point in RIBBON], RIBBON_FACES)
+
+    def assert_near(self, colors, expected, reach=2):
+        gaps = [abs(a - b) for pair in zip(colors, expected, strict=True) for a, b in zip(*pair)]
+        self.assertLessEqual(max(gaps), reach, (colors, expected))
+
+
+class MissPictures(PictureTest):
+    def test_faces_have_the_colour_of_their_misses(self):
+        drawing = self.draw(self.ribbon())
+        self.assertEqual((drawing.size, drawing.at(*RIBBON_PLACES)), ((64, 48), CLASSIC))
+        self.assertGreater(len(drawing.counts), 8, "edges are not smoothed")
+        self.assertEqual((self.facts["triangles_by_misses"], self.facts["acmr"]), ([1] * 4, 1.5))
+        self.assertEqual(self.draw("in.obj", "--color-blind").at(*RIBBON_PLACES), COLOR_BLIND)
+
+    def test_the_counts_are_those_of_the_cache_and_no_threads_change_a_byte(self):
+        self.write_grid("grid.obj", 12)
+        self.run_command("convert", "grid.obj", "grid.ply")
+        triangles = ply_mesh(self.folder / "grid.ply")[1]
+        pictures = []
+        for size, threads in (3, 1), (40, 1), (40, 5):
+            self.draw("grid.ply", "--cache", size, "-j", threads)
+            self.assertAlmostEqual(self.facts["acmr"], acmr(triangles, size), 3)
+            pictures.append((self.folder / "out.png").read_bytes())
+        self.assertNotEqual(pictures[0], pictures[1])
+        self.assertEqual(pictures[1], pictures[2])
+        for model in "nvidia", "amd":
+            self.draw("grid.ply", "--cache", model)
+            self.assertEqual(self.facts["acmr"], self.report("info", "grid.ply")[f"acmr_{model}"])
+
+    def test_faces_left_in_the_list_are_sheer_with_an_outline(self):
+        head = "ply\nformat ascii 1.0\nelement vertex 6\n"
+        head += "".join(f"property float {axis}\n" for axis in "xyz")
+        for name in "tristrips", "face":
+            head += f"element {name} 1\nproperty list int int vertex_indices\n"
+        rows = "".join(f"{u} {v} 0\n" for u, v in RIBBON) + "4 0 1 2 3\n3 3 4 5\n"
+        (self.folder / "in.ply").write_text(head + "end_header\n" + rows)
+        drawing = self.draw("in.ply", size="96x64")
+        self.assertEqual(self.facts["left_in_list"], 1)
+        sheer = [(own + 3 * behind) / 4 for own, behind in zip(CLASSIC[2], BACKDROP)]
+        inside, solid, rim = drawing.at((0.85, 0.7), (0.15, 0.3), (0.8, 1))
+        self.assert_near([inside, solid], [sheer, CLASSIC[3]])
+        self.assertGreater(rim[2], inside[2] + 20)
+
+    def test_place_and_scale_do_not_change_the_picture(self):
+        usual = self.draw(self.ribbon()).counts
+        for place in (
+            lambda u, v: (500000 + u / 1024, 4000000 + v / 1024, 30),
+            lambda u, v: ((u - 1) * 2.0**1023, v * 2.0**1023, 0),
+            lambda u, v: (u * 2.0**-1000, v * 2.0**-1000, 0),
+        ):
+            self.assertEqual(self.draw(self.ribbon(place)).counts, usual)
+
+    def test_a_flat_mesh_is_seen_from_its_front(self):
+        for place, *options in (
+            [lambda u, v: (-u, v, 0)],
+            [lambda u, v: (0, v, u)],
+            [lambda u, v: (u, 0, v)],
+            [lambda u, v: (0.479 * u, v, 0.878 * u)],
+            [lambda u, v: (u, 0, v), "--z-up"],
+        ):
+            self.assertEqual(self.draw(self.ribbon(place), *options).at(*RIBBON_PLACES), CLASSIC)
+
+    def test_meshes_with_no_area_give_the_backdrop(self):
+        for points, faces in (
+            ([(0, 0, 0)], []),
+            ([(7, 7, 7)] * 3, [(0, 1, 2)]),
+            ([(0, 0, 0), (1, 0, 0), (2, 0, 0)], [(0, 1, 2), (0, 0, 1)]),
+        ):
+            self.assertEqual(list(self.draw(self.obj(points, faces)).counts), [BACKDROP])
+        for size in "1x1", "300x1", "1x300":
+            self.assertTrue(self.draw(self.ribbon(), size=size).covered)
+
+    def test_bad_usage_and_files_in_the_way_are_refused(self):
+        self.ribbon()
+        for size in "0x5", "8193x1", "64", "4x4x4":
+            self.run_command("view", "in.obj", "out.png", "--size", size, exits=2)
+        self.assertIn(
+            "--z-up", self.run_command("view", "in.obj", "o.html", "--z-up", exits=2).stderr
+        )
+        self.run_command("view", "absent.obj", "out.png", exits=1)
+        self.assertEqual(self.files(), ["in.obj"])
+        (self.folder / "out.png").write_text("mine")
+        self.run_command("view", "in.obj", "out.png", exits=1)
+        self.assertEqual((self.folder / "out.png").read_text(), "mine")
+
+
+class TexturedPictures(PictureTest):
+    def setUp(self):
+        super().setUp()
+        self.scene = Builder()
+        self.scene.use("KHR_materials_unlit")
+
+    def square(self, color=(1, 1, 1, 1), z=0, image=None, nearest=True, tints=None, **material):
+        scene, corners = self.scene, [(0, 0), (1, 0), (0, 1), (1, 1)]
+        depth = z if callable(z) else lambda u: z
+        primitive = scene.primitive([(u, v, depth(u)) for u, v in corners], [0, 1, 2, 2, 1, 3])
+        primitive["attributes"]["TEXCOORD_0"] = scene.accessor([(u, 1 - v) for u, v in corners])
+        if tints:
+            primitive["attributes"]["COLOR_0"] = scene.accessor(tints)
+        base = {"baseColorFactor": color}
+        if image:
+            sampler = scene.add("samplers", magFilter=9728 if nearest else 9729)
+            source = scene.add("images", uri=data_uri(image))
+            base["baseColorTexture"] = {
+                "index": scene.add("textures", source=source, sampler=sampler)
+            }
+        primitive["material"] = scene.add(
+            "materials",
+            pbrMetallicRoughness=base,
+            extensions={"KHR_materials_unlit": {}},
+            **material,
+        )
+        scene.show(primitive)
+
+    def draw_scene(self, **options):
+        return self.draw(self.scene.save(self.folder / "in.gltf"), "--show", "textured", **options)
+
+    def test_the_nearest_face_shows_whatever_the_order(self):
+        self.square((0, 1, 0, 1), z=-0.001)
+        self.square((1, 0, 0, 1), z=lambda u: u / 200)
+        self.square((0, 0, 1, 1), z=lambda u: (1 - u) / 200)
+        self.square((0, 1, 0, 1), z=-0.002)
+        self.assertEqual(self.draw_scene().at(*QUARTERS), [BLUE, RED, BLUE, RED])
+
+    def test_texels_are_upright_and_a_mask_cuts_holes(self):
+        texels = [[(*BLUE, 255), (*WHITE, 100)], [(*RED, 255), (*GREEN, 200)]]
+        self.square(image=png(2, 2, lambda x, y: texels[y][x]), alphaMode="MASK")
+        drawing = self.draw_scene()
+        self.assertEqual(drawing.at(*QUARTERS), [RED, GREEN, BLUE, BACKDROP])
+        self.assertEqual(drawing.at((0.42, 0.42)), [RED])
+
+    def test_filtered_textures_blend_and_shrink_to_their_mean(self):
+        self.square(image=png(2, 1, lambda x, y: (255 * x, 0, 0, 255)), nearest=False)
+        self.assert_near(self.draw_scene().at((0.5, 0.5)), [(128, 0, 0)], reach=12)
+        self.square(image=png(512, 64, lambda x, y: (0, x % 2 * 255, 0, 255)), nearest=False)
+        self.assertEqual(self.draw_scene(size="24x24").at(*QUARTERS), [(0, 128, 0)] * 4)
+
+    def test_blending_comes_last_and_leaves_no_seam(self):
+        self.square((1, 0, 0, 0.25), z=0.001, alphaMode="BLEND")
+        self.square((0, 0, 1, 1))
+        diagonal = [(k / 20, 1 - k / 20) for k in range(2, 19)]
+        self.assertEqual(set(self.draw_scene().at(*QUARTERS, *diagonal)), {(64, 0, 191)})
+
+    def test_vertex_colours_are_linear_light(self):
+        self.square(tints=[(0, 0.2, 0), (1, 0.2, 0)] * 2)
+        self.assert_near(self.draw_scene().at((0.5, 0.5)), [(186, 123, 0)], reach=4)
+
+    def test_a_straight_line_of_texels_stays_straight_in_perspective(self):
+        self.square(z=lambda u: -u / 2, image=png(1, 2, lambda x, y: (255 * y, 0, 255, 255)))
+        drawing = self.draw_scene(size="128x96")
+        blue = collections.defaultdict(int)
+        for x, y in drawing.covered:
+            if drawing.pixel(x, y) == BLUE:
+                blue[x] = max(blue[x], y)
+        border = [blue[x] for x in sorted(blue)][8:-8]
+        for i, y in enumerate(border):
+            self.assertAlmostEqual(
+                y, border[0] + (border[-1] - border[0]) * i / len(border), delta=1.1
+            )
+
+    def test_linked_textures_that_are_damaged_or_outside(self):
+        (self.folder / "a").mkdir()
+        (self.folder / "red.png").write_bytes(png(1, 1, lambda x, y: (*RED, 255)))
+        (self.folder / "a/cut.png").write_bytes(png(1, 1, lambda x, y: (*RED, 255))[:40])
+        (self.folder / "a/t.obj").write_text(
+            "mtllib t.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
+        )
+        command = ("view", "a/t.obj", "out.png", "--show", "textured", "--size", "8x8")
+        (self.folder / "a/t.mtl").write_text("newmtl m\nmap_Kd ../red.png\n")
+        self.assertIn("--outside-files", self.run_command(*command, exits=1).stderr)
+        drawing = self.draw("a/t.obj", "--show", "textured", "--outside-files")
+        self.assertEqual(drawing.at(QUARTERS[0]), [RED])
+        (self.folder / "a/t.mtl").write_text("newmtl m\nmap_Kd cut.png\n")
+        self.assertIn("warning: a/t.obj: a texture of m", self.run_command(*command, "-f").stderr)
+
+
+class GalleryFiles(PictureTest):
+    MODEL = CASES / "ps1/loose/mixed.tmd"
+
+    def test_every_find_is_listed_and_every_link_leads_to_a_file(self):
+        inputs = (self.MODEL, CASES / "ps1/loose/depth0.tim")
+        report = self.report("scan", *inputs, "--extract", "./out/")
+        index = (self.folder / report["gallery"]).read_text()
+        finds = json.loads(re.search('id="data">(.*?)</script>', index, re.DOTALL)[1])
+        self.assertEqual([find["format"] for find in finds], ["tmd", "tim"])
+        for find in finds:
+            for url in filter(None, [*find["files"], find["picture"], find["viewer"]]):
+                self.assertTrue(
+                    (self.folder / "out" / urllib.parse.unquote(url.split("#")[0])).is_file()
+                )
+        self.draw(report["hits"][0]["files"][1], "--show", "textured", size="240x180")
+        thumbnail = self.folder / "out" / finds[0]["picture"]
+        self.assertEqual(thumbnail.read_bytes(), (self.folder / "out.png").read_bytes())
+
+    def test_what_is_in_the_way_is_refused_before_the_scan(self):
+        (self.folder / "out").mkdir()
+        (self.folder / "out/index.html").write_text("mine")
+        command = ("scan", self.MODEL, "--extract", "out")
+        self.assertIn("index.html: cannot write", self.run_command(*command, exits=1).stderr)
+        (self.folder / "out/index.files").symlink_to("..")
+        self.assertIn("index.files: cannot write", self.run_command(*command, "-f", exits=1).stderr)
+        self.assertEqual(len(list((self.folder / "out").iterdir())), 2)
+        self.assertEqual((self.folder / "out/index.html").read_text(), "mine")
+        (self.folder / "out/index.files").unlink()
+        self.run_command(*command, "-f")
+        self.assertIn("<!doctype html>", (self.folder / "out/index.html").read_text())
