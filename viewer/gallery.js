@@ -78,11 +78,9 @@ function applyFilter() {
 byId("filter").oninput = byId("formats").onchange = applyFilter;
 byId("close").onclick = () => detail.close();
 detail.onclose = () => detail.open || byId("enlarged").replaceChildren();
-detail.onclick = (event) => {
-  if (event.target === detail) detail.close();
-};
-detail.onkeydown = ({ key }) => {
+detail.addEventListener("click", ({ target }) => target === detail && detail.close());
+detail.addEventListener("keydown", ({ key }) => {
   if (key === "ArrowLeft") byId("previous").click();
   if (key === "ArrowRight") byId("next").click();
-};
+});
 applyFilter();
