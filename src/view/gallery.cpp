@@ -107,8 +107,10 @@ Result<void> write_pages(std::string_view entries, bool has_viewer, const fs::pa
     TRILACE_CHECK(add_text(output, folder / helpers_name / "view.html", viewer));
   }
   constexpr std::string_view mark = "@data@";
-  std::string index(gallery_template);
-  index.replace(index.find(mark), mark.size(), "[" + without_tags(entries) + "]");
+  const std::string_view page = gallery_template;
+  const std::size_t at = page.find(mark);
+  const std::string index = fmt::format("{}[{}]{}", page.substr(0, at), without_tags(entries),
+                                        page.substr(at + mark.size()));
   TRILACE_CHECK(add_text(output, folder / index_name, index));
   TRILACE_CHECK(output.commit());
   return {};
@@ -155,7 +157,7 @@ Result<WrittenGallery> write_gallery(std::span<const GalleryFind> finds,
     if (!previews[i]) written.errors.push_back(previews[i].error().message);
     const Preview preview = previews[i] ? *previews[i] : Preview{};
     has_viewer = has_viewer || !preview.viewer.empty();
-    entries += (i == 0 ? "" : ",\n") + entry_of(finds[i], preview).dump(false);
+    entries.append(i == 0 ? "" : ",\n").append(entry_of(finds[i], preview).dump(false));
   }
   TRILACE_CHECK(write_pages(entries, has_viewer, folder, overwrite));
   return written;
