@@ -25,6 +25,8 @@ struct ViewOptions {
   std::vector<std::string> reading_arguments = {};
   /// Lets a texture from outside its asset's folder be copied into the page.
   bool outside_files = false;
+  /// The page opens on the textured view, whatever the format of the source.
+  bool opens_textured = false;
 };
 
 /// All that the page knows of one mesh.

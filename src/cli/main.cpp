@@ -39,6 +39,14 @@ void print_problem(const char* prefix, const std::string& message) {
   std::fprintf(stderr, "trilace: %s%s\n", prefix, printable(message).c_str());
 }
 
+std::vector<std::string> reading_arguments(const CommonFlags& flags) {
+  std::vector<std::string> words;
+  if (flags.outside_files) words.emplace_back("--outside-files");
+  for (const auto& path : flags.textures) words.push_back("--textures=" + path.string());
+  for (const auto& path : flags.motions) words.push_back("--motion=" + path.string());
+  return words;
+}
+
 Result<Report> run_verb(const Verb& verb, const CommonFlags& flags, ThreadPool& pool) {
   TRILACE_TRY(const auto companions, open_ps1_companions(flags.textures, flags.motions));
   ProgressBar progress(!flags.quiet && isatty(STDERR_FILENO) != 0);
@@ -46,7 +54,8 @@ Result<Report> run_verb(const Verb& verb, const CommonFlags& flags, ThreadPool& 
                    flags.outside_files,
                    {.executor = &pool, .progress = &progress},
                    progress,
-                   companions.get()});
+                   companions.get(),
+                   reading_arguments(flags)});
 }
 
 bool print_report(const Report& report, const CommonFlags& flags, ThreadPool& pool) {

@@ -96,6 +96,7 @@ Result<Report> run_scan(const ScanArguments& arguments, const Environment& envir
   ScanOptions options = arguments.options;
   options.overwrite = environment.overwrite;
   options.outside_files = environment.outside_files;
+  options.companions = environment.companions;
   options.on_stage = [&](ScanStage stage, std::uint64_t total) {
     environment.progress.clear();
     environment.progress.start(stage == ScanStage::scanning ? "scanning" : "extracting", total);

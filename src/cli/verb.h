@@ -37,6 +37,8 @@ struct Environment {
   ProgressBar& progress;
   /// What `--textures` and `--motion` name.
   Ps1Companions* companions = nullptr;
+  /// The flags that change how a mesh is read, as another command line would repeat them.
+  std::vector<std::string> reading_arguments = {};
 
   ReadOptions reading() const { return {outside_files, context.executor, companions}; }
 };

@@ -96,10 +96,8 @@ Result<Report> run_page(const ViewFiles& files, const Environment& environment) 
   const bool opens = files.size() == 1;
   if (!opens) TRILACE_CHECK(check_page_output(files[1], environment.overwrite));
   TRILACE_CHECK(check_view_page());
-  std::vector<std::string> reading_arguments;
-  if (environment.outside_files) reading_arguments.emplace_back("--outside-files");
   TRILACE_TRY(ViewPayload payload,
-              read_view_payload(files[0], environment.reading(), reading_arguments));
+              read_view_payload(files[0], environment.reading(), environment.reading_arguments));
   TRILACE_TRY(const std::string page, view_page(payload));
   TRILACE_TRY(const std::filesystem::path path, opens ? private_page_path() : files[1]);
   TRILACE_TRY(const WrittenFiles written, write_view(page, path, environment.overwrite));

@@ -1,6 +1,7 @@
 find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(Iconv REQUIRED)
+find_package(JPEG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 
@@ -8,9 +9,9 @@ trilace_add_room(io
   HEADERS header_options.h lace_file.h mesh_file.h number_rows.h ps1_files.h
   SOURCES mesh_file.cpp
           # Shared by the formats
-          corner_tree.cpp decimal.cpp decoding.cpp linked_files.cpp mesh_builder.cpp names.cpp
-          output_set.cpp png.cpp polygon.cpp sink.cpp source.cpp system_posix.cpp text_cursor.cpp
-          writing.cpp
+          corner_tree.cpp decimal.cpp decoding.cpp jpeg.cpp linked_files.cpp mesh_builder.cpp
+          names.cpp output_set.cpp png.cpp polygon.cpp sink.cpp source.cpp system_posix.cpp
+          text_cursor.cpp writing.cpp
           # Lists of rays and points
           number_rows.cpp row_fields.cpp row_parser.cpp
           # The formats
@@ -33,14 +34,16 @@ trilace_add_room(io
           stl_reader.cpp stl_text_reader.cpp stl_writer.cpp
           strip_file.cpp
   USES core pack ps1)
+# In a larger unit the compiler inlines less of its inner loop, which costs a quarter of its speed.
+set_source_files_properties(obj_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_subdirectory(ps1)
 add_subdirectory(ps1_output)
-target_link_libraries(trilace_io PRIVATE fmt::fmt Iconv::Iconv PNG::PNG
+target_link_libraries(trilace_io PRIVATE fmt::fmt Iconv::Iconv JPEG::JPEG PNG::PNG
                                          $<BUILD_INTERFACE:FastFloat::fast_float>
                                          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # For the installed package: what a program that links the static library needs too.
-list(APPEND TRILACE_PACKAGES fmt Iconv PNG)
-list(APPEND TRILACE_LIBRARIES fmt png)
+list(APPEND TRILACE_PACKAGES fmt Iconv JPEG PNG)
+list(APPEND TRILACE_LIBRARIES fmt jpeg png)
 
 # A decoder of compressed meshes: an option that starts on where the library is found.
 macro(trilace_optional_decoder option package)

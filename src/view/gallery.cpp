@@ -71,10 +71,11 @@ Result<Preview> write_preview(const GalleryFind& find, std::size_t number, const
   TRILACE_CHECK(add_text(output, folder / preview.picture, png));
   if (check_view_page()) {
     TRILACE_TRY(const ViewPayload payload,
-                view_payload(loaded.mesh, {model->filename().string(), *model}));
-    TRILACE_CHECK(
-        add_text(output, folder / helpers_name / fmt::format("{}.js", number),
-                 view_script(payload) + "trilacePayload.about.firstView = 'textured';\n"));
+                view_payload(loaded.mesh, {.title = model->filename().string(),
+                                           .source = *model,
+                                           .opens_textured = true}));
+    TRILACE_CHECK(add_text(output, folder / helpers_name / fmt::format("{}.js", number),
+                           view_script(payload)));
     preview.viewer = fmt::format("{}/view.html#{}.js", helpers_name, number);
   }
   TRILACE_CHECK(output.commit());

@@ -53,7 +53,7 @@ void describe_source(const ViewOptions& options, Json& about) {
   };
   about.edit("stripName") = as_utf8(output(".strip"));
   about.edit("hasLinearColors") = format && format->is_gltf;
-  about.edit("firstView") = first_view_of(format);
+  about.edit("firstView") = options.opens_textured ? "textured" : first_view_of(format);
   if (source.empty()) return;
   const std::string input = operand(source);
   std::string reading;

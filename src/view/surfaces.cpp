@@ -4,9 +4,9 @@
 
 #include "core/try.h"
 #include "core/vector_math.h"
+#include "io/jpeg.h"
 #include "io/linked_files.h"
 #include "io/png.h"
-#include "io/ps1_output/jpeg.h"
 #include "view/looks.h"
 
 namespace trilace::view {

@@ -405,7 +405,7 @@ class ScanArchives(ScanTest):
 
 class ScanExtraction(ScanTest):
     def written(self, folder="out"):
-        paths = (self.folder / folder).rglob("*")
+        paths = (p for p in (self.folder / folder).rglob("*") if "/index." not in str(p))
         return {str(p.relative_to(self.folder)): p.read_bytes() for p in paths if p.is_file()}
 
     def test_each_find_is_written_as_stored_and_converted(self):
@@ -429,6 +429,8 @@ class ScanExtraction(ScanTest):
         first, written = self.report(*command, "-j", 1), self.written("in/out")
         changed = self.folder / first["hits"][0]["files"][1]
         changed.write_bytes(b"mine")
+        (self.folder / "in/out/index.html").unlink()
+        shutil.rmtree(self.folder / "in/out/index.files")
         refused = self.report(*command, exits=1)
         self.assertEqual(len(refused["errors"]), len(first["hits"]))
         self.assertEqual(changed.read_bytes(), b"mine")

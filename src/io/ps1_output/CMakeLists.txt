@@ -1,6 +1,1 @@
-find_package(JPEG REQUIRED)
-target_sources(trilace_io PRIVATE jpeg.cpp model_writer.cpp texture_pictures.cpp)
-target_link_libraries(trilace_io PRIVATE JPEG::JPEG)
-list(APPEND TRILACE_PACKAGES JPEG)
-list(APPEND TRILACE_LIBRARIES jpeg)
-return(PROPAGATE TRILACE_PACKAGES TRILACE_LIBRARIES)
+target_sources(trilace_io PRIVATE model_writer.cpp texture_pictures.cpp)

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/try.h"
+#include "io/jpeg.h"
 #include "io/linked_files.h"
 #include "io/png.h"
-#include "io/ps1_output/jpeg.h"
 #include "io/source.h"
 
 namespace trilace::io {

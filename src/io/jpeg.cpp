@@ -1,4 +1,4 @@
-#include "io/ps1_output/jpeg.h"
+#include "io/jpeg.h"
 
 #include <fmt/core.h>
 
