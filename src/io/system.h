@@ -3,9 +3,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -23,6 +26,26 @@ struct FileContents {
 };
 
 Result<FileContents> load_file(const std::filesystem::path& path);
+
+/// If the bytes are mapped, takes their pages out of this process's memory until they are next
+/// read.
+void drop_pages(const FileContents& part);
+
+/// A file that has no name, and so goes with the process. Null where the system cannot make one, or
+/// could not name it later.
+std::FILE* open_unnamed_file(const std::filesystem::path& folder);
+/// Returns 0 or an error number.
+int name_file(std::FILE* unnamed, const std::filesystem::path& path);
+
+/// A file to write and read back, which has no name and goes with the process. If it is null,
+/// `errno` says why.
+std::FILE* open_scratch_file(const std::filesystem::path& folder);
+/// Several threads may call these on one file. They return 0 or an error number.
+int read_at(std::FILE* file, std::uint64_t offset, std::span<std::byte> bytes);
+int write_at(std::FILE* file, std::uint64_t offset, std::span<const std::byte> bytes);
+
+/// A hint to give the system back the memory that has been freed.
+void release_freed_memory();
 
 /// Reads to its end. The error names it `name`.
 Result<FileContents> load_standard_input(std::string_view name);

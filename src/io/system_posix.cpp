@@ -6,6 +6,9 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <array>
 #include <cerrno>
@@ -38,12 +41,17 @@ class Descriptor {
 
 std::size_t page_size() { return static_cast<std::size_t>(sysconf(_SC_PAGESIZE)); }
 
+struct Unmapper {
+  std::size_t length;
+  void operator()(void* memory) const { munmap(memory, length); }
+};
+
 // The file is laid over a longer run of zero pages, which supplies the padding.
 std::optional<FileContents> map_file(int file, std::size_t size) {
   const std::size_t length = page_size() + size + file_padding;
   void* start = mmap(nullptr, length, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) return std::nullopt;
-  std::shared_ptr<void> owner(start, [length](void* memory) { munmap(memory, length); });
+  std::shared_ptr<void> owner(start, Unmapper{length});
   char* contents = static_cast<char*>(start) + page_size();
   if (mmap(contents, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, file, 0) == MAP_FAILED) {
     return std::nullopt;
@@ -88,6 +96,19 @@ std::optional<std::string> converted(std::string_view text, const char* from_cod
   if (unread != 0) return std::nullopt;
   result.resize(result.size() - unwritten);
   return result;
+}
+
+/// Repeats `pread` or `pwrite` until all the bytes have gone.
+template <class Byte, class Transfer>
+int transfer_all(std::FILE* file, std::uint64_t offset, std::span<Byte> bytes, Transfer transfer) {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = transfer(fileno(file), &bytes[done], bytes.size() - done,
+                                   static_cast<off_t>(offset + done));
+    if (count == 0) return EIO;
+    if (count > 0) done += static_cast<std::size_t>(count);
+    if (count < 0 && errno != EINTR) return errno;
+  }
+  return 0;
 }
 
 Error read_failure(std::string_view name, std::string_view cause) {
@@ -138,6 +159,54 @@ Result<FileContents> load_file(const std::filesystem::path& path) {
   if (!contents) contents = copy_file(file.number(), size);
   if (!contents) return failure(std::generic_category().message(errno));
   return *std::move(contents);
+}
+
+void drop_pages(const FileContents& part) {
+  if (std::get_deleter<Unmapper>(part.owner) == nullptr) return;
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(part.bytes.data()) % page_size();
+  madvise(const_cast<char*>(part.bytes.data()) - lead, lead + part.bytes.size(), MADV_DONTNEED);
+}
+
+std::FILE* open_unnamed_file([[maybe_unused]] const std::filesystem::path& folder) {
+#ifdef O_TMPFILE
+  if (access("/proc/self/fd", X_OK) != 0) return nullptr;
+  const int file = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  if (file >= 0) return fdopen(file, "wb");
+#endif
+  return nullptr;
+}
+
+int name_file(std::FILE* unnamed, const std::filesystem::path& path) {
+  const std::string own = fmt::format("/proc/self/fd/{}", fileno(unnamed));
+  return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
+}
+
+std::FILE* open_scratch_file(const std::filesystem::path& folder) {
+  int file = -1;
+#ifdef O_TMPFILE
+  file = open(folder.c_str(), O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
+#endif
+  if (file < 0) {
+    std::string name = (folder / ".trilace-XXXXXX").string();
+    file = mkostemp(name.data(), O_CLOEXEC);
+    if (file < 0) return nullptr;
+    unlink(name.c_str());
+  }
+  return fdopen(file, "r+b");
+}
+
+int read_at(std::FILE* file, std::uint64_t offset, std::span<std::byte> bytes) {
+  return transfer_all(file, offset, bytes, pread);
+}
+
+int write_at(std::FILE* file, std::uint64_t offset, std::span<const std::byte> bytes) {
+  return transfer_all(file, offset, bytes, pwrite);
+}
+
+void release_freed_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 Result<FileContents> load_standard_input(std::string_view name) {
