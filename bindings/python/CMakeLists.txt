@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(trilace_python LANGUAGES CXX)
+
+set(TRILACE_PREFIX "" CACHE PATH "An installed static build of this version, to save compiling it")
+if(TRILACE_PREFIX)
+  find_package(trilace REQUIRED PATHS ${TRILACE_PREFIX} NO_DEFAULT_PATH)
+  set(command ${TRILACE_PREFIX}/bin/trilace${CMAKE_EXECUTABLE_SUFFIX})
+else()
+  set(TRILACE_FILES ON)
+  set(BUILD_SHARED_LIBS OFF)
+  add_subdirectory(../.. library EXCLUDE_FROM_ALL)
+  add_custom_target(command ALL DEPENDS trilace)
+  set(command $<TARGET_FILE:trilace>)
+endif()
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS
+  native/files.cpp native/laces.cpp native/meshes.cpp native/module.cpp native/ordering.cpp)
+set_target_properties(_native PROPERTIES UNITY_BUILD ON)
+target_compile_options(_native PRIVATE -Wall -Wextra -Wconversion -Wshadow
+                                       $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+find_package(fmt REQUIRED)
+target_include_directories(_native PRIVATE ../../src)
+target_link_libraries(_native PRIVATE trilace::trilace fmt::fmt)
+
+install(TARGETS _native LIBRARY DESTINATION trilace)
+# One copy is on the path, and starts without Python. The package can always find the other.
+install(PROGRAMS ${command} DESTINATION ${SKBUILD_SCRIPTS_DIR})
+install(PROGRAMS ${command} DESTINATION trilace/bin)

@@ -1,0 +1,80 @@
+#include "binding.h"
+#include "trilace/lace_file.h"
+#include "trilace/scan.h"
+
+namespace trilace::python {
+namespace {
+
+/// Whether the format is read, and whether it is written.
+nb::tuple uses_of(const Path& path) {
+  const Result<FileFormat> format = format_of(path);
+  return nb::make_tuple(format && format->is_readable, format && format->is_writable);
+}
+
+nb::tuple load_mesh(const Path& path, bool outside_files, unsigned threads) {
+  LoadedMesh loaded = run(threads, [&](const Context& context) {
+    return read_mesh(path, {outside_files, context.executor});
+  });
+  return nb::make_tuple(std::move(loaded.mesh), texts_of(loaded.warnings));
+}
+
+nb::tuple save_mesh(const Mesh& mesh, const Path& path, bool overwrite, Encoding encoding,
+                    bool outside_files) {
+  const WrittenFiles written = run(1, [&](const Context&) {
+    return write_mesh(mesh, path, {overwrite, encoding, outside_files});
+  });
+  return nb::make_tuple(written.paths, texts_of(written.not_kept));
+}
+
+nb::tuple open_file(const Path& path, std::size_t budget, bool outside_files, unsigned threads) {
+  QueryableFile file = run(threads, [&](const Context& context) {
+    return open_for_queries(path, {.memory_budget = budget}, {outside_files, context.executor},
+                            context);
+  });
+  return nb::make_tuple(std::move(file.lace), texts_of(file.warnings));
+}
+
+nb::tuple pack_paths(const std::vector<Path>& inputs, const Path& output,
+                     const PackOptions& options, bool overwrite, bool outside_files,
+                     unsigned threads) {
+  const PackedFiles packed = run(threads, [&](const Context& context) {
+    return pack_files(
+        inputs, output,
+        {.pack = options, .read = {outside_files, context.executor}, .overwrite = overwrite},
+        context);
+  });
+  return nb::make_tuple(nb::make_tuple(packed.contents.triangles, packed.collapsed, packed.dropped,
+                                       packed.contents.max_error),
+                        texts_of(packed.warnings), texts_of(packed.written.not_kept));
+}
+
+nb::tuple scan_paths(const std::vector<Path>& paths, const std::optional<Path>& extract_to,
+                     bool overwrite, bool outside_files, unsigned threads) {
+  const ScanResult result = run(threads, [&](const Context& context) {
+    return scan_files(paths, {extract_to, overwrite, outside_files}, context);
+  });
+  nb::list hits;
+  for (const ScanHit& hit : result.hits) {
+    hits.append(nb::make_tuple(hit.source, hit.member ? text_of(*hit.member) : nb::none(),
+                               hit.offset, hit.length, std::string(ps1::name_of(hit.format)),
+                               hit.triangles, hit.files, texts_of(hit.missing_textures)));
+  }
+  return nb::make_tuple(hits, texts_of(result.warnings), texts_of(result.errors));
+}
+
+}  // namespace
+
+void bind_files(nb::module_& module) {
+  nb::enum_<Encoding>(module, "Encoding")
+      .value("binary", Encoding::usual)
+      .value("ascii", Encoding::ascii)
+      .value("big_endian", Encoding::big_endian);
+  module.def("format_uses", uses_of);
+  module.def("load", load_mesh);
+  module.def("save", save_mesh);
+  module.def("open_file", open_file);
+  module.def("pack_files", pack_paths);
+  module.def("scan", scan_paths, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+}
+
+}  // namespace trilace::python

@@ -1,0 +1,122 @@
+// Python never changes a `Mesh`, so its arrays can be lent, and jobs can read it without the GIL.
+
+#include <algorithm>
+
+#include "binding.h"
+#include "trilace/inspect_mesh.h"
+#include "trilace/view.h"
+
+namespace trilace::python {
+namespace {
+
+template <class Row, class Scalar>
+void copy_rows(const Input<Scalar>& array, std::vector<Row>& target) {
+  const std::span rows = rows_of<Row>(array);
+  target.assign(rows.begin(), rows.end());
+}
+
+Mesh make_mesh(const Input<double>& positions, bool is_float, const Input<std::uint32_t>& indices,
+               const Input<float>& normals, const Input<float>& uvs, const Input<float>& colors) {
+  return run(1, [&](const Context&) -> Result<Mesh> {
+    Mesh mesh;
+    mesh.precision = is_float ? Precision::float32 : Precision::float64;
+    copy_rows(positions, mesh.positions);
+    copy_rows(normals, mesh.normals);
+    copy_rows(uvs, mesh.uvs);
+    copy_rows(colors, mesh.colors);
+    if (indices.size() > 0) copy_rows(indices, mesh.parts.emplace_back().list);
+    if (const Result<void> checked = check_mesh(mesh); !checked) return checked.error();
+    return mesh;
+  });
+}
+
+template <class Scalar, class Row>
+nb::object lend(nb::handle owner, const std::vector<Row>& rows) {
+  return Rows{owner, rows.size(), sizeof(Row)}.view(
+      reinterpret_cast<const Scalar*>(rows.data()),
+      sizeof(Row) == sizeof(Scalar) ? 0 : sizeof(Row) / sizeof(Scalar));
+}
+
+nb::dict mesh_contents(const Mesh& mesh) {
+  const nb::object owner = nb::find(mesh);
+  nb::list custom;
+  for (const CustomAttribute& attribute : mesh.custom_attributes) {
+    custom.append(nb::make_tuple(text_of(attribute.name), static_cast<int>(attribute.type),
+                                 attribute.components, lend<std::uint8_t>(owner, attribute.bytes)));
+  }
+  nb::list parts;
+  for (const Part& part : mesh.parts) {
+    parts.append(nb::make_tuple(static_cast<std::int32_t>(part.material), count_triangles(part),
+                                lend<std::uint32_t>(owner, part.strips),
+                                lend<std::uint32_t>(owner, part.list)));
+  }
+  nb::list materials;
+  for (const Material& material : mesh.materials) materials.append(text_of(material.name));
+  nb::dict contents;
+  contents["positions"] = lend<double>(owner, mesh.positions);
+  contents["normals"] = lend<float>(owner, mesh.normals);
+  contents["uvs"] = lend<float>(owner, mesh.uvs);
+  contents["colors"] = lend<float>(owner, mesh.colors);
+  contents["custom"] = custom;
+  contents["parts"] = parts;
+  contents["materials"] = materials;
+  return contents;
+}
+
+nb::object drawn_indices(const Mesh& mesh) {
+  std::vector<std::uint32_t> indices;
+  run_interruptibly(1, [&](const Context&) {
+    indices.reserve(3 * count_triangles(mesh));
+    for (const Part& part : mesh.parts)
+      for_each_triangle(part, [&](auto... corners) { (indices.push_back(corners), ...); });
+  });
+  return array_of<const std::uint32_t>(std::move(indices));
+}
+
+nb::dict analyze(const Mesh& mesh, unsigned threads) {
+  const MeshSummary summary =
+      run(threads, [&](const Context& context) { return inspect_mesh(mesh, context); });
+  const DrawFigures& figures = summary.figures;
+  nb::dict facts;
+  facts["triangles"] = figures.triangles;
+  facts["vertices"] = mesh.positions.size();
+  facts["unused_vertices"] = mesh.positions.size() - figures.vertices;
+  facts["min"] = nb::tuple(nb::cast(summary.min));
+  facts["max"] = nb::tuple(nb::cast(summary.max));
+  facts["degenerate_triangles"] = summary.defects.degenerate_triangles;
+  facts["duplicate_triangles"] = summary.defects.duplicate_triangles;
+  facts["non_manifold_edges"] = summary.defects.non_manifold_edges;
+  facts["flipped_edges"] = summary.defects.flipped_edges;
+  facts["border_edges"] = summary.defects.border_edges;
+  facts["strips"] = figures.strips;
+  facts["indices_per_triangle"] = figures.indices_per_triangle();
+  facts["acmr"] = figures.acmr(0);
+  facts["acmr_nvidia"] = figures.acmr(1);
+  facts["acmr_amd"] = figures.acmr(2);
+  facts["misses_per_vertex"] = figures.misses_per_vertex(0);
+  facts["overdraw"] = summary.overdraw;
+  facts["overfetch"] = summary.overfetch;
+  return facts;
+}
+
+std::string page_of(const Mesh& mesh, const nb::bytes& title) {
+  const ViewOptions options{.title = std::string(title.c_str(), title.size())};
+  return run(1, [&](const Context&) -> Result<std::string> {
+    const Result<ViewPayload> payload = view_payload(mesh, options);
+    if (!payload) return payload.error();
+    return view_page(*payload);
+  });
+}
+
+}  // namespace
+
+void bind_meshes(nb::module_& module) {
+  nb::class_<Mesh>(module, "Mesh")
+      .def("contents", mesh_contents)
+      .def("drawn_indices", drawn_indices)
+      .def("analyze", analyze)
+      .def("page", page_of);
+  module.def("make_mesh", make_mesh);
+}
+
+}  // namespace trilace::python

@@ -1,0 +1,123 @@
+"""Writes .lace data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TypedDict, Unpack
+
+from . import _arguments as check
+from . import _native
+from ._errors import ArgumentError, losses, warn
+from ._mesh import Mesh, MeshLike, native_mesh
+
+
+class PackOptions(TypedDict, total=False):
+    """As the options of `trilace pack`. At most one of the first three sets the grid."""
+
+    max_error: float
+    grid_step: float
+    bits: int
+    cell_size: float
+    source_ids: bool
+    positions_only: bool
+    normal_bits: int
+    uv_bits: int
+
+
+@dataclass(frozen=True)
+class PackReport:
+    triangles: int
+    collapsed: int
+    """Stored, but the grid has left them without area."""
+    dropped: int
+    """Left out, since two of their corners are at one position."""
+    max_error: float
+    """No vertex has moved further."""
+
+
+@dataclass(frozen=True)
+class Packed(PackReport):
+    data: memoryview = field(repr=False)
+    """A whole .lace file."""
+
+    def __bytes__(self) -> bytes:
+        return bytes(self.data)
+
+
+def _length(name: str, value: float | None) -> float:
+    """The library takes 0 for none."""
+    if value is not None and not value > 0:
+        raise ArgumentError(f"{name} must be a positive number, not {value}")
+    return float(value or 0)
+
+
+def _pack_options(
+    *,
+    max_error: float | None = None,
+    grid_step: float | None = None,
+    bits: int | None = None,
+    cell_size: float | None = None,
+    source_ids: bool = False,
+    positions_only: bool = False,
+    normal_bits: int = 10,
+    uv_bits: int = 14,
+) -> _native.PackOptions:
+    return _native.PackOptions(
+        _length("max_error", max_error),
+        _length("grid_step", grid_step),
+        0 if bits is None else check.count("bits", bits, 30, least=8),
+        _length("cell_size", cell_size),
+        bool(source_ids),
+        bool(positions_only),
+        check.count("normal_bits", normal_bits),
+        check.count("uv_bits", uv_bits),
+    )
+
+
+def pack(
+    mesh: MeshLike,
+    path: check.PathLike | None = None,
+    *,
+    overwrite: bool = False,
+    threads: int = 0,
+    **options: Unpack[PackOptions],
+) -> Packed:
+    """Compresses a mesh with its spatial index, and writes it to `path` if there is one.
+
+    Hits name triangles in unpacked order, unless `source_ids` is set.
+    """
+    target = None if path is None else check.path_of(path)
+    if target and target.suffix.lower() != ".lace":
+        raise ArgumentError(f"{target}: the output's name must end in .lace")
+    data, triangles, collapsed, dropped, max_error = _native.pack(
+        native_mesh(mesh),
+        target,
+        bool(overwrite),
+        _pack_options(**options),
+        check.thread_count(threads),
+    )
+    if isinstance(mesh, Mesh) and mesh.attributes:
+        warn(losses(target or "packed data", ["custom attributes"]))
+    return Packed(triangles, collapsed, dropped, max_error, data.data)
+
+
+def pack_files(
+    inputs: check.PathLike | Iterable[check.PathLike],
+    path: check.PathLike,
+    *,
+    overwrite: bool = False,
+    outside_files: bool = False,
+    threads: int = 0,
+    **options: Unpack[PackOptions],
+) -> PackReport:
+    """As `trilace pack`: meshes keep their names and instances, and .lace files join."""
+    target = check.path_of(path)
+    figures, warnings, not_kept = _native.pack_files(
+        check.paths_of(inputs),
+        target,
+        _pack_options(**options),
+        bool(overwrite),
+        bool(outside_files),
+        check.thread_count(threads),
+    )
+    warn(warnings + losses(target, not_kept))
+    return PackReport(*figures)
