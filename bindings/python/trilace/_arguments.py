@@ -55,7 +55,9 @@ def vectors(name: str, values: ArrayLike) -> NDArray[Any]:
 
 def native(array: NDArray[Any], dtype: type[Scalar]) -> NDArray[Scalar]:
     """Contiguous, aligned and in this machine's byte order."""
-    return np.require(array, dtype, "CA")
+    # What overflows becomes infinite, which is refused later.
+    with np.errstate(over="ignore"):
+        return np.require(array, dtype, ["C", "A"])
 
 
 def indices(triangles: ArrayLike, vertex_count: int | None) -> tuple[NDArray[np.uint32], int]:

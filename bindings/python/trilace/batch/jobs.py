@@ -1,0 +1,197 @@
+"""Finds the inputs, and names their outputs."""
+
+import glob
+import itertools
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from .. import __version__, _native
+from .links import PS1_FILES, tracks_of
+from .places import Place
+
+
+@dataclass(frozen=True)
+class Settings:
+    verb: str
+    out: Place
+    options: tuple[str, ...] = ()
+    """For the command."""
+    given: tuple[tuple[str, Place], ...] = ()
+    """Its options that name files or folders."""
+    extension: str | None = None
+    overwrite: bool = False
+    threads: int = 1
+    version: str = __version__
+
+
+@dataclass(frozen=True)
+class Job:
+    sources: tuple[Place, ...]
+    """In one folder. Only a scan has several."""
+    output: str
+    """The way from the output folder to the main file, or to a scan's own folder."""
+
+    @property
+    def source(self) -> Place:
+        return self.sources[0]
+
+
+@dataclass
+class Outcome:
+    """Of one step of a job."""
+
+    facts: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    was_finished: bool = False
+
+
+class Refusal(Exception):
+    """Its message is whole."""
+
+
+def message_of(error: BaseException, about: object) -> str:
+    if isinstance(error, Refusal):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename2 or error.filename or about}: {error.strerror}"
+    return f"{about}: {type(error).__name__}: {error}"
+
+
+def files_below(folder: Place, skipped: Place, errors: list[str]) -> Iterator[Place]:
+    try:
+        entries = list(folder.entries())
+    except OSError as error:
+        errors.append(message_of(error, folder))
+        return
+    for place, is_folder in entries:
+        if not is_folder:
+            yield place
+        elif place != skipped:
+            yield from files_below(place, skipped, errors)
+
+
+def _grouped(jobs: Iterable[Job], key: Callable[[Job], object]) -> list[list[Job]]:
+    groups = defaultdict(list)
+    for job in jobs:
+        groups[key(job)].append(job)
+    return list(groups.values())
+
+
+class Plan:
+    """The jobs are in the order of the inputs, and by name within a folder or a pattern."""
+
+    def __init__(self, inputs: Iterable[str], settings: Settings) -> None:
+        self.settings = settings
+        self.errors: list[str] = []
+        self.warnings: list[str] = []
+        ways: dict[Place, str] = {}
+        for text in inputs:
+            try:
+                for place, way in self._expand(text):
+                    ways.setdefault(place, way)
+            # Each file system has exceptions of its own.
+            except Exception as error:
+                self.errors.append(message_of(error, text))
+        jobs = self._scans(ways) if settings.verb == "scan" else self._rewrites(ways)
+        self.jobs = self._without_clashes(_set_apart(jobs))
+
+    def _expand(self, text: str) -> list[tuple[Place, str]]:
+        place, out = Place.of(text), self.settings.out
+        if place.is_file():
+            return [(place, place.name)]
+        if place.is_folder():
+            base, files = place, list(files_below(place, out, self.errors))
+        elif glob.has_magic(text):
+            base = place
+            while glob.has_magic(base.path) and not base.is_folder():
+                base = base.parent
+            pattern = posixpath.join(glob.escape(base.path), place.way_from(base))
+            matches = (Place(place.system, path) for path in sorted(place.system.glob(pattern)))
+            files = [
+                match
+                for match in matches
+                if "/." not in "/" + match.way_from(base)
+                and (base.is_inside(out) or not match.is_inside(out))
+                and match.is_file()
+            ]
+        else:
+            self.errors.append(f"{text}: there is no such file or folder")
+            return []
+        if self.settings.verb != "scan":
+            files = self._meshes_among(files, text)
+        if not files:
+            self.errors.append(f"{text}: there is nothing to {self.settings.verb}")
+        return [(file, file.way_from(base)) for file in files]
+
+    def _meshes_among(self, files: list[Place], text: str) -> list[Place]:
+        """As in the command, a format that is only read gives way to one that is written."""
+        uses = {file: _native.format_uses(Path(file.name)) for file in files}
+        plain = {file for file in files if all(uses[file]) and file.extension != ".lace"}
+        others = {file for file in files if uses[file][0]} - plain
+        if self.settings.verb == "pack":
+            others = {file for file in others if file.extension != ".lace"}
+        elif others and not self.settings.extension:
+            cause = "in formats that are only read; --to converts them"
+            self.warnings.append(f"{text}: passed over {len(others)} {cause}")
+            others = set()
+        stems = {posixpath.splitext(file.path)[0] for file in plain}
+        taken = plain | {file for file in others if posixpath.splitext(file.path)[0] not in stems}
+        return [file for file in files if file in taken]
+
+    def _rewrites(self, ways: dict[Place, str]) -> list[Job]:
+        extension = self.settings.extension
+        return [
+            Job((place,), posixpath.splitext(way)[0] + extension if extension else way)
+            for place, way in ways.items()
+        ]
+
+    def _scans(self, ways: dict[Place, str]) -> list[Job]:
+        """A sheet goes with its tracks, and a folder's loose models with their textures."""
+        tracks: set[Place] = set()
+        for sheet in (place for place in ways if place.extension == ".cue"):
+            try:
+                tracks.update(track for track in tracks_of(sheet) if track.extension != ".cue")
+            except OSError as error:
+                self.errors.append(message_of(error, sheet))
+        jobs = [
+            Job((place,), posixpath.join(posixpath.dirname(way), _scan_folder(place)))
+            for place, way in ways.items()
+            if place not in tracks
+        ]
+        groups = _grouped(jobs, lambda j: j.source.parent if j.source.extension in PS1_FILES else j)
+        return [Job(tuple(job.source for job in group), group[0].output) for group in groups]
+
+    def _without_clashes(self, jobs: list[Job]) -> list[Job]:
+        sources = {job.source for job in jobs}
+        refused = {}
+        for group in _grouped(jobs, lambda job: job.output):
+            output = self.settings.out / group[0].output
+            for job, other in zip(group, group[1:] + group[:1]):
+                if output in sources:
+                    refused[job] = f"{job.source}: its output would replace the input {output}"
+                elif job != other:
+                    refused[job] = f"{job.source}: {other.source} would also be written to {output}"
+        self.errors += refused.values()
+        return [job for job in jobs if job not in refused]
+
+
+def _scan_folder(place: Place) -> str:
+    return "loose.finds" if place.extension in PS1_FILES else f"{place.name}.finds"
+
+
+def _set_apart(jobs: list[Job]) -> list[Job]:
+    """Jobs with one output get the folders in which their inputs' paths differ."""
+    renamed = {}
+    for group in _grouped(jobs, lambda job: job.output):
+        folders = [[part for part in job.source.parent.path.split("/") if part] for job in group]
+        shared = len(list(itertools.takewhile(lambda parts: len(set(parts)) == 1, zip(*folders))))
+        if len({job.source.parent for job in group}) > 1:
+            for job, parts in zip(group, folders):
+                way = posixpath.join(*parts[shared:], posixpath.basename(job.output))
+                renamed[job] = replace(job, output=way)
+    return [renamed.get(job, job) for job in jobs]

@@ -1,0 +1,164 @@
+"""A scratch folder in which the command sees a job's files, and writes its own.
+
+Paths in it mirror the real ones, so that a way from an output to a texture holds in both.
+"""
+
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from .._command import COMMAND
+from .cluster import is_task_abandoned
+from .jobs import Job, Outcome, Refusal, Settings, files_below
+from .ledger import digest_of
+from .links import linked_from, tracks_of
+from .places import Place
+
+# These keep the paths of textures. The other formats take in the images, or drop them.
+_NAMING_TEXTURES = ".obj", ".ply", ".h", ".lace"
+
+
+def run_command(words: list[str], about: object, folder: Path | None = None) -> Outcome:
+    with subprocess.Popen(
+        [COMMAND, "--json", "-q", *words],
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    ) as process:
+        while True:
+            try:
+                report, complaint = process.communicate(timeout=0.2)
+                break
+            except subprocess.TimeoutExpired:
+                if is_task_abandoned():
+                    process.terminate()
+    if process.returncode < 0:
+        raise Refusal(f"{about}: the command stopped: {signal.strsignal(-process.returncode)}")
+    if not report:
+        cause = os.fsdecode(complaint).partition("\n")[0].removeprefix("trilace: ")
+        raise Refusal(f"{about}: {cause}")
+    facts = json.loads(report)
+    warnings, errors = facts.pop("warnings"), facts.pop("errors")
+    return Outcome(facts, warnings, errors)
+
+
+class Workshop:
+    def __init__(self, scratch: Path, settings: Settings, output: str) -> None:
+        self.scratch, self.settings = scratch.resolve(), settings
+        self.out = settings.out.under(self.scratch / "files")
+        self.output = self.out / output
+        self.names_textures = (settings.out / output).extension in _NAMING_TEXTURES
+        self.inputs: dict[Place, Path] = {}
+        self.textures: list[Path] = []
+        """Those that must go with the output, as no path leads from it to their file system."""
+
+    def _is_foreign(self, place: Place) -> bool:
+        return self.names_textures and place.system != self.settings.out.system
+
+    def path_of(self, place: Place) -> Path:
+        if self._is_foreign(place):
+            return place.under(self.out / "textures")
+        if place.is_local and not self.names_textures:
+            return Path(place.path)
+        return place.under(self.scratch / ("files" if self.names_textures else "inputs"))
+
+    def bring(self, place: Place, is_main: bool = False) -> Path:
+        file = self.path_of(place)
+        if place not in self.inputs and not os.path.lexists(file):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            # The command would refuse a companion that is a link to elsewhere.
+            if is_main and place.is_local:
+                file.symlink_to(place.path)
+            else:
+                place.copy_to(file)
+        self.inputs[place] = file
+        return file
+
+    def _bring_companion(self, place: Place, source: Place) -> Path | None:
+        if "--outside-files" in self.settings.options or place.is_inside(source.parent):
+            return self.bring(place)
+        # It is not read. A link out of the folder makes the command treat it as it would the file.
+        if not os.path.lexists(file := self.path_of(place)):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            (self.scratch / "outside").touch()
+            file.symlink_to(self.scratch / "outside")
+        return None
+
+    def _bring_linked(self, source: Place, file: Path) -> None:
+        linked = linked_from(source, file, source.extension)
+        if source.extension == ".obj":
+            linked = [p for mtl in linked for p in linked_from(mtl, self.bring(mtl), ".mtl")]
+        for place in linked:
+            copy = self._bring_companion(place, source)
+            if copy and self._is_foreign(place) and place.extension not in (".bin", ".tim", ".tod"):
+                self.textures.append(copy)
+
+    def gather(self, job: Job) -> None:
+        for source in job.sources:
+            file = self.bring(source, is_main=True)
+            if self.settings.verb != "scan":
+                self._bring_linked(source, file)
+            elif source.extension == ".cue":
+                for track in tracks_of(source):
+                    self._bring_companion(track, source)
+        for _, place in self.settings.given:
+            errors: list[str] = []
+            for item in (
+                files_below(place, self.settings.out, errors) if place.is_folder() else [place]
+            ):
+                self.bring(item)
+            if errors:
+                raise Refusal(errors[0])
+
+    def fingerprint(self) -> str:
+        return digest_of([(p, Place.of(str(file)).digest()) for p, file in self.inputs.items()])
+
+    def run(self, job: Job, *options: str) -> Outcome:
+        """Runs the verb on what `gather` has brought."""
+        settings = self.settings
+        words = [settings.verb, f"--threads={settings.threads}", *settings.options, *options]
+        words += [f"{name}={self.path_of(place)}" for name, place in settings.given]
+        self.output.parent.mkdir(parents=True, exist_ok=True)
+        file = self.inputs[job.source]
+        if settings.verb != "scan":
+            outcome = run_command([*words, str(file), str(self.output)], job.source)
+            return self.with_real_paths(outcome)
+        # Bare names keep the scratch folder's out of the gallery.
+        names = [source.name for source in job.sources]
+        words += [f"--extract={self.output}", "--", *names]
+        outcome = run_command(words, job.source, file.parent)
+        for hit in outcome.facts.get("hits", []):
+            hit["source"] = str(job.source.parent / hit["source"])
+        for messages in outcome.warnings, outcome.errors:
+            messages[:] = [
+                f"{job.source.parent}/{m}" if m.startswith(tuple(names)) else m for m in messages
+            ]
+        return self.with_real_paths(outcome)
+
+    def with_real_paths(self, outcome: Outcome) -> Outcome:
+        real = {str(self.path_of(place.parent)): str(place.parent) for place in self.inputs}
+        real[str(self.out)] = str(self.settings.out)
+        mirrored = sorted(real, key=len, reverse=True)
+
+        def mended(value: Any) -> Any:
+            if isinstance(value, str) and str(self.scratch) in value:
+                for path in mirrored:
+                    value = value.replace(path, real[path])
+            elif isinstance(value, list):
+                return [mended(item) for item in value]
+            elif isinstance(value, dict):
+                return {key: mended(item) for key, item in value.items()}
+            return value
+
+        return Outcome(mended(outcome.facts), mended(outcome.warnings), mended(outcome.errors))
+
+    def products(self) -> dict[str, Path]:
+        """By the way from the output folder, with the main file last."""
+        brought = set(self.inputs.values()).difference(self.textures)
+        files = {file for file in self.out.rglob("*") if file.is_file() and not file.is_symlink()}
+        ordered = sorted(files - brought, key=lambda file: (file == self.output, file))
+        return {file.relative_to(self.out).as_posix(): file for file in ordered}

@@ -1,0 +1,132 @@
+import dataclasses
+import html
+import pathlib
+import re
+import shutil
+
+import numpy as np
+import trilace
+import trimesh
+from support import CASES, FolderTest, acmr, drawn, terrain
+
+
+def shuffled(side):
+    positions, faces = terrain(side)
+    return trilace.Mesh(positions, np.random.default_rng(1).permutation(faces))
+
+
+def unrolled(indices):
+    for strip in np.split(indices, np.flatnonzero(indices == trilace.RESTART)):
+        strip = strip[strip != trilace.RESTART]
+        for k, (a, b, c) in enumerate(zip(strip, strip[1:], strip[2:])):
+            if len({a, b, c}) == 3:
+                yield (b, a, c) if k % 2 else (a, b, c)
+
+
+class Meshes(FolderTest):
+    def test_each_job_writes_the_bytes_of_the_command(self):
+        trilace.save(shuffled(12), "in.ply")
+        mesh = trilace.load("in.ply")
+        for result, words in [
+            (trilace.optimize(mesh), "optimize"),
+            (trilace.optimize(mesh, cache=24, effort="fast"), "optimize --cache 24 --effort fast"),
+            (
+                trilace.optimize(mesh, cache="amd", overdraw=1.1),
+                "optimize --cache amd --overdraw 1.1",
+            ),
+            (trilace.strip(mesh, threads=2), "strip"),
+            (trilace.strip(mesh, cache=None, min_strip=9), "strip --cache none --min-strip 9"),
+            (trilace.strip(mesh, max_strip=8, swaps=False), "strip --max-strip 8 --swaps no"),
+        ]:
+            [ours] = trilace.save(result, "ours.ply", overwrite=True)
+            self.command(*words.split(), "in.ply", "theirs.ply", "-f")
+            self.assertEqual(ours.read_bytes(), pathlib.Path("theirs.ply").read_bytes(), words)
+        trilace.pack_files("in.ply", "ours.lace", bits=12, source_ids=True)
+        self.command("pack", "in.ply", "theirs.lace", "--bits", "12", "--source-ids")
+        self.assertEqual(*(pathlib.Path(f"{n}.lace").read_bytes() for n in ("ours", "theirs")))
+
+    def test_analysis_is_that_of_info(self):
+        trilace.save(shuffled(6), "in.ply")
+        info = self.command("info", "in.ply")
+        for key, value in dataclasses.asdict(trilace.analyze(trilace.load("in.ply"))).items():
+            np.testing.assert_allclose(value, info[key], rtol=1e-3, err_msg=key)
+
+    def test_bare_indices_keep_their_triangles(self):
+        mesh = shuffled(20)
+        expected = drawn(mesh.positions, mesh.triangles)
+        ordered = trilace.order_triangles(mesh.triangles, cache=16)
+        self.assertLess(acmr(ordered), 0.7)
+        renumbered, sources = trilace.order_vertices(ordered)
+        self.assertEqual(renumbered[0].tolist(), [0, 1, 2])
+        self.assertEqual(drawn(mesh.positions[sources], renumbered), expected)
+        strips = trilace.make_strips(mesh.triangles)
+        self.assertEqual(drawn(mesh.positions, np.array(list(unrolled(strips.indices)))), expected)
+
+    def test_trimesh_reads_what_we_write_and_we_what_it_does(self):
+        ball = trimesh.creation.icosphere(1)
+        ball.vertices = np.round(ball.vertices * 64) / 64
+        expected = drawn(ball.vertices, ball.faces)
+        for name in "a.ply", "a.stl", "a.glb", "a.off":
+            trilace.save(ball, name)
+            theirs = trimesh.load_mesh(name, process=False)
+            self.assertEqual(drawn(theirs.vertices, theirs.faces), expected)
+            ball.export(name)
+            ours = trilace.load(name)
+            self.assertEqual(drawn(ours.positions, ours.triangles), expected)
+
+    def test_errors_have_the_messages_of_the_command(self):
+        for path, kind in [
+            (CASES / "index_past_end.obj", trilace.BadInputError),
+            (CASES / "truncated.ply", ValueError),
+            (self.folder / "absent.ply", FileNotFoundError),
+        ]:
+            with self.assertRaises(kind) as caught:
+                trilace.load(path)
+            self.assertEqual([str(caught.exception)], self.command("info", path, exits=1)["errors"])
+
+    def test_nothing_is_overwritten_or_dropped_in_silence(self):
+        mesh = shuffled(2)
+        for write, name in (trilace.save, "a.ply"), (trilace.pack, "a.lace"):
+            path = self.write(name, "mine")
+            with self.assertRaisesRegex(OSError, "already exists"):
+                write(mesh, name)
+            self.assertEqual(path.read_text(), "mine")
+            write(mesh, name, overwrite=True)
+            self.assertEqual(len(trilace.load(name).triangles), 8)
+        textured = trilace.Mesh(mesh.positions, mesh.triangles, uvs=mesh.positions[:, :2])
+        with self.assertWarnsRegex(trilace.TrilaceWarning, "not kept: UVs") as caught:
+            trilace.save(textured, "a.stl")
+        self.assertEqual(caught.filename, __file__)
+        with self.assertWarnsRegex(trilace.TrilaceWarning, "material file"):
+            trilace.load(CASES / "missing_mtl.obj")
+
+    def test_a_packed_texture_path_leads_from_the_output(self):
+        self.write("in/a.mtl", "newmtl m\nmap_Kd wall.png\n")
+        self.write("in/a.obj", "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        trilace.pack(trilace.load("in/a.obj"), "a.lace")
+        self.assertEqual(trilace.open("a.lace").contents.textures, ["in/wall.png"])
+
+    def test_a_notebook_gets_the_viewer_and_names_stay_text(self):
+        name = '</script></iframe>"><b>'
+        self.write("a.obj", f"usemtl {name}\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+        mesh = trilace.load("a.obj")
+        self.assertEqual(mesh.materials, (name,))
+        frame = re.fullmatch(r'<iframe [^<>]* srcdoc="([^<>"]*)"></iframe>', mesh._repr_html_())
+        self.assertEqual(html.unescape(frame[1]), mesh.to_html())
+        page = mesh.to_html(title=name)
+        self.assertIn("<canvas", page)
+        self.assertNotIn("</iframe>", page)
+        self.assertIn("too large", trilace.Mesh(*terrain(501))._repr_html_())
+
+    def test_scan_finds_what_the_command_does(self):
+        shutil.copy(CASES / "ps1/container.dat", ".")
+        finds = trilace.scan("container.dat", extract="out")
+        hits = self.command("scan", "container.dat")["hits"]
+        self.assertEqual(
+            [(f.offset, f.length, f.format, f.triangles) for f in finds],
+            [(h["offset"], h["length"], h["format"], h["triangles"]) for h in hits],
+        )
+        self.assertEqual(finds[0].files[0].stat().st_size, finds[0].length)
+        with self.assertRaisesRegex(trilace.ScanError, "absent.bin") as caught:
+            trilace.scan(["absent.bin", "container.dat"])
+        self.assertEqual(len(caught.exception.finds), len(hits))
