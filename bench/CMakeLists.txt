@@ -12,6 +12,10 @@ find_library(PEER_ZSTD zstd REQUIRED)
 # The peers were built against a newer C++ runtime than the system's.
 find_library(PEER_RUNTIME stdc++ PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
 
+# Said outright, since CMake warns of each system library that the peers bring a copy of.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH ${TRILACE_PEERS}/lib)
+
 add_library(bench_support STATIC samples.cpp suite.cpp)
 trilace_configure_target(bench_support)
 target_include_directories(bench_support SYSTEM PUBLIC ${TRILACE_PEERS}/include)

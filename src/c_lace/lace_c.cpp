@@ -21,7 +21,7 @@ namespace {
 
 template <class... Pointers>
 Result<void> check_given(const Pointers*... pointers) {
-  if (((pointers == nullptr) || ...)) return invalid_argument("an argument is null");
+  if (!(pointers && ...)) return invalid_argument("an argument is null");
   return {};
 }
 

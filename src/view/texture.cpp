@@ -35,7 +35,7 @@ std::istringstream words_after(const std::string& options, std::string_view opti
 }
 
 template <class T>
-T next_or(std::istream& words, T usual) {
+T next_or(std::istream& words, const T& usual) {
   T value = {};
   return words >> value ? value : usual;
 }
