@@ -7,9 +7,9 @@ trilace_add_room(pack
           codec/attribute_codes.cpp codec/attribute_guesses.cpp codec/attributes.cpp
           codec/geometry.cpp codec/labels.cpp codec/training.cpp
           format/blocks.cpp format/catalog.cpp format/lace_bytes.cpp format/outline.cpp
-          query/cell_cache.cpp query/decoded_cell.cpp query/ray_search.cpp query/ray_triangle.cpp
-          query/region_search.cpp query/search.cpp query/sweep.cpp query/trace.cpp query/tree.cpp
-          query/world.cpp
+          query/cell_cache.cpp query/decoded_cell.cpp query/query_order.cpp query/ray_search.cpp
+          query/ray_triangle.cpp query/region_search.cpp query/search.cpp query/sweep.cpp
+          query/trace.cpp query/tree.cpp query/world.cpp
           write/cells.cpp write/districts.cpp write/grid_choice.cpp write/grouping.cpp
           write/join.cpp write/pack.cpp write/shape_writer.cpp write/space.cpp write/trees.cpp
   USES core)

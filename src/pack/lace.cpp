@@ -1,12 +1,10 @@
 #include "trilace/lace.h"
 
-#include <atomic>
-#include <numeric>
-
 #include "core/checks.h"
 #include "core/try.h"
 #include "pack/cell_list.h"
 #include "pack/format/outline.h"
+#include "pack/query/batch.h"
 #include "pack/query/kernels.h"
 #include "pack/unpack.h"
 #include "trilace/pack.h"
@@ -14,6 +12,7 @@
 namespace trilace {
 namespace {
 
+using lace::QueryBatch;
 using lace::RegionSearch;
 using lace::World;
 
@@ -34,63 +33,6 @@ Result<std::vector<Overlap>> find_overlaps(RegionSearch&& search) {
   std::ranges::sort(search.overlaps, lace::comes_before);
   return std::move(search.overlaps);
 }
-
-template <class Query, class Answer>
-using AskMany = std::vector<std::uint32_t> (*)(World&, std::span<const Query>, std::span<Answer>);
-
-/// Answers a batch in chunks.
-template <class Query, class Answer>
-struct Batch {
-  World& world;
-  std::span<const Query> queries;
-  std::span<Answer> answers;
-  const char* noun;
-  /// If there is one, it takes a chunk first and returns what it leaves.
-  AskMany<Query, Answer> ask_many = nullptr;
-
-  /// `ask` takes one query and gives a `Result`.
-  template <class Ask>
-  Result<void> run(const Context& context, const Ask& ask) const {
-    if (queries.size() != answers.size())
-      return invalid_argument("there must be as many results as queries");
-    std::vector<Result<void>> outcomes((queries.size() + chunk - 1) / chunk);
-    // Chunks after one that has failed are skipped, and those before it never are.
-    std::atomic<std::size_t> failed = outcomes.size();
-    context.for_each(outcomes.size(), [&](std::size_t number) {
-      if (number > failed.load(std::memory_order_relaxed) || !context.advance(0)) return;
-      const std::size_t count = std::min(chunk, queries.size() - (number * chunk));
-      outcomes[number] = run_chunk(number * chunk, count, ask);
-      if (!outcomes[number]) failed.store(number, std::memory_order_relaxed);
-      context.advance(count);
-    });
-    for (const Result<void>& outcome : outcomes) TRILACE_CHECK(outcome);
-    return check_not_cancelled(context);
-  }
-
-  static constexpr std::size_t chunk = 2048;
-
-  template <class Ask>
-  Result<void> run_chunk(std::size_t first, std::size_t count, const Ask& ask) const {
-    std::vector<std::uint32_t> left;
-    // Rays that take turns each hold a cell, which a budget may not have room for.
-    if (ask_many != nullptr && count >= 16 && !world.cache.has_budget()) {
-      left = ask_many(world, queries.subspan(first, count), answers.subspan(first, count));
-      std::ranges::sort(left);
-    } else {
-      left.resize(count);
-      std::iota(left.begin(), left.end(), 0);
-    }
-    for (const std::uint32_t i : left) {
-      auto answer = ask(queries[first + i]);
-      if (!answer && answer.error().kind == ErrorKind::invalid_argument) {
-        return invalid_argument(std::string(noun) + " " + std::to_string(first + i) + ": " +
-                                answer.error().message);
-      }
-      TRILACE_TRY(answers[first + i], std::move(answer));
-    }
-    return {};
-  }
-};
 
 lace::ExactMeshes exact_meshes_of(Assembly& assembly) {
   lace::ExactMeshes exact{std::move(assembly.stock.positions), {}, {}};
@@ -162,39 +104,39 @@ Result<std::vector<Overlap>> Lace::overlapping(const Sphere& sphere) const {
 
 Result<void> Lace::first_hit(std::span<const Ray> rays, std::span<std::optional<Hit>> hits,
                              const Context& context) const {
-  return Batch<Ray, std::optional<Hit>>{*world_, rays, hits, "ray", rays_->first_hits}.run(
+  return QueryBatch<Ray, std::optional<Hit>>{*world_, rays, hits, "ray", rays_->first_hits}.run(
       context, [this](const Ray& ray) { return first_hit(ray); });
 }
 
 Result<void> Lace::any_hit(std::span<const Ray> rays, std::span<std::uint8_t> hits,
                            const Context& context) const {
-  return Batch<Ray, std::uint8_t>{*world_, rays, hits, "ray", rays_->any_hits}.run(
+  return QueryBatch<Ray, std::uint8_t>{*world_, rays, hits, "ray", rays_->any_hits}.run(
       context, [this](const Ray& ray) { return any_hit(ray); });
 }
 
 Result<void> Lace::all_hits(std::span<const Ray> rays, std::span<std::vector<Hit>> hits,
                             const Context& context) const {
-  return Batch<Ray, std::vector<Hit>>{*world_, rays, hits, "ray"}.run(
+  return QueryBatch<Ray, std::vector<Hit>>{*world_, rays, hits, "ray"}.run(
       context, [this](const Ray& ray) { return all_hits(ray); });
 }
 
 Result<void> Lace::nearest(std::span<const Position> points,
                            std::span<std::optional<NearestPoint>> found, double max_distance,
                            const Context& context) const {
-  return Batch<Position, std::optional<NearestPoint>>{*world_, points, found, "point"}.run(
+  return QueryBatch<Position, std::optional<NearestPoint>>{*world_, points, found, "point"}.run(
       context, [&](const Position& point) { return nearest(point, max_distance); });
 }
 
 Result<void> Lace::overlapping(std::span<const Box> boxes, std::span<std::vector<Overlap>> found,
                                const Context& context) const {
-  return Batch<Box, std::vector<Overlap>>{*world_, boxes, found, "box"}.run(
+  return QueryBatch<Box, std::vector<Overlap>>{*world_, boxes, found, "box"}.run(
       context, [this](const Box& box) { return overlapping(box); });
 }
 
 Result<void> Lace::overlapping(std::span<const Sphere> spheres,
                                std::span<std::vector<Overlap>> found,
                                const Context& context) const {
-  return Batch<Sphere, std::vector<Overlap>>{*world_, spheres, found, "sphere"}.run(
+  return QueryBatch<Sphere, std::vector<Overlap>>{*world_, spheres, found, "sphere"}.run(
       context, [this](const Sphere& sphere) { return overlapping(sphere); });
 }
 

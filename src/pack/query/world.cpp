@@ -47,6 +47,8 @@ World::World(LaceBytes bytes, const OpenOptions& options, ExactMeshes exact_mesh
       ray_reach(ray_reach_of(file.head())),
       frame(file.head().grid, file.head().root.box, {},
             exact.runs.empty() ? 0 : file.head().max_error, ray_reach),
+      bounds{file.head().grid.position_of(file.head().root.box.low),
+             file.head().grid.position_of(file.head().root.box.high)},
       is_one_mesh(file.head().root.level == 0 && file.head().root.triangles > 0),
       root(file.head().root, 0),
       context_{.memory = options.memory},

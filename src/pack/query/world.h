@@ -81,6 +81,7 @@ class World {
   /// No ray starts further from the world's origin.
   const double ray_reach;
   const Frame frame;
+  const Box bounds;
   const bool is_one_mesh;
   Slot root;
 

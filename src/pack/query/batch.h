@@ -1,0 +1,101 @@
+// Answers a batch of queries in chunks, on the context's executor.
+
+#pragma once
+
+#include <atomic>
+#include <numeric>
+
+#include "core/checks.h"
+#include "core/try.h"
+#include "pack/query/query_order.h"
+
+namespace trilace::lace {
+
+template <class Query, class Answer>
+struct QueryBatch {
+  World& world;
+  std::span<const Query> queries;
+  std::span<Answer> answers;
+  const char* noun;
+  /// If there is one, it takes a chunk first and returns the numbers of what it leaves.
+  std::vector<std::uint32_t> (*ask_many)(World&, std::span<const Query>,
+                                         std::span<Answer>) = nullptr;
+
+  /// `ask` takes one query and gives a `Result`.
+  template <class Ask>
+  Result<void> run(const Context& context, const Ask& ask) const {
+    if (queries.size() != answers.size())
+      return invalid_argument("there must be as many results as queries");
+    for (std::size_t first = 0; first < queries.size(); first += most_ordered_queries) {
+      const std::size_t count = std::min(most_ordered_queries, queries.size() - first);
+      const std::vector<std::uint32_t> order = order_queries(
+          world, count, [&](std::size_t i) { return whereabouts_of(queries[first + i], world); });
+      const auto in_order = [&](std::size_t start, std::size_t size) {
+        return answer_numbered(first, std::span(order).subspan(start, size), ask);
+      };
+      if (!order.empty() && for_chunks(count, context, in_order)) continue;
+      // After a failure too, since only the given order finds the first query that fails.
+      TRILACE_CHECK(for_chunks(count, context, [&](std::size_t start, std::size_t size) {
+        return answer(queries.subspan(first + start, size), answers.subspan(first + start, size),
+                      first + start, ask);
+      }));
+    }
+    return check_not_cancelled(context);
+  }
+
+  static Result<void> for_chunks(
+      std::size_t count, const Context& context,
+      const std::function<Result<void>(std::size_t, std::size_t)>& answer_chunk) {
+    constexpr std::size_t chunk = 2048;
+    std::vector<Result<void>> outcomes((count + chunk - 1) / chunk);
+    // Chunks after one that has failed are skipped, and those before it never are.
+    std::atomic<std::size_t> failed = outcomes.size();
+    context.for_each(outcomes.size(), [&](std::size_t number) {
+      if (number > failed.load(std::memory_order_relaxed) || !context.advance(0)) return;
+      const std::size_t size = std::min(chunk, count - (number * chunk));
+      outcomes[number] = answer_chunk(number * chunk, size);
+      if (!outcomes[number]) failed.store(number, std::memory_order_relaxed);
+      context.advance(size);
+    });
+    for (const Result<void>& outcome : outcomes) TRILACE_CHECK(outcome);
+    return check_not_cancelled(context);
+  }
+
+  template <class Ask>
+  Result<void> answer_numbered(std::size_t first, std::span<const std::uint32_t> numbers,
+                               const Ask& ask) const {
+    std::vector<Query> gathered(numbers.size());
+    std::vector<Answer> found(numbers.size());
+    for (std::size_t i = 0; i < numbers.size(); ++i) gathered[i] = queries[first + numbers[i]];
+    TRILACE_CHECK(answer(gathered, found, 0, ask));
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+      answers[first + numbers[i]] = std::move(found[i]);
+    return {};
+  }
+
+  /// An error counts the queries from `first`.
+  template <class Ask>
+  Result<void> answer(std::span<const Query> some, std::span<Answer> found, std::size_t first,
+                      const Ask& ask) const {
+    std::vector<std::uint32_t> left;
+    // Rays that take turns each hold a cell, which a budget may not have room for.
+    if (ask_many != nullptr && some.size() >= 16 && !world.cache.has_budget()) {
+      left = ask_many(world, some, found);
+      std::ranges::sort(left);
+    } else {
+      left.resize(some.size());
+      std::iota(left.begin(), left.end(), 0);
+    }
+    for (const std::uint32_t i : left) {
+      auto one = ask(some[i]);
+      if (!one && one.error().kind == ErrorKind::invalid_argument) {
+        return invalid_argument(std::string(noun) + " " + std::to_string(first + i) + ": " +
+                                one.error().message);
+      }
+      TRILACE_TRY(found[i], std::move(one));
+    }
+    return {};
+  }
+};
+
+}  // namespace trilace::lace
