@@ -167,6 +167,29 @@ TEST(Rays, TakeTurnsInALargeWorld) {
   EXPECT_GT(std::ranges::count_if(hits, &std::optional<Hit>::has_value), 100);
 }
 
+TEST(Rays, InABatchUnderABudgetDecodeFewerCellsAndAnswerInOrder) {
+  Dice dice(5);
+  const Packed packed = value_of(pack(lumpy_ball(20), {.cell_size = 0.4}));
+  const Lace whole = opened(packed);
+  std::vector<Ray> rays(1000);
+  for (Ray& ray : rays) ray = {{}, dice.vector(1)};
+  std::vector<std::optional<Hit>> expected(rays.size());
+  value_of(whole.first_hit(rays, expected));
+
+  const OpenOptions tight{.memory_budget = whole.cache_use().bytes / 2};
+  const Lace singly = opened(packed, tight);
+  for (const Ray& ray : rays) value_of(singly.first_hit(ray));
+  const Lace batched = opened(packed, tight);
+  std::vector<std::optional<Hit>> hits(rays.size());
+  value_of(batched.first_hit(rays, hits));
+  EXPECT_EQ(hits, expected);
+  EXPECT_LT(batched.cache_use().cells_decoded, singly.cache_use().cells_decoded / 2);
+
+  rays[900].origin = {-9, -9, std::nan("")};
+  rays[100].direction = {};
+  EXPECT_EQ(batched.first_hit(rays, hits).error().message, "ray 100: the ray's direction is zero");
+}
+
 /// The ball's two halves, packed apart and joined.
 Lace ball_in_tiles() {
   std::array<Packed, 2> tiles;

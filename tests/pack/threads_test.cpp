@@ -1,4 +1,3 @@
-#include <cmath>
 #include <thread>
 
 #include "pack/scenes.h"
@@ -84,25 +83,6 @@ TEST_F(Threads, AnswerWithRoomForNoCellAtAll) {
   const Lace lace = opened(packed, {.memory_budget = 1});
   query_on_four_threads(lace);
   EXPECT_LE(lace.cache_use().cells, 4);
-}
-
-TEST_F(Threads, OrderABatchSoThatABudgetDecodesFewerCells) {
-  const OpenOptions tight{.memory_budget = whole.bytes / 3};
-  const Lace singly = opened(packed, tight);
-  std::vector<Position> points;
-  for (const Ray& ray : rays) value_of(singly.nearest(points.emplace_back(ray.origin)));
-  const Lace batched = opened(packed, tight);
-  std::vector<std::optional<NearestPoint>> found(points.size());
-  value_of(batched.nearest(points, found));
-  EXPECT_EQ(found, nearest);
-  EXPECT_LT(batched.cache_use().cells_decoded, singly.cache_use().cells_decoded * 2 / 3);
-
-  std::vector<std::optional<Hit>> first(rays.size());
-  value_of(batched.first_hit(rays, first));
-  EXPECT_EQ(first, hits);
-  rays[200].origin = {-9, -9, std::nan("")};
-  rays[100].direction = {};
-  EXPECT_EQ(batched.first_hit(rays, first).error().message, "ray 100: the ray's direction is zero");
 }
 
 TEST_F(Threads, ShareABatch) {

@@ -81,9 +81,7 @@ std::vector<std::uint32_t> order_queries(
     const World& world, std::size_t count,
     const std::function<Whereabouts(std::size_t)>& whereabouts) {
   // With no budget all that can be won is the processor's cache, by many queries of a large world.
-  const bool pays = world.cache.has_budget()
-                        ? count >= 64
-                        : count >= 20'000 && world.root.link.triangles >= 1'000'000;
+  const bool pays = world.cache.has_budget() ? count >= 64 : count >= 20'000 && world.is_large();
   if (!pays || follow_each_other(world.frame, count, whereabouts)) return {};
   std::vector<std::uint64_t> entries(count);
   for (std::size_t i = 0; i < count; ++i)

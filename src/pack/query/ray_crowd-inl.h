@@ -84,8 +84,20 @@ class RayCrowd {
       step(members_[std::countr_zero(members)], members & -members);
   }
 
+  /// The others' turns then hide the wait for the node or leaf that this one has come to.
+  static HWY_INLINE void fetch_ahead(const Member& member) {
+    const void* const next =
+        member.child % 4 == leaf_child
+            ? static_cast<const void*>(member.search.leaf(member.child).coordinates(0))
+            : member.node;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < sizeof(Node); i += 64)
+      __builtin_prefetch(static_cast<const char*>(next) + i);
+  }
+
   /// Sorts members by the kind of child that each has come to.
   struct Arrivals {
+    bool fetches_ahead;
     Mask odd = 0;
     Mask high = 0;
 
@@ -97,6 +109,7 @@ class RayCrowd {
       member.node = node_at(node, child);
       member.child = child;
       member.key = key;
+      if (fetches_ahead) fetch_ahead(member);
       odd |= bit & -Mask{child & 1};
       high |= bit & -Mask{(child >> 1) & 1};
     }
@@ -111,7 +124,7 @@ class RayCrowd {
 
   TRILACE_INLINE_ALL HWY_NOINLINE void test_nodes() {
     const Mask members = std::exchange(to_test_, 0);
-    Arrivals arrivals;
+    Arrivals arrivals{world_.is_large()};
     for_each(members, [&](Member& member, Mask bit) HWY_ATTR {
       const Node* const node = member.node;
       Waiting* const top = member.top;
@@ -136,7 +149,7 @@ class RayCrowd {
     for_each(members, [&](const Member& member, Mask bit)
                           HWY_ATTR { emptied |= member.top == member.bottom ? bit : 0; });
     members ^= emptied;
-    Arrivals arrivals;
+    Arrivals arrivals{world_.is_large()};
     for_each(members, [&](Member& member, Mask bit) HWY_ATTR {
       Waiting* const top = member.top - 1;
       const std::uint32_t key = top->keys.take_least(top->keys);

@@ -13,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace trilace::lace::HWY_NAMESPACE {
 
-/// The lengths of an ordinary ray's direction, by the sum over the axes.
+/// The lengths of an ordinary ray's direction, roughly.
 inline constexpr float shortest_heading = 0x1p-20F;
 inline constexpr float longest_heading = 0x1p30F;
 /// Stands in for 0, and keeps every product finite.
@@ -31,23 +31,22 @@ class RayProbe {
  public:
   /// For a frame that is not turned. Returns whether floats can follow the ray, and it starts near.
   HWY_INLINE bool aim(const Ray& ray, const Frame& frame) {
-    float away = 0;
-    float length = 0;
-#pragma GCC unroll 3
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      double from = ray.origin[axis] - frame.origin[axis];
-      if (ray.t_min != 0) [[unlikely]] {
-        away += static_cast<float>(std::abs(from) * frame.stretch);
-        from += ray.direction[axis] * ray.t_min;
-      }
-      const auto start = static_cast<float>(from * frame.stretch);
-      const auto heading = static_cast<float>(ray.direction[axis]);
-      away += std::abs(start);
-      length += std::abs(heading);
-      set_axis(axis, start, heading, frame.margin);
+    Vector from = difference(ray.origin, frame.origin);
+    bool was_near = true;
+    if (ray.t_min != 0) [[unlikely]] {
+      was_near =
+          std::max({std::abs(from[0]), std::abs(from[1]), std::abs(from[2])}) * frame.stretch <
+          frame.neighbourhood;
+      from = sum(from, scaled(ray.direction, ray.t_min));
     }
-    // A NaN fails each of these.
-    return away < frame.neighbourhood && length > shortest_heading && length < longest_heading;
+    const Float4 start = narrowed(scaled(from, frame.stretch));
+    const Float4 heading = narrowed(ray.direction);
+    set_axes(start, heading, frame.margin);
+    // A NaN is not tame.
+    const Int4 is_tame =
+        (absolute(start) < frame.neighbourhood) & (absolute(heading) < longest_heading);
+    const Int4 is_long = absolute(heading) > shortest_heading;
+    return was_near && or_of_lanes((~is_tame & 2) | (is_long & 1)) == 1;
   }
 
   /// For any frame, and a ray that is ordinary or tamed.
@@ -58,28 +57,22 @@ class RayProbe {
       from = frame.to_grid.direction(from);
       heading = frame.to_grid.direction(heading);
     }
-#pragma GCC unroll 3
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      set_axis(axis, static_cast<float>(from[axis] * frame.stretch),
-               static_cast<float>(heading[axis]), frame.margin);
-    }
+    set_axes(narrowed(scaled(from, frame.stretch)), narrowed(heading), frame.margin);
   }
 
   HWY_INLINE void measure(const Node& node, std::size_t lane, Ints& near, Ints& far) const {
-    const auto along = [&](const Axis& axis, std::size_t side, float offset) HWY_ATTR {
-      const Floats sides =
-          hn::Load(floats, reinterpret_cast<const float*>(&node.sides) + side + lane);
-      return hn::BitCast(ints,
-                         hn::MulSub(sides, hn::Set(floats, axis.slope), hn::Set(floats, offset)));
+    const auto along = [&](std::size_t axis, const Int4& sides, const Float4& offsets) HWY_ATTR {
+      const char* const side = reinterpret_cast<const char*>(&node.sides) + wrapping(sides)[axis];
+      const Floats at = hn::Load(floats, reinterpret_cast<const float*>(side) + lane);
+      return hn::BitCast(
+          ints, hn::MulSub(at, hn::Set(floats, slopes_[axis]), hn::Set(floats, offsets[axis])));
     };
-    const auto entry = [&](const Axis& axis)
-                           HWY_ATTR { return along(axis, axis.near_side, axis.near_offset); };
-    const auto exit = [&](const Axis& axis)
-                          HWY_ATTR { return along(axis, axis.far_side, axis.far_offset); };
-    near = hn::Max(hn::Max(entry(axes_[0]), entry(axes_[1])),
-                   hn::Max(entry(axes_[2]), hn::Zero(ints)));
-    far = hn::Min(hn::Min(exit(axes_[0]), exit(axes_[1])),
-                  hn::Min(exit(axes_[2]), hn::Set(ints, limit)));
+    const auto entry = [&](std::size_t axis)
+                           HWY_ATTR { return along(axis, near_sides_, near_offsets_); };
+    const auto exit = [&](std::size_t axis)
+                          HWY_ATTR { return along(axis, far_sides_, far_offsets_); };
+    near = hn::Max(hn::Max(entry(0), entry(1)), hn::Max(entry(2), hn::Zero(ints)));
+    far = hn::Min(hn::Min(exit(0), exit(1)), hn::Min(exit(2), hn::Set(ints, limit)));
   }
 
   static bool reaches(const Node& /*node*/, std::size_t /*lane*/) { return true; }
@@ -87,26 +80,28 @@ class RayProbe {
   std::int32_t limit;
 
  private:
-  struct Axis {
-    float slope;
-    float near_offset;
-    float far_offset;
-    std::uint16_t near_side;
-    std::uint16_t far_side;
-  };
-
-  HWY_INLINE void set_axis(std::size_t axis, float start, float heading, float least_margin) {
-    const float steepness = 1 / (std::abs(heading) + least_heading);
-    const float slope = std::copysign(steepness, heading);
-    const float grown = ((std::abs(start) * start_margin) + least_margin) * steepness;
-    const auto side =
-        static_cast<std::uint32_t>((2 * axis) + (std::bit_cast<std::uint32_t>(heading) >> 31));
-    axes_[axis] = {slope, (start * slope) + grown, (start * slope) - grown,
-                   static_cast<std::uint16_t>(side * node_width),
-                   static_cast<std::uint16_t>((side ^ 1) * node_width)};
+  static HWY_INLINE Float4 narrowed(const Vector& v) {
+    return Float4{static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2]), 0};
   }
 
-  Axis axes_[3];
+  HWY_INLINE void set_axes(Float4 start, Float4 heading, float least_margin) {
+    const Float4 steepness = 1 / (absolute(heading) + least_heading);
+    const Int4 is_backward = std::bit_cast<Int4>(heading) >> 31;
+    slopes_ = std::bit_cast<Float4>(std::bit_cast<Int4>(steepness) | (is_backward << 31));
+    const Float4 grown = ((absolute(start) * start_margin) + least_margin) * steepness;
+    near_offsets_ = (start * slopes_) + grown;
+    far_offsets_ = (start * slopes_) - grown;
+    constexpr int side = sizeof(Node::sides[0]);
+    near_sides_ = Int4{0, 2 * side, 4 * side} | (is_backward & side);
+    far_sides_ = near_sides_ ^ side;
+  }
+
+  Float4 slopes_;
+  Float4 near_offsets_;
+  Float4 far_offsets_;
+  /// In bytes from a node's first.
+  Int4 near_sides_;
+  Int4 far_sides_;
 };
 
 /// Where a ray is in one tree.

@@ -76,6 +76,9 @@ class World {
   Result<DecodedCell*> load_cell(Slot& slot, const Shape& shape, CellCache::Pin& pin);
   Result<const DecodedCell::Tag*> load_tags(DecodedCell& cell, const Shape& shape);
 
+  /// Its decoded cells are more than the processor's cache holds.
+  bool is_large() const { return root.link.triangles >= 1'000'000; }
+
   const LaceBytes file;
   const ExactMeshes exact;
   /// No ray starts further from the world's origin.
