@@ -11,7 +11,8 @@ namespace trilace {
 
 /// Maps a .lace file, and reads only its header. The file must not be changed in place while it is
 /// open; trilace itself replaces files by renaming, which is safe. The options' name and owner are
-/// set here.
+/// set here. Under a memory budget the file's pages are let go once they are decoded, and an eighth
+/// of the budget is kept back for them and for the allocator's slack.
 Result<Lace> open_lace(const std::filesystem::path& path, OpenOptions options = {});
 
 struct QueryableFile {
@@ -31,6 +32,13 @@ struct PackFilesOptions {
   bool overwrite = false;
   /// Is told how many triangles are about to be packed, for a progress bar.
   std::function<void(std::uint64_t)> on_read = {};
+
+  /// If not 0, the most resident memory that packing may take, with 12 MiB counted for the program
+  /// itself. One binary PLY or STL file that needs more is sorted on disk and packed in buckets,
+  /// which takes at least 64 MiB. Any other input that needs more is refused.
+  std::size_t memory = 0;
+  /// Where it is sorted; by default beside the output. The files there have no names.
+  std::filesystem::path temporary_folder = {};
 };
 
 struct PackedFiles {

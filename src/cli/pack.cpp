@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cli/lace_report.h"
-#include "cli/verb.h"
+#include "cli/querying.h"
 #include "core/checks.h"
 #include "core/try.h"
 #include "trilace/lace_file.h"
@@ -15,6 +15,8 @@ struct PackArguments {
   /// The last is the output.
   std::vector<std::filesystem::path> paths;
   PackOptions options;
+  std::size_t memory = 0;
+  std::filesystem::path temporary_folder;
 };
 
 Result<Report> run_pack(const PackArguments& arguments, const Environment& environment) {
@@ -28,10 +30,11 @@ Result<Report> run_pack(const PackArguments& arguments, const Environment& envir
   const auto start_bar = [&](std::uint64_t triangles) {
     environment.progress.start("packing", triangles);
   };
-  TRILACE_TRY(
-      PackedFiles packed,
-      pack_files(inputs, output, {options, environment.reading(), environment.overwrite, start_bar},
-                 environment.context));
+  TRILACE_TRY(PackedFiles packed,
+              pack_files(inputs, output,
+                         {options, environment.reading(), environment.overwrite, start_bar,
+                          arguments.memory, arguments.temporary_folder},
+                         environment.context));
 
   Report report;
   report.title = fmt::format(
@@ -57,6 +60,9 @@ Verb pack_verb() {
   const auto take_path = [&paths = arguments->paths](std::string_view text) {
     return !paths.emplace_back(text).empty();
   };
+  const auto take_folder = [&folder = arguments->temporary_folder](std::string_view text) {
+    return !(folder = text).empty();
+  };
   return {
       "pack",
       "Compress meshes with their spatial index into one .lace file",
@@ -76,7 +82,11 @@ Verb pack_verb() {
             options.positions_only),
        count_option("--normal-bits", "Bits for each of a normal's two numbers (default 10)",
                     options.normal_bits, 6, 16),
-       count_option("--uv-bits", "Bits of a UV's fraction (default 14)", options.uv_bits, 6, 23)},
+       count_option("--uv-bits", "Bits of a UV's fraction (default 14)", options.uv_bits, 6, 23),
+       memory_option(
+           "The most memory to use, such as 4G; a larger binary PLY or STL is sorted on disk",
+           arguments->memory),
+       {"--temp-dir", "FOLDER", "Where --memory sorts (default: beside the output)", take_folder}},
       [arguments](const Environment& environment) { return run_pack(*arguments, environment); }};
 }
 

@@ -29,6 +29,13 @@ std::optional<std::size_t> parse_size(std::string_view text) {
 
 }  // namespace
 
+Argument memory_option(std::string help, std::size_t& bytes) {
+  return {"--memory", "SIZE", std::move(help), [&bytes](std::string_view text) {
+            bytes = parse_size(text).value_or(0);
+            return bytes > 0;
+          }};
+}
+
 std::vector<Argument> QueryList::arguments(const std::string& numbers, const std::string& help) {
   const auto take_row = [this](std::string_view text) {
     typed.emplace_back(text);
@@ -64,12 +71,8 @@ Result<NumberRows> QueryList::read() const {
 
 std::vector<Argument> QueryTarget::arguments(std::vector<Argument> own) {
   own.insert(own.begin(), file_operand("FILE", "A .lace file, or any mesh", path));
-  own.push_back({"--memory", "SIZE",
-                 "The most that decoded cells may take, such as 256M (default: no limit)",
-                 [this](std::string_view text) {
-                   memory_budget = parse_size(text).value_or(0);
-                   return memory_budget > 0;
-                 }});
+  own.push_back(memory_option(
+      "The most that the open file may take, such as 256M (default: no limit)", memory_budget));
   return own;
 }
 

@@ -8,6 +8,8 @@
 
 namespace trilace::cli {
 
+Argument memory_option(std::string help, std::size_t& bytes);
+
 /// Queries of one kind: typed after `--NOUN`, or listed in the file after `--PLURAL`.
 struct QueryList {
   std::string noun;

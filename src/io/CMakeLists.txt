@@ -25,7 +25,7 @@ trilace_add_room(io
           gltf/mesh_writer.cpp gltf/meshopt.cpp gltf/model.cpp gltf/nodes.cpp gltf/origins.cpp
           gltf/primitives.cpp gltf/scene_reader.cpp gltf/scene_writer.cpp gltf/stored_values.cpp
           gltf/uri.cpp gltf/uses.cpp gltf/view_editor.cpp
-          lace_file.cpp
+          lace_file.cpp pack_input.cpp
           m_attributes.cpp m_reader.cpp m_writer.cpp
           mtl_file.cpp obj_corners.cpp obj_reader.cpp obj_writer.cpp
           off_file.cpp
@@ -36,6 +36,7 @@ trilace_add_room(io
   USES core pack ps1)
 # In a larger unit the compiler inlines less of its inner loop, which costs a quarter of its speed.
 set_source_files_properties(obj_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+add_subdirectory(large)
 add_subdirectory(ps1)
 add_subdirectory(ps1_output)
 target_link_libraries(trilace_io PRIVATE fmt::fmt Iconv::Iconv JPEG::JPEG PNG::PNG

@@ -2,24 +2,22 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "core/try.h"
 #include "io/formats.h"
+#include "io/large/budget.h"
+#include "io/large/large_pack.h"
+#include "io/large/page_dropper.h"
 #include "io/linked_files.h"
-#include "io/writing.h"
+#include "io/pack_input.h"
 
 namespace trilace {
 namespace {
 
 namespace fs = std::filesystem;
+using io::about;
 
 std::span<const std::byte> bytes_of(std::string_view text) {
   return std::as_bytes(std::span(text));
-}
-
-Error about(const fs::path& path, const Error& error) {
-  return {error.kind, fmt::format("{}: {}", path.string(), error.message)};
 }
 
 /// Gathers inputs as .lace data, and joins them.
@@ -62,29 +60,15 @@ class Collector {
   }
 
  private:
-  void lead_from_output(TextureMap& texture) const {
-    texture.path = io::texture_path_from(texture, output_);
-    texture.folder = {};
-  }
-
   Result<void> add_meshes(const fs::path& path) {
     TRILACE_TRY(LoadedAssembly loaded, read_assembly(path, options_.read));
     result_.input_bytes += loaded.bytes;
     result_.warnings.insert(result_.warnings.end(), loaded.warnings.begin(), loaded.warnings.end());
-    Mesh& stock = loaded.assembly.stock;
-    if (!stock.custom_attributes.empty()) files_.lose("custom attributes");
-    const auto is_over_1 = [](const Color& color) { return std::ranges::max(color) > 1; };
-    if (options_.pack.positions_only) {
-      io::note_losses(stock, {.extension = ".lace", .strips = true}, files_);
-    } else if (std::ranges::any_of(stock.colors, is_over_1)) {
-      files_.lose("colours over 1");
-    }
-    for (Material& material : stock.materials) {
-      for (TextureMap& texture : material.textures) lead_from_output(texture);
-    }
+    io::prepare_to_pack(loaded.assembly.stock, output_, options_.pack, files_);
     first_waiting_ = first_waiting_.value_or(path);
     if (const Result<void> appended = append(waiting_, std::move(loaded.assembly)); !appended)
       return about(path, appended.error());
+    if (options_.memory != 0) return io::large::check_room(waiting_.stock, path, options_);
     return {};
   }
 
@@ -96,7 +80,7 @@ class Collector {
     pieces_.push_back({bytes_of(file.bytes), path.string(),
                        [this, folder = io::folder_of(path).string()](TextureMap& texture) {
                          texture.folder = folder;
-                         lead_from_output(texture);
+                         io::lead_from(output_, texture);
                        }});
     return {};
   }
@@ -148,9 +132,16 @@ Result<Mesh> io::read_lace(Source& source) {
 }
 
 Result<Lace> open_lace(const fs::path& path, OpenOptions options) {
-  TRILACE_TRY(io::FileContents file, io::load_file(path));
+  TRILACE_TRY(const io::FileContents file, io::load_file(path));
   options.name = path.string();
-  options.owner = std::move(file.owner);
+  options.owner = file.owner;
+  if (options.memory_budget != 0) {
+    const auto dropper =
+        std::make_shared<io::large::PageDropper>(file, *options.memory, options.memory_budget);
+    options.memory = dropper.get();
+    options.owner = dropper;
+    options.memory_budget -= options.memory_budget / 8;
+  }
   return Lace::open(bytes_of(file.bytes), std::move(options));
 }
 
@@ -178,6 +169,10 @@ Result<PackedFiles> pack_files(std::span<const fs::path> inputs, const fs::path&
   TRILACE_CHECK(pack(Mesh{}, options.pack));
   for (const fs::path& input : inputs) TRILACE_CHECK(format_of(input));
   TRILACE_CHECK(io::check_destination(output, options.overwrite));
+  if (options.memory != 0) {
+    TRILACE_TRY(const bool is_large, io::large::needs_buckets(inputs, options));
+    if (is_large) return io::large::pack_in_buckets(inputs[0], output, options, context);
+  }
   Collector collector(output, options, context);
   for (const fs::path& input : inputs) TRILACE_CHECK(collector.add(input));
   return collector.finish(inputs.size());

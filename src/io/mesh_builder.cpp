@@ -112,7 +112,7 @@ void MeshBuilder::start_part(std::uint32_t material, std::uint32_t group) {
 
 void MeshBuilder::add_polygon(std::span<const std::uint32_t> corners) {
   if (corners.size() < 3) {
-    source_.pass_over("faces of fewer than three corners");
+    source_.pass_over(too_few_corners);
     return;
   }
   if (polygons_.empty()) polygons_.reserve(indices_.capacity() / 12);
@@ -205,8 +205,7 @@ Result<void> MeshBuilder::check_positions_in_use() const {
   const auto check = [&](std::span<const std::uint32_t> indices) -> Result<void> {
     for (const std::uint32_t index : indices) {
       if (index == restart_index || is_finite(mesh_.positions[index])) continue;
-      return source_.error_at(not_finite_.at(index),
-                              "a triangle uses this vertex, whose position is NaN or infinite");
+      return not_finite_at(not_finite_.at(index), source_);
     }
     return {};
   };
@@ -220,9 +219,7 @@ void MeshBuilder::fit_polygons() {
     const auto fan = std::span(indices_).subspan(polygon.first_index, polygon.index_count);
     if (!fit_fan_to_polygon(fan, mesh_.positions)) ++tangled;
   }
-  if (tangled != 0) {
-    source_.warn(fmt::format("polygons so tangled that their triangles may overlap: {}", tangled));
-  }
+  warn_of_tangles(tangled, source_);
 }
 
 void MeshBuilder::deal_out_lists() {
@@ -252,6 +249,15 @@ Result<Mesh> MeshBuilder::finish() {
     mesh_.precision = Precision::float64;
   }
   return std::move(mesh_);
+}
+
+void warn_of_tangles(std::size_t polygons, Source& source) {
+  if (polygons != 0)
+    source.warn(fmt::format("polygons so tangled that their triangles may overlap: {}", polygons));
+}
+
+Error not_finite_at(Place vertex, const Source& source) {
+  return source.error_at(vertex, "a triangle uses this vertex, whose position is NaN or infinite");
 }
 
 Error too_large_a_mesh(const Source& source) {

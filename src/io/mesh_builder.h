@@ -162,6 +162,10 @@ class MeshBuilder {
   }
 };
 
+inline constexpr std::string_view too_few_corners = "faces of fewer than three corners";
+
+void warn_of_tangles(std::size_t polygons, Source& source);
+Error not_finite_at(Place vertex, const Source& source);
 Error too_large_a_mesh(const Source& source);
 
 /// "index N is out of range for M vertices".

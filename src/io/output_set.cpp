@@ -156,18 +156,26 @@ OutputSet::~OutputSet() {
 
 Result<void> OutputSet::close_last() {
   if (!sink_) return {};
+  sink_->flush();
+  const int naming = unnamed_ == nullptr ? 0 : name_file(unnamed_, staged_.back().file->path());
   const int error = sink_->close();
   written_.bytes += sink_->size();
   sink_.reset();
-  if (error != 0) return cannot_write(staged_.back().path, error);
+  if (error != 0 || naming != 0)
+    return cannot_write(staged_.back().path, error != 0 ? error : naming);
   return {};
 }
 
-Result<Sink*> OutputSet::add(const fs::path& path) {
+Result<Sink*> OutputSet::add(const fs::path& path) { return start(path, false); }
+Result<Sink*> OutputSet::add_unnamed(const fs::path& path) { return start(path, true); }
+
+Result<Sink*> OutputSet::start(const fs::path& path, bool is_unnamed) {
   TRILACE_CHECK(close_last());
   TRILACE_CHECK(check_destination(path, options_.overwrite));
   staged_.push_back({path, std::make_unique<TemporaryFile>(path)});
-  std::FILE* file = std::fopen(staged_.back().file->path().string().c_str(), "wbx");
+  unnamed_ = is_unnamed ? open_unnamed_file(path.parent_path() / ".") : nullptr;
+  std::FILE* file = unnamed_;
+  if (file == nullptr) file = std::fopen(staged_.back().file->path().string().c_str(), "wbx");
   if (file == nullptr) return cannot_write(path, errno);
   sink_ = std::make_unique<Sink>(file);
   return sink_.get();

@@ -26,6 +26,9 @@ class OutputSet {
   /// Checks the path and starts a file under a temporary name. The sink lasts until the next call.
   /// Add the main file last.
   Result<Sink*> add(const std::filesystem::path& path);
+  /// The same for a file that takes long to write. Where the system allows, it has no name at all
+  /// until it is whole, so that even a process that is killed leaves nothing.
+  Result<Sink*> add_unnamed(const std::filesystem::path& path);
 
   /// Adds a file that other sets may bring too, such as a texture, and makes its folders. If one
   /// with these bytes is there, now or on `commit`, it is left alone and is no conflict.
@@ -47,6 +50,7 @@ class OutputSet {
     FileContents shared = {};
   };
 
+  Result<Sink*> start(const std::filesystem::path& path, bool is_unnamed);
   Result<void> close_last();
   Result<void> make_folder(const std::filesystem::path& folder);
 
@@ -55,6 +59,8 @@ class OutputSet {
   std::vector<std::filesystem::path> made_folders_;
   std::unique_ptr<Sink> sink_;
   WrittenFiles written_;
+  /// The sink's file, if it has no name yet.
+  std::FILE* unnamed_ = nullptr;
 };
 
 /// Fails if no file can be written at this path, or one is there and may not be replaced.

@@ -61,7 +61,6 @@ void promote_ply_attributes(Mesh& mesh) {
   promote<3>(mesh, normal_names, 3, mesh.normals);
   promote<2>(mesh, uv_names, 2, mesh.uvs);
   promote<4>(mesh, color_names, 3, mesh.colors);
-  settle_colors(mesh.colors, run_to_255(mesh.colors));
 }
 
 std::optional<std::size_t> ply_color_channel(std::string_view name) {

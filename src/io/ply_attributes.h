@@ -8,6 +8,7 @@
 namespace trilace::io {
 
 /// Turns the custom attributes that PLY's usual names mark as normals, UVs and colours into those.
+/// The colours are left for `settle_colors`.
 void promote_ply_attributes(Mesh& mesh);
 
 /// 0 to 3 for the name of a red, green, blue or alpha property.

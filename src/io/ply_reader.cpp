@@ -1,18 +1,13 @@
 #include "io/formats.h"
 #include "io/mesh_builder.h"
 #include "io/ply_attributes.h"
-#include "io/ply_face_layout.h"
-#include "io/ply_rows.h"
+#include "io/ply_faces.h"
 #include "io/ply_vertices.h"
 
 namespace trilace::io {
 namespace {
 
 using Role = PlyFaceRole;
-
-bool holds_triangles(const PlyElement& element) {
-  return element.count != 0 && (element.name == "face" || element.name == "tristrips");
-}
 
 // These two read rows that are one valid triangle and nothing else, up to `most` of them, and
 // return how many. The general code takes any other row, and words the errors.
@@ -48,10 +43,13 @@ template <class Values>
 class PlyReader {
  public:
   PlyReader(Source& source, const PlyHeader& header, const Values& values)
-      : source_(source), header_(header), values_(values), builder_(source) {}
+      : source_(source),
+        header_(header),
+        values_(values),
+        builder_(source),
+        labels_(header, source, builder_) {}
 
   Result<Mesh> read() {
-    add_materials_and_groups();
     TRILACE_CHECK(read_elements());
     if constexpr (std::is_same_v<Values, PlyTextValues>) {
       // In text, numbers past the last row mean that a count is too low.
@@ -75,13 +73,11 @@ class PlyReader {
     }
     for (const PlyElement& element : header_.elements) {
       if (element.name == "vertex" && element.count != 0) {
-        if (builder_.vertex_count() != 0) {
-          return source_.error_at(values_.place(), "there is a second vertex element");
-        }
+        if (builder_.vertex_count() != 0) return second_vertex_element(values_.place(), source_);
         TRILACE_CHECK(read_ply_vertices(values_, element, source_, builder_));
+        settle_colors(builder_.mesh().colors, run_to_255(builder_.mesh().colors));
       } else if (!holds_triangles(element)) {
-        source_.pass_over(fmt::format("rows of the element {}", excerpt(element.name)),
-                          element.count);
+        pass_over_element(element, source_);
         TRILACE_CHECK(skip_ply_element(values_, element, source_));
       } else if (builder_.vertex_count() == 0 || !waiting.empty()) {
         waiting.emplace_back(&element, values_);
@@ -100,49 +96,13 @@ class PlyReader {
     });
   }
 
-  void add_materials_and_groups() {
-    Mesh& mesh = builder_.mesh();
-    for (const auto& [number, name] : header_.material_names) {
-      mesh.materials[material_of(number)].name = name;
-    }
-    std::int64_t number = 0;
-    for (const std::string& file : header_.texture_files) {
-      const std::uint32_t id = material_of(number++);
-      mesh.materials[id].textures.push_back({.path = file, .folder = source_.folder().string()});
-    }
-    for (const auto& [index, group] : header_.groups) group_ids_[index] = builder_.group_id(group);
-  }
-
-  std::uint32_t material_of(std::int64_t number) {
-    std::vector<Material>& materials = builder_.mesh().materials;
-    const auto [entry, is_new] =
-        material_ids_.try_emplace(number, static_cast<std::uint32_t>(materials.size()));
-    if (is_new) materials.push_back({.name = fmt::format("material_{}", number)});
-    return entry->second;
-  }
-
-  std::uint32_t group_of(std::int64_t number) {
-    const auto [entry, is_new] = group_ids_.try_emplace(number);
-    if (is_new) entry->second = builder_.group_id({"", fmt::format("group_{}", number)});
-    return entry->second;
-  }
-
-  void select_part() {
-    builder_.select(material_ < 0 ? no_id : material_of(material_),
-                    group_ < 0 ? no_id : group_of(group_));
-  }
-
   Result<void> read_faces(Values& values, const PlyElement& element) {
     const bool are_strips = element.name == "tristrips";
     const PlyFaceLayout layout = ply_face_layout(element, !builder_.mesh().colors.empty(), source_);
-    if (!layout.has(Role::indices)) {
-      return source_.error_at(values.place(), "faces have no list named vertex_indices");
-    }
+    if (!layout.has(Role::indices)) return no_index_list(values.place(), source_);
     const bool has_colors = layout.has(Role::red);
     has_face_colors_ = has_face_colors_ || has_colors;
-    // Faces that do not name a texture have the first.
-    material_ = header_.texture_files.empty() || layout.has(Role::material) ? -1 : 0;
-    group_ = -1;
+    row_.start(header_, layout);
     select_part();
     if (!are_strips && builder_.indices().empty()) {
       reserve_to_fill(builder_.indices(), std::min(3 * element.count, values.remaining()));
@@ -155,95 +115,44 @@ class PlyReader {
                                               : 0;
       row += std::max<std::size_t>(plain_rows, 1);
       if (plain_rows != 0) continue;
-      TRILACE_CHECK(read_row(values, element, layout, are_strips));
+      const std::pair part_before(row_.material, row_.group);
+      TRILACE_CHECK(
+          row_.read(values, element, layout, builder_.vertex_count(), are_strips, source_));
+      if (std::pair(row_.material, row_.group) != part_before) select_part();
       if (splits_) split_corners(has_colors);
       if (are_strips) {
-        builder_.add_strips(corners_);
+        builder_.add_strips(row_.corners);
       } else {
-        builder_.add_face(corners_);
+        builder_.add_face(row_.corners);
       }
     }
     return {};
-  }
-
-  Result<void> read_row(Values& values, const PlyElement& element, const PlyFaceLayout& layout,
-                        bool are_strips) {
-    const std::pair part_before(material_, group_);
-    uvs_.clear();
-    for (std::size_t i = 0; i < layout.roles.size(); ++i) {
-      const PlyProperty& property = element.properties[i];
-      TRILACE_TRY(const std::size_t length, read_ply_length(values, property, source_));
-      if (layout.roles[i] == Role::indices) {
-        TRILACE_CHECK(read_indices(values, property.type, length, are_strips));
-      } else if (!read_property(values, property.type, layout.roles[i], length)) {
-        return values.failure();
-      }
-    }
-    if (!values.end_row()) return values.failure();
-    if (std::pair(material_, group_) != part_before) select_part();
-    return {};
-  }
-
-  Result<void> read_indices(Values& values, ScalarType type, std::size_t length, bool are_strips) {
-    const std::size_t vertex_count = builder_.vertex_count();
-    corners_.resize(length);
-    for (std::uint32_t& corner : corners_) {
-      if (are_strips) values.allow_line_break();
-      const Place place = values.place();
-      std::int64_t index = 0;
-      if (!values.read(type, index)) return values.failure();
-      const bool restarts = are_strips && (index == -1 || index == restart_index);
-      if (static_cast<std::uint64_t>(index) >= vertex_count && !restarts) {
-        return source_.error_at(place, out_of_range(index, vertex_count));
-      }
-      corner = static_cast<std::uint32_t>(index);
-    }
-    return {};
-  }
-
-  bool read_property(Values& values, ScalarType type, Role role, std::size_t length) {
-    if (role == Role::material) return values.read(type, material_);
-    if (role == Role::group) return values.read(type, group_);
-    for (Decimal number; length != 0; --length) {
-      if (!values.read(type, number)) return false;
-      const auto value = static_cast<float>(number.value);
-      if (role == Role::uvs) uvs_.push_back(value);
-      if (role <= Role::alpha) {
-        color_[static_cast<std::size_t>(role)] = value / ply_full_intensity(type);
-      }
-    }
-    return true;
   }
 
   void split_corners(bool has_color) {
-    const bool has_uvs = !uvs_.empty() && uvs_.size() == 2 * corners_.size();
-    if (!has_uvs && !uvs_.empty()) source_.pass_over("texcoord lists of the wrong length");
+    const bool has_uvs = row_.has_uvs(source_);
     has_corner_uvs_ = has_corner_uvs_ || has_uvs;
-    for (std::size_t i = 0; i < corners_.size(); ++i) {
-      if (corners_[i] == restart_index) continue;
-      CornerValues corner = builder_.values_of(corners_[i]);
-      if (has_uvs) corner.uv = {uvs_[2 * i], uvs_[(2 * i) + 1]};
-      if (has_color) corner.color = color_;
-      corners_[i] = builder_.split(corners_[i], corner);
+    std::vector<std::uint32_t>& corners = row_.corners;
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+      if (corners[i] == restart_index) continue;
+      CornerValues corner = builder_.values_of(corners[i]);
+      if (has_uvs) corner.uv = row_.uv(i);
+      if (has_color) corner.color = row_.color;
+      corners[i] = builder_.split(corners[i], corner);
     }
   }
+
+  void select_part() { builder_.select(labels_.material_of(row_), labels_.group_of(row_)); }
 
   Source& source_;
   const PlyHeader& header_;
   Values values_;
   MeshBuilder builder_;
-  std::map<std::int64_t, std::uint32_t> material_ids_;
-  std::map<std::int64_t, std::uint32_t> group_ids_;
+  PlyLabels labels_;
+  PlyFaceRow row_;
   bool splits_ = false;
   bool has_corner_uvs_ = false;
   bool has_face_colors_ = false;
-
-  // The row being read.
-  std::vector<std::uint32_t> corners_;
-  std::vector<float> uvs_;
-  Color color_ = white;
-  std::int64_t material_ = -1;
-  std::int64_t group_ = -1;
 };
 
 }  // namespace

@@ -9,6 +9,14 @@
 
 namespace trilace::io {
 
+inline Error second_vertex_element(Place place, const Source& source) {
+  return source.error_at(place, "there is a second vertex element");
+}
+
+inline void pass_over_element(const PlyElement& element, Source& source) {
+  source.pass_over(fmt::format("rows of the element {}", excerpt(element.name)), element.count);
+}
+
 /// How many values the property has in this row, checked against what is left of the file.
 template <class Values>
 Result<std::size_t> read_ply_length(Values& values, const PlyProperty& property,

@@ -5,7 +5,8 @@
 
 namespace trilace::io {
 
-/// Reads the `vertex` element into the builder. `Values` is a class of ply_values.h.
+/// Reads the `vertex` element into the builder, and leaves its colours for `settle_colors`.
+/// `Values` is a class of ply_values.h.
 template <class Values>
 Result<void> read_ply_vertices(Values& values, const PlyElement& element, Source& source,
                                MeshBuilder& builder);

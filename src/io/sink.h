@@ -38,6 +38,7 @@ class Sink {
     used_ += sizeof(T);
   }
 
+  void flush();
   /// Returns the `errno` of the first failure, or 0.
   int close();
   std::uintmax_t size() const { return flushed_ + used_; }
@@ -51,7 +52,6 @@ class Sink {
     return buffer_.data() + used_;
   }
   void advance_to(const char* end) { used_ = static_cast<std::size_t>(end - buffer_.data()); }
-  void flush();
 
   void put(char c) { binary(c); }
   void put(std::string_view text);

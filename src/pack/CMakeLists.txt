@@ -10,8 +10,9 @@ trilace_add_room(pack
           query/cell_cache.cpp query/decoded_cell.cpp query/query_order.cpp query/ray_search.cpp
           query/ray_triangle.cpp query/region_search.cpp query/search.cpp query/sweep.cpp
           query/trace.cpp query/tree.cpp query/world.cpp
-          write/cells.cpp write/districts.cpp write/grid_choice.cpp write/grouping.cpp
-          write/join.cpp write/pack.cpp write/shape_writer.cpp write/space.cpp write/trees.cpp
+          write/bucket_order.cpp write/buckets.cpp write/cells.cpp write/districts.cpp
+          write/grid_choice.cpp write/grouping.cpp write/join.cpp write/pack.cpp
+          write/part_steps.cpp write/shape_writer.cpp write/space.cpp write/trees.cpp
   USES core)
 target_compile_definitions(trilace_pack PRIVATE TRILACE_HAS_THREADS=$<BOOL:${TRILACE_HAS_THREADS}>)
 # After a cross compiler's own headers, which the same folder may hold for this machine.

@@ -13,22 +13,28 @@ ByteSpan bytes_of(std::string_view text) { return std::as_bytes(std::span(text))
 
 }  // namespace
 
-Bytes write_file(const Head& head, const Catalog& catalog, Bytes data) {
+Bytes write_front(const Head& head, std::uint64_t data_size, ByteSpan catalog) {
   const Bytes head_bytes = write_head(head);
-  const Bytes catalog_bytes = write_catalog(catalog);
-  const std::array<ByteSpan, 3> sections{head_bytes, data, catalog_bytes};
+  const std::array<std::uint64_t, 3> sizes{head_bytes.size(), data_size, catalog.size()};
+  // The data's blocks have checksums of their own.
+  const std::array<std::uint32_t, 3> checksums{checksum_of(head_bytes), 0, checksum_of(catalog)};
   Bytes front;
   put_bytes(front, bytes_of(magic));
   put_fixed(front, static_cast<std::uint16_t>(format_version));
-  put_fixed(front, static_cast<std::uint16_t>(sections.size()));
-  for (std::size_t i = 0; i < sections.size(); ++i) {
+  put_fixed(front, static_cast<std::uint16_t>(sizes.size()));
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
     put_bytes(front, bytes_of(known_tags[i]));
-    // The data's blocks have checksums of their own.
-    put_fixed(front, known_tags[i] == "DATA" ? 0 : checksum_of(sections[i]));
-    put_fixed(front, std::uint64_t{sections[i].size()});
+    put_fixed(front, checksums[i]);
+    put_fixed(front, sizes[i]);
   }
   put_fixed(front, checksum_of(front));
   put_bytes(front, head_bytes);
+  return front;
+}
+
+Bytes write_file(const Head& head, const Catalog& catalog, Bytes data) {
+  const Bytes catalog_bytes = write_catalog(catalog);
+  const Bytes front = write_front(head, data.size(), catalog_bytes);
   data.reserve(front.size() + data.size() + catalog_bytes.size());
   data.insert(data.begin(), front.begin(), front.end());
   put_bytes(data, catalog_bytes);

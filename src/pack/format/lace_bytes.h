@@ -9,6 +9,8 @@ namespace trilace::lace {
 
 inline constexpr std::uint32_t format_version = 1;
 
+/// All that comes before the data section. The catalog's bytes follow that.
+Bytes write_front(const Head& head, std::uint64_t data_size, ByteSpan catalog);
 /// Puts the header and the other sections round the data section.
 Bytes write_file(const Head& head, const Catalog& catalog, Bytes data);
 

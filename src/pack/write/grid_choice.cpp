@@ -1,7 +1,6 @@
 #include "pack/write/grid_choice.h"
 
 #include <cmath>
-#include <limits>
 
 #include "core/checks.h"
 #include "core/vector_math.h"
@@ -9,7 +8,6 @@
 namespace trilace::lace {
 namespace {
 
-constexpr int unset = std::numeric_limits<int>::max();
 /// 2^this is the finest step within the format's limit.
 constexpr int least_exponent = -166;
 /// Further from the grid's origin, doubles no longer tell half steps apart.
@@ -23,84 +21,46 @@ int exponent_under(double x) {
 /// Of the largest power of two that divides x.
 int exponent_dividing(double x) {
   const auto bits = std::bit_cast<std::uint64_t>(std::abs(x));
-  return x == 0 ? unset
+  return x == 0 ? no_exponent
                 : static_cast<int>(bits >> 52) - 1075 +
                       std::countr_zero(bits | (std::uint64_t{1} << 52));
 }
 
 double longest_side(const Box& box) { return std::ranges::max(difference(box.max, box.min)); }
 
-/// For each part, the exponent of the largest step under an eighth of its triangles' median width.
-Scratch<int> exponents_by_width(const Space& space, const Context& context) {
-  Scratch<std::uint32_t> starts(space.parts.size() + 1, 0, context);
-  for (std::size_t i = 0; i < space.parts.size(); ++i)
-    starts[i + 1] = starts[i] + space.parts[i].triangles;
-  Scratch<std::uint32_t> ends = starts;
-  const TriangleList list = space.list();
-  Scratch<std::int16_t> exponents(list.size(), context);
-  for (std::uint32_t t = 0; t < list.size(); ++t) {
-    const Vector u = difference(space.position(list[t][1]), space.position(list[t][0]));
-    const Vector v = difference(space.position(list[t][2]), space.position(list[t][0]));
-    const Vector w = difference(v, u);
-    const Vector normal = cross(u, v);
-    const double width_squared = dot(normal, normal) / std::max({dot(u, u), dot(v, v), dot(w, w)});
-    if (width_squared > 0) {
-      exponents[ends[space.part_of_triangle(t)]++] =
-          static_cast<std::int16_t>((exponent_under(width_squared) >> 1) - 3);
-    }
-  }
-  Scratch<int> medians(space.parts.size(), unset, context);
-  for (std::size_t i = 0; i < medians.size(); ++i) {
-    if (ends[i] == starts[i]) continue;
-    const std::span own = std::span(exponents).subspan(starts[i], ends[i] - starts[i]);
-    const auto middle = own.begin() + ((std::ssize(own) - 1) / 2);
-    std::ranges::nth_element(own, middle);
-    medians[i] = *middle;
-  }
-  return medians;
+int median_of(std::span<std::int16_t> exponents) {
+  if (exponents.empty()) return no_exponent;
+  const auto middle = exponents.begin() + ((std::ssize(exponents) - 1) / 2);
+  std::ranges::nth_element(exponents, middle);
+  return *middle;
 }
 
-/// For each part, the exponent below which a step would only keep zeros, or the noise of floats.
-Scratch<int> exponents_of_source(const Space& space, Precision precision, const Context& context) {
-  Scratch<int> exact(space.parts.size(), unset, context);
-  Scratch<Vector> reaches(space.parts.size(), Vector{}, context);
-  for (std::uint32_t vertex = 0; vertex < space.part_of.size(); ++vertex) {
-    const std::uint32_t part = space.part_of[vertex];
-    if (part == no_id) continue;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      const double x = space.position(vertex)[axis];
-      exact[part] = std::min(exact[part], exponent_dividing(x));
-      reaches[part][axis] = std::max(reaches[part][axis], std::abs(x));
-    }
-  }
-  for (std::size_t part = 0; part < exact.size() && precision == Precision::float32; ++part) {
-    int float_step = unset;
-    for (const double reach : reaches[part]) {
-      if (reach > 0) float_step = std::min(float_step, exponent_under(reach) - 23);
-    }
-    exact[part] = std::max(exact[part], float_step);
-  }
-  return exact;
+int exponent_wanted(int by_width, int of_source, double whole) {
+  return std::max(std::min(by_width, exponent_under(whole) - 14), of_source);
+}
+
+/// The finest and the coarsest. No shape may need more than 30 bits, even once its grid's ends are
+/// rounded to its coarsest step.
+std::pair<int, int> exponents_allowed(const Box& bounds) {
+  const int side = exponent_under(longest_side(bounds) * 1.02) + 1;
+  return {std::max(side - 30, exponent_under(reach_of(bounds)) - 49), side - 8};
 }
 
 void choose_steps_by_part(Space& space, double whole, Precision precision, const Context& context) {
-  const Scratch<int> by_width = exponents_by_width(space, context);
-  const Scratch<int> of_source = exponents_of_source(space, precision, context);
+  WidthExponents widths(space, context);
+  const Scratch<Digits> digits = digits_of_parts(space, context);
   Scratch<int> floors(space.parts.size(), least_exponent, context);
   for (std::size_t i = 0; i < space.parts.size(); ++i) {
     space.parts[i].exponent =
-        std::max(std::min(by_width[i], exponent_under(whole) - 14), of_source[i]);
+        exponent_wanted(median_of(widths.of_part(i)), digits[i].finest_exponent(precision), whole);
   }
-  // No shape may need more than 30 bits, even once its grid's ends are rounded to its coarsest
-  // step.
   for (const Space::Range& range : space.ranges) {
     if (range.first == range.end) continue;
-    const int side = exponent_under(longest_side(range.bounds) * 1.02) + 1;
-    const int finest = std::max({side - 30, exponent_under(reach_of(range.bounds)) - 49});
+    const auto [finest, coarsest] = exponents_allowed(range.bounds);
     for (std::uint32_t t = range.first; t < range.end; ++t) {
       const std::uint32_t part = space.part_of_triangle(t);
       floors[part] = std::max(floors[part], finest);
-      space.parts[part].exponent = std::min(space.parts[part].exponent, side - 8);
+      space.parts[part].exponent = std::min(space.parts[part].exponent, coarsest);
     }
   }
   for (std::size_t i = 0; i < space.parts.size(); ++i)
@@ -110,7 +70,78 @@ void choose_steps_by_part(Space& space, double whole, Precision precision, const
 /// To the nearest whole number, and halves away from zero, which keeps a mirror's symmetry.
 std::int64_t rounded(double x) { return static_cast<std::int64_t>(x + std::copysign(0.5, x)); }
 
+ExponentRange exponents_of(const Space& space, const Space::Range& range) {
+  ExponentRange exponents;
+  if (space.ranges.size() == 1) {
+    for (const Space::Part& part : space.parts) exponents.add(part.exponent);
+  } else {
+    for (std::uint32_t t = range.first; t < range.end; ++t)
+      exponents.add(space.parts[space.part_of_triangle(t)].exponent);
+  }
+  return exponents;
+}
+
 }  // namespace
+
+void Digits::add(const Digits& other) {
+  exact = std::min(exact, other.exact);
+  for (std::size_t axis = 0; axis < 3; ++axis)
+    reach[axis] = std::max(reach[axis], other.reach[axis]);
+}
+
+int Digits::finest_exponent(Precision precision) const {
+  if (precision != Precision::float32) return exact;
+  int float_step = no_exponent;
+  for (const double furthest : reach) {
+    if (furthest > 0) float_step = std::min(float_step, exponent_under(furthest) - 23);
+  }
+  return std::max(exact, float_step);
+}
+
+Scratch<Digits> digits_of_parts(const Space& space, const Context& context) {
+  Scratch<Digits> digits(space.parts.size(), context);
+  for (std::uint32_t vertex = 0; vertex < space.part_of.size(); ++vertex) {
+    if (space.part_of[vertex] == no_id) continue;
+    const auto& [x, y, z] = space.position(vertex);
+    digits[space.part_of[vertex]].add(
+        {std::min({exponent_dividing(x), exponent_dividing(y), exponent_dividing(z)}),
+         {std::abs(x), std::abs(y), std::abs(z)}});
+  }
+  return digits;
+}
+
+WidthExponents::WidthExponents(const Space& space, const Context& context)
+    : starts_(space.parts.size() + 1, 0, context),
+      ends_(context),
+      exponents_(space.list().size(), context) {
+  for (std::size_t i = 0; i < space.parts.size(); ++i)
+    starts_[i + 1] = starts_[i] + space.parts[i].triangles;
+  ends_ = starts_;
+  const TriangleList list = space.list();
+  for (std::uint32_t t = 0; t < list.size(); ++t) {
+    const Vector u = difference(space.position(list[t][1]), space.position(list[t][0]));
+    const Vector v = difference(space.position(list[t][2]), space.position(list[t][0]));
+    const Vector w = difference(v, u);
+    const Vector normal = cross(u, v);
+    const double width_squared = dot(normal, normal) / std::max({dot(u, u), dot(v, v), dot(w, w)});
+    if (width_squared > 0) {
+      exponents_[ends_[space.part_of_triangle(t)]++] =
+          static_cast<std::int16_t>((exponent_under(width_squared) >> 1) - 3);
+    }
+  }
+}
+
+int default_exponent(int by_width, int of_source, const Box& bounds) {
+  const auto [finest, coarsest] = exponents_allowed(bounds);
+  const int wanted = exponent_wanted(by_width, of_source, longest_side(bounds));
+  return std::max({std::min(wanted, coarsest), finest, least_exponent});
+}
+
+Error grid_too_fine() {
+  return {ErrorKind::too_large,
+          "the grid is too fine: a mesh can have at most 2^30 steps along it, and lie 2^51 "
+          "steps from the origin"};
+}
 
 Result<void> choose_grid(Space& space, const Surroundings& surroundings, const PackOptions& options,
                          const Context& context) {
@@ -131,32 +162,20 @@ Result<void> choose_grid(Space& space, const Surroundings& surroundings, const P
     choose_steps_by_part(space, whole, surroundings.precision, context);
   }
   for (const Space::Range& range : space.ranges) {
-    if (range.first == range.end || Quantizer(space, range).fits()) continue;
-    return Error{ErrorKind::too_large,
-                 "the grid is too fine: a mesh can have at most 2^30 steps along it, and lie 2^51 "
-                 "steps from the origin"};
+    if (range.first != range.end && !Quantizer(space, range).fits()) return grid_too_fine();
   }
   return {};
 }
 
 Quantizer::Quantizer(const Space& space, const Space::Range& range)
-    : space_(space), finest_(unset) {
-  int coarsest = -unset;
-  const auto note = [&](const Space::Part& part) {
-    finest_ = std::min(finest_, part.exponent);
-    coarsest = std::max(coarsest, part.exponent);
-  };
-  if (space.ranges.size() == 1) {
-    std::ranges::for_each(space.parts, note);
-  } else {
-    for (std::uint32_t t = range.first; t < range.end; ++t)
-      note(space.parts[space.part_of_triangle(t)]);
-  }
+    : Quantizer(space, range.bounds, exponents_of(space, range)) {}
+
+Quantizer::Quantizer(const Space& space, const Box& bounds, ExponentRange exponents)
+    : space_(space), finest_(exponents.finest) {
   grid_.step = std::ldexp(space.unit, finest_);
   grid_.offset = space.offset;
-  const Box box{difference(range.bounds.min, space.offset),
-                difference(range.bounds.max, space.offset)};
-  const int spread = coarsest - finest_;
+  const Box box{difference(bounds.min, space.offset), difference(bounds.max, space.offset)};
+  const int spread = exponents.coarsest - finest_;
   fits_ = spread <= 30 && grid_.step * max_coordinate >= 0.5 &&
           reach_of(box) / grid_.step <= most_steps_from_origin;
   for (std::size_t axis = 0; axis < 3 && fits_; ++axis) {

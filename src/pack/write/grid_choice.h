@@ -1,8 +1,13 @@
 #pragma once
 
+#include <limits>
+
+#include "core/vector_math.h"
 #include "pack/write/space.h"
 
 namespace trilace::lace {
+
+inline constexpr int no_exponent = std::numeric_limits<int>::max();
 
 /// How a space stands in the world.
 struct Surroundings {
@@ -17,10 +22,58 @@ struct Surroundings {
 Result<void> choose_grid(Space& space, const Surroundings& surroundings, const PackOptions& options,
                          const Context& context);
 
+/// What a part's coordinates can tell apart.
+struct Digits {
+  /// Of the largest power of two that divides them all.
+  int exact = no_exponent;
+  Vector reach = {};
+
+  void add(const Digits& other);
+  /// The exponent below which a step would only keep zeros, or the noise of floats.
+  int finest_exponent(Precision precision) const;
+};
+
+Scratch<Digits> digits_of_parts(const Space& space, const Context& context);
+
+/// For each triangle with area, the exponent of the largest step under an eighth of its width.
+class WidthExponents {
+ public:
+  WidthExponents(const Space& space, const Context& context);
+
+  std::span<std::int16_t> of_part(std::size_t part) {
+    return std::span(exponents_).subspan(starts_[part], ends_[part] - starts_[part]);
+  }
+
+ private:
+  Scratch<std::uint32_t> starts_;
+  Scratch<std::uint32_t> ends_;
+  Scratch<std::int16_t> exponents_;
+};
+
+/// Of a part's default step, where one shape with these bounds is all that is packed. `by_width` is
+/// the median of its `WidthExponents`.
+int default_exponent(int by_width, int of_source, const Box& bounds);
+
+/// Over the parts of a shape.
+struct ExponentRange {
+  int finest = no_exponent;
+  int coarsest = -no_exponent;
+
+  void add(int exponent) {
+    finest = std::min(finest, exponent);
+    coarsest = std::max(coarsest, exponent);
+  }
+};
+
+Error grid_too_fine();
+inline Error too_far() { return {ErrorKind::too_large, "a coordinate is larger than 1e50"}; }
+
 /// Rounds the vertices of one shape.
 class Quantizer {
  public:
   Quantizer(const Space& space, const Space::Range& range);
+  /// For a space that holds only some of the shape.
+  Quantizer(const Space& space, const Box& bounds, ExponentRange exponents);
 
   const Grid& grid() const { return grid_; }
   /// False if the shape would need more than 30 bits.

@@ -30,8 +30,6 @@ Result<void> check_options(const PackOptions& options) {
   return {};
 }
 
-Error too_far() { return {ErrorKind::too_large, "a coordinate is larger than 1e50"}; }
-
 /// Packs checked input.
 class Packer {
  public:
@@ -131,24 +129,6 @@ class Packer {
     return whole.value_or(Box{});
   }
 
-  /// In the world. For a source of floats it allows for either mesh being rounded to floats again,
-  /// as far as the precision that was asked for does.
-  double error_of(const EncodedShape& encoded, const StoredMesh& mesh) const {
-    const std::optional<Transform>& transform = mesh.record.transform;
-    const double stretch = transform ? transform->stretch() : 1;
-    const double reach = reach_of(mesh.bounds);
-    // Others will work the distance out with other roundings.
-    const double error =
-        (encoded.damage.error * stretch * (1 + 0x1p-40)) + (transform ? reach * 0x1p-48 : 0);
-    const bool has_own_step = options_.bits != 0 || options_.grid_step != 0;
-    if (input_.precision == Precision::float64 ||
-        !(transform || has_own_step || encoded.damage.needs_doubles))
-      return error;
-    double asked = options_.max_error != 0 ? options_.max_error : max_coordinate;
-    if (has_own_step) asked = encoded.shape.grid.step * stretch * 0.866;
-    return std::clamp(asked, error, error + (reach * 0x1p-22));
-  }
-
   Packed finish(Catalog catalog) {
     Bytes data;
     for (ShapePlan& shape : shapes_) {
@@ -169,7 +149,8 @@ class Packer {
           {{number, place, transform}, world_bounds(shape, transform), shape.root.triangles});
       packed.triangles += shape.root.triangles;
       packed.collapsed += damage.collapsed;
-      packed.max_error = std::max(packed.max_error, error_of(plan.encoded, meshes.back()));
+      packed.max_error = std::max(packed.max_error, stated_error(damage, shape.grid, meshes.back(),
+                                                                 input_.precision, options_));
     }
     packed.bytes = finish_file(std::move(data), meshes, catalog, packed.max_error);
     return packed;

@@ -4,7 +4,6 @@
 #include "core/vector_math.h"
 #include "pack/codec/attributes.h"
 #include "pack/codec/labels.h"
-#include "pack/write/trees.h"
 
 namespace trilace::lace {
 namespace {
@@ -35,10 +34,7 @@ AttributeBits bits_for(const PackInput& input, std::span<const std::uint32_t> ve
     bits[1] = static_cast<std::uint8_t>(options.uv_bits);
   if (any(input.colors,
           [&](const Color& color) { return is_alone || color != Color{1, 1, 1, 1}; })) {
-    bits[2] = any(input.colors,
-                  [](const Color& color) { return color_of(code_of(color, 8), 8) != color; })
-                  ? 16
-                  : 8;
+    bits[2] = any(input.colors, std::not_fn(is_of_bytes)) ? 16 : 8;
   }
   return bits;
 }
@@ -180,7 +176,58 @@ Link append_cell(Bytes& data, EncodedCell cell, const Shape& shape,
   return link;
 }
 
+std::vector<EncodedCell> encode_cells(const PackInput& input, const Space& space,
+                                      const Space::Range& range, const Quantizer& quantizer,
+                                      const Shape& shape, double cell_size,
+                                      const Context& context) {
+  const Cells cells = cut_into_cells(space, range, shape.grid, cell_size, context);
+  std::vector<EncodedCell> encoded(cells.size());
+  context.for_each(cells.size(), [&](std::size_t i) {
+    if (!context.advance(0)) return;
+    encoded[i] = CellEncoder(input, space, quantizer, shape, cells[i], context).finish();
+    context.advance(cells[i].size());
+  });
+  return encoded;
+}
+
 }  // namespace
+
+double stated_error(const Damage& damage, const Grid& grid, const StoredMesh& mesh,
+                    Precision precision, const PackOptions& options) {
+  const std::optional<Transform>& transform = mesh.record.transform;
+  const double stretch = transform ? transform->stretch() : 1;
+  const double reach = reach_of(mesh.bounds);
+  // Others will work the distance out with other roundings.
+  const double error = (damage.error * stretch * (1 + 0x1p-40)) + (transform ? reach * 0x1p-48 : 0);
+  const bool has_own_step = options.bits != 0 || options.grid_step != 0;
+  if (precision == Precision::float64 || !(transform || has_own_step || damage.needs_doubles))
+    return error;
+  double asked = options.max_error != 0 ? options.max_error : max_coordinate;
+  if (has_own_step) asked = grid.step * stretch * 0.866;
+  return std::clamp(asked, error, error + (reach * 0x1p-22));
+}
+
+Branches encode_branches(const PackInput& input, const Space& space, const Quantizer& quantizer,
+                         const Shape& shape, double cell_size,
+                         std::span<std::uint32_t> next_numbers, const Context& context) {
+  std::vector<EncodedCell> cells = encode_cells(input, space, space.ranges[0], quantizer, shape,
+                                                cell_size, {.memory = context.memory});
+  Branches branches;
+  branches.cells = cells.size();
+  std::vector<GridBox> boxes;
+  for (const EncodedCell& cell : cells) {
+    boxes.push_back(cell.box);
+    branches.damage.add(cell.damage);
+    branches.shares.attributes += cell.attributes.size();
+    branches.shares.labels += cell.labels.size();
+  }
+  branches.links = append_directories(branches.bytes, boxes, [&](std::uint32_t i) {
+    const Link link = append_cell(branches.bytes, std::move(cells[i]), shape, next_numbers);
+    branches.shares.geometry += link.block.size;
+    return link;
+  });
+  return branches;
+}
 
 EncodedShape encode_shape(const PackInput& input, const Space& space, const Space::Range& range,
                           const PackOptions& options, double cell_size, const Context& context) {
@@ -195,21 +242,14 @@ EncodedShape encode_shape(const PackInput& input, const Space& space, const Spac
                           options);
   }
 
-  const Cells cells = cut_into_cells(space, range, shape.grid, cell_size, context);
-  std::vector<EncodedCell> encoded_cells(cells.size());
-  context.for_each(cells.size(), [&](std::size_t i) {
-    if (!context.advance(0)) return;
-    encoded_cells[i] = CellEncoder(input, space, quantizer, shape, cells[i], context).finish();
-    context.advance(cells[i].size());
-  });
+  std::vector<EncodedCell> encoded_cells =
+      encode_cells(input, space, range, quantizer, shape, cell_size, context);
   if (!context.advance(range.dropped)) return encoded;
 
   std::vector<GridBox> boxes;
-  Damage& damage = encoded.damage;
   for (const EncodedCell& cell : encoded_cells) {
     boxes.push_back(cell.box);
-    damage = {damage.collapsed + cell.damage.collapsed, std::max(damage.error, cell.damage.error),
-              damage.needs_doubles || cell.damage.needs_doubles};
+    encoded.damage.add(cell.damage);
   }
   std::vector<std::uint32_t> next_numbers = first_numbers(encoded_cells, shape.labels.size());
   shape.root = append_tree(encoded.bytes, boxes, [&](std::uint32_t i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pack/write/cells.h"
+#include "pack/write/trees.h"
 
 namespace trilace::lace {
 
@@ -11,7 +12,21 @@ struct Damage {
   double error = 0;
   /// Whether the source has a coordinate that `float` does not hold.
   bool needs_doubles = false;
+
+  void add(const Damage& other) {
+    collapsed += other.collapsed;
+    error = std::max(error, other.error);
+    needs_doubles = needs_doubles || other.needs_doubles;
+  }
 };
+
+/// In the world. For a source of floats it allows for either mesh being rounded to floats again,
+/// as far as the precision that was asked for does.
+double stated_error(const Damage& damage, const Grid& grid, const StoredMesh& mesh,
+                    Precision precision, const PackOptions& options);
+
+/// Whether 8 bits a channel hold it.
+inline bool is_of_bytes(const Color& color) { return color_of(code_of(color, 8), 8) == color; }
 
 struct EncodedShape {
   /// Its tree, then its block.
@@ -24,5 +39,21 @@ struct EncodedShape {
 /// The range has triangles. `cell_size` is in the space's units.
 EncodedShape encode_shape(const PackInput& input, const Space& space, const Space::Range& range,
                           const PackOptions& options, double cell_size, const Context& context);
+
+/// Some of a shape's cells, under directories of level 1 that can be stored in any order.
+struct Branches {
+  Bytes bytes;
+  std::vector<Link> links;
+  Damage damage;
+  std::uint64_t cells = 0;
+  /// Of the cells alone.
+  LaceContents::Bytes shares;
+};
+
+/// Encodes a space of one range, which is part of the shape and has its grid and labels.
+/// `next_numbers` holds each label's next unpacked number.
+Branches encode_branches(const PackInput& input, const Space& space, const Quantizer& quantizer,
+                         const Shape& shape, double cell_size,
+                         std::span<std::uint32_t> next_numbers, const Context& context);
 
 }  // namespace trilace::lace

@@ -32,15 +32,14 @@ Link append_node(Bytes& data, std::span<const Level> levels, std::uint32_t id,
                  const std::function<Link(std::uint32_t)>& append_leaf) {
   if (levels.empty()) return append_leaf(id);
   Link link;
-  link.level = static_cast<std::uint32_t>(levels.size());
-  const std::size_t first_byte = data.size();
   std::vector<Link> children;
   for (const std::uint32_t child : levels.back()[id]) {
     children.push_back(append_node(data, levels.first(levels.size() - 1), child, append_leaf));
     link.box.add(children.back().box);
     link.triangles += children.back().triangles;
+    link.before += children.back().before + children.back().block.size;
   }
-  link.before = data.size() - first_byte;
+  link.level = children[0].level + 1;
   link.block = append_block(data, write_directory(link.box, children));
   return link;
 }
@@ -75,8 +74,17 @@ Link append_tree(Bytes& data, std::span<const GridBox> boxes,
   return append_node(data, plan_levels(boxes), 0, append_leaf);
 }
 
-Bytes finish_file(Bytes data, std::span<const StoredMesh> meshes, const Catalog& catalog,
-                  double max_error) {
+std::vector<Link> append_directories(Bytes& data, std::span<const GridBox> boxes,
+                                     const std::function<Link(std::uint32_t)>& append_leaf) {
+  std::vector<Level> levels = plan_levels(boxes);
+  if (levels.empty()) levels.emplace_back().emplace_back().push_back(0);
+  std::vector<Link> links(levels[0].size());
+  for (std::uint32_t id = 0; id < links.size(); ++id)
+    links[id] = append_node(data, std::span(levels).first(1), id, append_leaf);
+  return links;
+}
+
+Head append_meshes(Bytes& data, std::span<const StoredMesh> meshes, double max_error) {
   Head head{max_error, {}, {}};
   if (!meshes.empty()) {
     Box bounds = meshes[0].bounds;
@@ -90,6 +98,12 @@ Bytes finish_file(Bytes data, std::span<const StoredMesh> meshes, const Catalog&
                   append_block(data, write_mesh_record(meshes[id].record))};
     });
   }
+  return head;
+}
+
+Bytes finish_file(Bytes data, std::span<const StoredMesh> meshes, const Catalog& catalog,
+                  double max_error) {
+  const Head head = append_meshes(data, meshes, max_error);
   return write_file(head, catalog, std::move(data));
 }
 

@@ -13,12 +13,19 @@ namespace trilace::lace {
 Link append_tree(Bytes& data, std::span<const GridBox> boxes,
                  const std::function<Link(std::uint32_t)>& append_leaf);
 
+/// The same for only the lowest level of directories.
+std::vector<Link> append_directories(Bytes& data, std::span<const GridBox> boxes,
+                                     const std::function<Link(std::uint32_t)>& append_leaf);
+
 /// A mesh with triangles, whose shape is in the data section.
 struct StoredMesh {
   MeshRecord record;
   Box bounds;
   std::uint64_t triangles = 0;
 };
+
+/// Ends the data section with the tree of the meshes.
+Head append_meshes(Bytes& data, std::span<const StoredMesh> meshes, double max_error);
 
 /// Adds the tree of the meshes, and makes the whole file.
 Bytes finish_file(Bytes data, std::span<const StoredMesh> meshes, const Catalog& catalog,

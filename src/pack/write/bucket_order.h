@@ -1,0 +1,49 @@
+// An order of triangles in which those that lie together come together: that of their centroids
+// along Morton's curve. It is total, so every way of sorting gives the same buckets.
+
+#pragma once
+
+#include <span>
+
+#include "trilace/queries.h"
+
+namespace trilace::lace {
+
+inline constexpr std::size_t most_bucket_triangles = 32768;
+
+/// 31 bits of each axis, interleaved, and last the triangle's number.
+struct SortKey {
+  std::uint64_t high;
+  std::uint64_t low;
+
+  std::uint32_t number() const { return static_cast<std::uint32_t>(low); }
+  SortKey with_number(std::uint32_t other) const { return {high, (low - number()) | other}; }
+  bool operator==(const SortKey&) const = default;
+  bool operator<(const SortKey& other) const {
+    return high != other.high ? high < other.high : low < other.low;
+  }
+};
+
+class BucketOrder {
+ public:
+  /// With a cell size, the curve finishes each leaf of its octree before it enters the next.
+  BucketOrder(const Box& bounds, double cell_size);
+
+  SortKey key_of(const Position& a, const Position& b, const Position& c,
+                 std::uint32_t number) const;
+
+  /// Where a vertex lies on the curve, with the number 0.
+  SortKey key_of(const Position& vertex) const { return key_of(vertex, vertex, vertex, 0); }
+
+  /// How many of these sorted keys make the next bucket. They are all that are left, or one more
+  /// than a bucket holds.
+  std::size_t bucket_size(std::span<const SortKey> keys) const;
+
+ private:
+  Position corner_;
+  double unit_;
+  double scale_ = 1;
+  bool keeps_leaves_;
+};
+
+}  // namespace trilace::lace

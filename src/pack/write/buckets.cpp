@@ -1,0 +1,126 @@
+#include "pack/write/buckets.h"
+
+#include <numeric>
+
+#include "core/try.h"
+
+namespace trilace::lace {
+namespace {
+
+Space space_of(std::span<const Position> positions, std::span<const std::uint32_t> indices,
+               const Context& context) {
+  const std::array runs{PackInput::Run{{}, indices}};
+  const std::array shapes{std::span<const PackInput::Run>(runs)};
+  return {{positions}, shapes, {}, {.memory = context.memory}};
+}
+
+Scratch<std::uint32_t> counting_to(std::size_t count, const Context& context) {
+  Scratch<std::uint32_t> numbers(count, context);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
+void describe_shape(const Shape& shape, LaceContents& contents) {
+  contents.triangles = contents.stored_triangles = shape.root.triangles;
+  contents.bounds = world_bounds(shape, {});
+  contents.grid_steps = {shape.grid.step};
+  contents.normal_bits = shape.bits.of(Attribute::normal);
+  contents.uv_bits = shape.bits.of(Attribute::uv);
+  contents.color_bits = shape.bits.of(Attribute::color);
+  contents.has_source_ids = shape.has_source_ids;
+}
+
+}  // namespace
+
+void Bucket::weld(std::span<const Position> corners, const Context& context) {
+  Scratch<std::uint32_t> vertex_at = counting_to(corners.size(), context);
+  Space space = space_of(corners, vertex_at, context);
+  pieces = PieceMeasures(space, context);
+  const std::size_t count =
+      corners.size() - static_cast<std::size_t>(std::ranges::count(space.part_of, no_id));
+  positions.reserve(count);
+  part_of.reserve(count);
+  for (std::size_t corner = 0; corner < corners.size(); ++corner) {
+    if (space.part_of[corner] == no_id) continue;
+    vertex_at[corner] = static_cast<std::uint32_t>(positions.size());
+    positions.push_back(corners[corner]);
+    part_of.push_back(space.part_of[corner]);
+  }
+  indices = std::move(space.indices);
+  for (std::uint32_t& index : indices) index = vertex_at[index];
+}
+
+Result<void> BucketPacker::choose_unit(const std::array<Position, 3>& sample) {
+  if (reach_of(bounds_) > max_coordinate) return too_far();
+  if (has_default_grid()) return {};
+  Space space = space_of(sample, counting_to(3, {}), {});
+  space.ranges[0].bounds = bounds_;
+  TRILACE_CHECK(choose_grid(space, {bounds_, {}, precision_}, options_, {}));
+  frame_.unit = space.unit;
+  frame_.offset = space.offset;
+  shape_.grid = Quantizer(frame_, bounds_, exponents_).grid();
+  return {};
+}
+
+Result<void> BucketPacker::use_steps(const PartSteps& steps) {
+  steps_ = &steps;
+  exponents_ = steps.exponents();
+  const Quantizer quantizer(frame_, bounds_, exponents_);
+  if (!quantizer.fits()) return grid_too_fine();
+  shape_.grid = quantizer.grid();
+  return {};
+}
+
+Branches BucketPacker::encode(std::uint32_t number, const Bucket& bucket,
+                              std::span<std::uint32_t> next_numbers, const Context& context) const {
+  Space space = space_of(bucket.positions, bucket.indices, context);
+  space.ranges[0].bounds = bounds_;
+  space.unit = frame_.unit;
+  space.offset = frame_.offset;
+  if (steps_ != nullptr) steps_->set_exponents(number, bucket.pieces, space.parts);
+  if (shape_.bits.any()) space.input_vertices = counting_to(bucket.indices.size(), context);
+  std::ranges::copy(bucket.labels, space.labels.begin());
+  space.source_ids = bucket.source_ids;
+  const PackInput input{bucket.positions, precision_, bucket.normals, bucket.uvs, bucket.colors};
+  return encode_branches(input, space, Quantizer(space, bounds_, exponents_), shape_,
+                         options_.cell_size, next_numbers, context);
+}
+
+Surround BucketPacker::finish(const Branches& all, Catalog catalog) const {
+  Surround file;
+  LaceContents& contents = file.contents;
+  LaceContents::Bytes& bytes = contents.bytes = all.shares;
+  std::vector<StoredMesh> meshes;
+  std::uint64_t branch_bytes = 0;
+  if (!all.links.empty()) {
+    std::vector<GridBox> boxes(all.links.size());
+    std::ranges::transform(all.links, boxes.begin(), &Link::box);
+    Shape shape = shape_;
+    shape.root = append_tree(file.data, boxes, [&](std::uint32_t i) {
+      file.gaps.push_back({i, file.data.size()});
+      branch_bytes += all.links[i].before + all.links[i].block.size;
+      return all.links[i];
+    });
+    Place place = append_block(file.data, write_shape(shape));
+    place.offset += branch_bytes;
+    describe_shape(shape, contents);
+    meshes.push_back({{0, place, {}}, contents.bounds, contents.triangles});
+    contents.max_error = stated_error(all.damage, shape.grid, meshes[0], precision_, options_);
+  }
+  const std::size_t shape_end = file.data.size();
+  const Head head = append_meshes(file.data, meshes, contents.max_error);
+  file.back = write_catalog(catalog);
+  file.front = write_front(head, branch_bytes + file.data.size(), file.back);
+
+  contents.version = format_version;
+  contents.meshes = std::move(catalog.meshes);
+  contents.materials = std::move(catalog.materials);
+  contents.cells = all.cells;
+  bytes.index = branch_bytes + shape_end - bytes.geometry - bytes.attributes - bytes.labels;
+  bytes.instances = file.data.size() - shape_end;
+  bytes.catalog = file.back.size();
+  bytes.other = file.front.size();
+  return file;
+}
+
+}  // namespace trilace::lace

@@ -1,0 +1,93 @@
+// Packs one mesh a bucket at a time, for a caller that keeps the rest of it elsewhere.
+//
+// Every bucket is rounded on the grid of the whole mesh, so a vertex that several have lands on one
+// point. Links hold no offsets, so a bucket's directories can be put aside, and copied under the
+// shape's tree once all their boxes are known.
+
+#pragma once
+
+#include "pack/write/part_steps.h"
+#include "pack/write/shape_writer.h"
+
+namespace trilace::lace {
+
+/// At least one triangle, each with three different corners.
+struct Bucket {
+  explicit Bucket(const Context& context)
+      : positions(context),
+        part_of(context),
+        indices(context),
+        normals(context),
+        uvs(context),
+        colors(context),
+        labels(context),
+        source_ids(context),
+        pieces(context) {}
+
+  /// Takes a position for each corner. Joins equal ones, and finds and measures the pieces.
+  void weld(std::span<const Position> corners, const Context& context);
+
+  /// For each vertex.
+  Scratch<Position> positions;
+  Scratch<std::uint32_t> part_of;
+  /// For each corner. An attribute may be empty.
+  Scratch<std::uint32_t> indices;
+  Scratch<Normal> normals;
+  Scratch<Uv> uvs;
+  Scratch<Color> colors;
+  /// For each triangle: its label if the shape has several, and its source id if those are stored.
+  Scratch<std::uint32_t> labels;
+  Scratch<std::uint32_t> source_ids;
+  PieceMeasures pieces;
+};
+
+/// The file, less its branches.
+struct Surround {
+  /// Before a branch comes `data` up to here.
+  struct Gap {
+    std::size_t branch;
+    std::size_t data_end;
+  };
+
+  Bytes front;
+  Bytes data;
+  std::vector<Gap> gaps;
+  Bytes back;
+  LaceContents contents;
+};
+
+class BucketPacker {
+ public:
+  /// `shape` has its labels and its attributes' bits, and `bounds` are those of all the buckets.
+  BucketPacker(Shape shape, const Box& bounds, Precision precision, const PackOptions& options)
+      : shape_(std::move(shape)), bounds_(bounds), precision_(precision), options_(options) {}
+
+  /// If so, each connected part gets a step of its own, which `PartSteps` must find.
+  bool has_default_grid() const {
+    return options_.bits == 0 && options_.grid_step == 0 && options_.max_error == 0;
+  }
+  /// `sample` is any of the triangles. Fails if the mesh is too far away, or the grid too fine.
+  Result<void> choose_unit(const std::array<Position, 3>& sample);
+  /// For the default grid, once they are settled. They must outlive this.
+  Result<void> use_steps(const PartSteps& steps);
+
+  /// `next_numbers` holds, for each label, the unpacked number of the bucket's first triangle with
+  /// it. This works on the calling thread, and many may call it at once.
+  Branches encode(std::uint32_t number, const Bucket& bucket, std::span<std::uint32_t> next_numbers,
+                  const Context& context) const;
+
+  /// `all` has every bucket's links and figures, and no bytes. The catalog lists the one mesh.
+  Surround finish(const Branches& all, Catalog catalog) const;
+
+ private:
+  Shape shape_;
+  Box bounds_;
+  Precision precision_;
+  PackOptions options_;
+  /// Has no triangles, but the grid's unit and offset.
+  Space frame_{{}, {}, {}, {}};
+  ExponentRange exponents_{0, 0};
+  const PartSteps* steps_ = nullptr;
+};
+
+}  // namespace trilace::lace
