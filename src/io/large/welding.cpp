@@ -1,7 +1,6 @@
 #include "io/large/welding.h"
 
 #include "core/checks.h"
-#include "core/first_seen.h"
 #include "core/try.h"
 #include "core/vertices.h"
 
@@ -14,15 +13,8 @@ struct Visitor {
   /// Its number is a hash, which brings equal positions together.
   SortKey key;
   Position position;
-  lace::Piece piece;
+  lace::PieceId piece;
 };
-
-std::uint32_t hash_of_position(const Position& position) {
-  std::uint64_t hash = 0;
-  for (const double x : position)
-    hash = mix_hash(hash, std::rotr(std::bit_cast<std::uint64_t>(x + 0.0), 29));
-  return static_cast<std::uint32_t>(hash >> 32);
-}
 
 Result<void> sort_triangles(TriangleStream& stream, Source source, const BucketJob& job,
                             Sorter& sorter) {
@@ -160,9 +152,10 @@ class Welder {
       const SortKey key = job_.order.key_of(position);
       if (!(key < loose.start) && key < loose.end) continue;
       const std::scoped_lock lock(mutex_);
-      store(visitors_->add(), Visitor{key.with_number(hash_of_position(position)),
-                                      position,
-                                      {number, bucket.part_of[vertex]}});
+      store(visitors_->add(),
+            Visitor{key.with_number(static_cast<std::uint32_t>(lace::hash_of(position) >> 32)),
+                    position,
+                    {number, bucket.part_of[vertex]}});
     }
     return visitors_->check();
   }
@@ -186,7 +179,7 @@ Result<void> receive(std::span<const Visitor> visitors, std::uint32_t home,
   for (std::size_t i = 0; i < visitors.size(); ++i) {
     const std::uint32_t first = firsts[residents + i];
     if (first == residents + i) continue;
-    steps.join(visitors[i].piece, first < residents ? lace::Piece{home, bucket.part_of[first]}
+    steps.join(visitors[i].piece, first < residents ? lace::PieceId{home, bucket.part_of[first]}
                                                     : visitors[first - residents].piece);
   }
   return {};

@@ -3,6 +3,8 @@
 
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <span>
 
 #include "trilace/queries.h"
@@ -30,7 +32,21 @@ class BucketOrder {
   BucketOrder(const Box& bounds, double cell_size);
 
   SortKey key_of(const Position& a, const Position& b, const Position& c,
-                 std::uint32_t number) const;
+                 std::uint32_t number) const {
+    SortKey key{0, number};
+#pragma GCC unroll 3
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      const double total =
+          (a[axis] - corner_[axis]) + (b[axis] - corner_[axis]) + (c[axis] - corner_[axis]);
+      // The octree's leaves are found by these very divisions.
+      const double mean = keeps_leaves_ ? total / 3 / unit_ : total * (1.0 / 3);
+      const auto place = static_cast<std::uint32_t>(std::min(mean * scale_, 0x1p31 - 1));
+      key.high |= ((std::uint64_t{spaced[place >> 20]} << 30) | spaced[(place >> 10) & 1023])
+                  << axis;
+      key.low |= std::uint64_t{spaced[place & 1023]} << (32 + axis);
+    }
+    return key;
+  }
 
   /// Where a vertex lies on the curve, with the number 0.
   SortKey key_of(const Position& vertex) const { return key_of(vertex, vertex, vertex, 0); }
@@ -40,6 +56,13 @@ class BucketOrder {
   std::size_t bucket_size(std::span<const SortKey> keys) const;
 
  private:
+  /// Each number, with two zeros before each of its bits.
+  static constexpr std::array<std::uint32_t, 2048> spaced = [] {
+    std::array<std::uint32_t, 2048> table = {};
+    for (std::uint32_t i = 1; i < table.size(); ++i) table[i] = (table[i / 2] << 3) | (i % 2);
+    return table;
+  }();
+
   Position corner_;
   double unit_;
   double scale_ = 1;

@@ -1,7 +1,5 @@
 #include "pack/write/buckets.h"
 
-#include <numeric>
-
 #include "core/try.h"
 
 namespace trilace::lace {
@@ -11,13 +9,7 @@ Space space_of(std::span<const Position> positions, std::span<const std::uint32_
                const Context& context) {
   const std::array runs{PackInput::Run{{}, indices}};
   const std::array shapes{std::span<const PackInput::Run>(runs)};
-  return {{positions}, shapes, {}, {.memory = context.memory}};
-}
-
-Scratch<std::uint32_t> counting_to(std::size_t count, const Context& context) {
-  Scratch<std::uint32_t> numbers(count, context);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
+  return {{.positions = positions, .is_welded = true}, shapes, {}, {.memory = context.memory}};
 }
 
 void describe_shape(const Shape& shape, LaceContents& contents) {
@@ -33,21 +25,21 @@ void describe_shape(const Shape& shape, LaceContents& contents) {
 }  // namespace
 
 void Bucket::weld(std::span<const Position> corners, const Context& context) {
-  Scratch<std::uint32_t> vertex_at = counting_to(corners.size(), context);
-  Space space = space_of(corners, vertex_at, context);
-  pieces = PieceMeasures(space, context);
-  const std::size_t count =
-      corners.size() - static_cast<std::size_t>(std::ranges::count(space.part_of, no_id));
-  positions.reserve(count);
-  part_of.reserve(count);
-  for (std::size_t corner = 0; corner < corners.size(); ++corner) {
-    if (space.part_of[corner] == no_id) continue;
-    vertex_at[corner] = static_cast<std::uint32_t>(positions.size());
-    positions.push_back(corners[corner]);
-    part_of.push_back(space.part_of[corner]);
+  positions.reserve(corners.size());
+  indices.resize(corners.size());
+  {
+    FirstSeen seen(corners.size(), context);
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+      const auto next = static_cast<std::uint32_t>(positions.size());
+      indices[i] = seen.find_or_add(hash_of(corners[i]), next, [&](std::uint32_t vertex) {
+        return positions[vertex] == corners[i];
+      });
+      if (indices[i] == next) positions.push_back(corners[i]);
+    }
   }
-  indices = std::move(space.indices);
-  for (std::uint32_t& index : indices) index = vertex_at[index];
+  Space space = space_of(positions, indices, context);
+  pieces = PieceMeasures(space, context);
+  part_of = std::move(space.part_of);
 }
 
 Result<void> BucketPacker::choose_unit(const std::array<Position, 3>& sample) {

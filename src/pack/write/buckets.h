@@ -6,10 +6,19 @@
 
 #pragma once
 
+#include "core/first_seen.h"
 #include "pack/write/part_steps.h"
 #include "pack/write/shape_writer.h"
 
 namespace trilace::lace {
+
+/// Its high bits are well mixed. Adding zero turns -0 into 0.
+inline std::uint64_t hash_of(const Position& position) {
+  const auto bits = [&](std::size_t axis) {
+    return std::bit_cast<std::uint64_t>(position[axis] + 0.0);
+  };
+  return mix_hash(mix_hash(0, std::rotr(bits(0), 29)), bits(1) + std::rotr(bits(2), 29));
+}
 
 /// At least one triangle, each with three different corners.
 struct Bucket {

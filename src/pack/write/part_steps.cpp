@@ -51,7 +51,7 @@ void PartSteps::spend(std::size_t bytes) {
   memory_left_ -= std::min(bytes, memory_left_);
 }
 
-std::uint32_t PartSteps::root_of(Piece piece) {
+std::uint32_t PartSteps::root_of(PieceId piece) {
   const auto [entry, is_new] =
       node_of_.try_emplace(piece, static_cast<std::uint32_t>(above_.size()));
   std::uint32_t& node = entry->second;
@@ -63,7 +63,7 @@ std::uint32_t PartSteps::root_of(Piece piece) {
   return node;
 }
 
-void PartSteps::join(Piece a, Piece b) {
+void PartSteps::join(PieceId a, PieceId b) {
   if (is_uniform_) return;
   const std::uint32_t first = root_of(a);
   const std::uint32_t second = root_of(b);

@@ -10,11 +10,11 @@
 
 namespace trilace::lace {
 
-struct Piece {
+struct PieceId {
   std::uint32_t bucket;
   std::uint32_t part;
 
-  auto operator<=>(const Piece&) const = default;
+  auto operator<=>(const PieceId&) const = default;
 };
 
 /// So many of a piece's triangles have this one of the `WidthExponents`.
@@ -41,7 +41,7 @@ class PartSteps {
   PartSteps(const Box& bounds, Precision precision, std::size_t memory)
       : bounds_(bounds), precision_(precision), memory_left_(memory) {}
 
-  void join(Piece a, Piece b);
+  void join(PieceId a, PieceId b);
   void add(std::uint32_t bucket, const PieceMeasures& pieces);
   void settle();
 
@@ -58,7 +58,7 @@ class PartSteps {
     int exponent = 0;
   };
 
-  std::uint32_t root_of(Piece piece);
+  std::uint32_t root_of(PieceId piece);
   void add_piece(JoinedPart& part, const Digits& digits, std::span<const WidthTally> widths);
   int exponent_of(const Digits& digits, std::span<const WidthTally> widths) const;
   void spend(std::size_t bytes);
@@ -68,7 +68,7 @@ class PartSteps {
   std::size_t memory_left_;
   bool is_uniform_ = false;
   /// A forest over the pieces that are joined, whose roots name the parts.
-  std::map<Piece, std::uint32_t> node_of_;
+  std::map<PieceId, std::uint32_t> node_of_;
   std::vector<std::uint32_t> above_;
   std::map<std::uint32_t, JoinedPart> parts_;
   ExponentRange exponents_;

@@ -8,6 +8,12 @@
 
 namespace trilace::lace {
 
+Scratch<std::uint32_t> counting_to(std::size_t count, const Context& context) {
+  Scratch<std::uint32_t> numbers(count, context);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return numbers;
+}
+
 Space::Space(const PackInput& input, std::span<const std::span<const PackInput::Run>> shapes,
              const PackOptions& options, const Context& context)
     : positions(input.positions),
@@ -43,7 +49,8 @@ Space::Space(const PackInput& input, std::span<const std::span<const PackInput::
 /// Joins equal positions, and closes up over the triangles that then repeat a vertex.
 void Space::gather(const PackInput& input, std::span<const std::span<const PackInput::Run>> shapes,
                    const PackOptions& options, const Context& context) {
-  const Scratch<std::uint32_t> firsts = find_equal_positions(positions, context);
+  const Scratch<std::uint32_t> firsts = input.is_welded ? counting_to(positions.size(), context)
+                                                        : find_equal_positions(positions, context);
   const bool has_attributes = !input.normals.empty() || !input.uvs.empty() || !input.colors.empty();
   labels.reserve(indices.size() / 3);
   const std::uint32_t* given = indices.data();

@@ -21,7 +21,12 @@ struct PackInput {
   /// One for each part.
   std::vector<Run> runs = {};
   std::size_t mesh_count = 1;
+  /// No two positions are equal.
+  bool is_welded = false;
 };
+
+/// 0, 1, 2 and so on.
+Scratch<std::uint32_t> counting_to(std::size_t count, const Context& context);
 
 /// Shapes whose coordinates mean the same: all that are not instances, or one that is. Their
 /// vertices are joined by position, so that shapes that meet get the same grid there.
