@@ -30,7 +30,7 @@ struct Bulk {
   /// The peak of packing it in memory, with room for a soup, in which each triangle is a part.
   double need(const PackOptions& options) const {
     const double mesh = (24 * vertices) + (12 * triangles) + attributes;
-    const double a_triangle = 56 + (attributes != 0 ? 48 : 0) + (options.source_ids ? 16 : 0) +
+    const double a_triangle = 72 + (attributes != 0 ? 48 : 0) + (options.source_ids ? 16 : 0) +
                               (options.cell_size != 0 ? 112 : 0);
     // A small mesh is cut into cells all at once.
     const double cutting = 64 * std::min(triangles, 400e3);
