@@ -6,6 +6,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 
 from support import CASES, TESTS, CommandTest
 
@@ -105,6 +106,10 @@ class Docs(CommandTest):
         (self.folder / "draw.c").write_text(program.replace("SAMPLE", sample))
         subprocess.run(["cc", "draw.c", "-o", "draw"], cwd=self.folder, check=True)
         self.assertEqual(subprocess.run(self.folder / "draw", check=False).returncode, 50)
+
+    def test_the_chart_shows_the_figures_of_its_page(self):
+        drawn = subprocess.check_output([sys.executable, ROOT / "bench/chart.py"])
+        self.assertEqual(drawn, (ROOT / "docs/orders.svg").read_bytes())
 
     def test_each_link_leads_somewhere(self):
         for page in PAGES:
