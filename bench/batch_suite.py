@@ -1,8 +1,11 @@
-"""Packs a generated landscape with batch, then joins more and more of its tiles."""
+"""batch_suite.py [COUNT...]: packs a landscape with batch, then joins so many of its tiles."""
 
+import concurrent.futures
+import hashlib
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,7 +17,7 @@ import trilace
 
 SIDE = 708
 TILES_A_SIDE = 2
-JOINED_TILES = 100, 1000
+SMALL_FILES = 500
 
 
 def write_tile(path: Path, column: int, row: int) -> None:
@@ -42,22 +45,35 @@ def cost(*words: str | Path) -> str:
     return f"{triangles:,} triangles in {times}, {usage.ru_maxrss / 1024:.0f} MiB"
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, counts: list[int]) -> None:
     (folder / "tiles").mkdir()
-    for column, row in itertools.product(range(TILES_A_SIDE), repeat=2):
-        write_tile(folder / f"tiles/{column}_{row}.ply", column, row)
+    # Elsewhere, since a child's peak memory starts at its parent's.
+    with concurrent.futures.ProcessPoolExecutor(1) as pool:
+        for column, row in itertools.product(range(TILES_A_SIDE), repeat=2):
+            pool.submit(write_tile, folder / f"tiles/{column}_{row}.ply", column, row).result()
     print("one tile:", cost("pack", folder / "tiles/0_0.ply", folder / "one.lace", "-j", "1"))
     batch = ["batch", "pack", f"{folder}/tiles", "--out", f"{folder}/out", "--world", "world.lace"]
     print("batch:", cost(*batch))
     print("batch again:", cost(*batch))
-    tiles = sorted(folder.glob("out/?_?.lace"))
+    (folder / "small").mkdir()
+    for number in range(SMALL_FILES):
+        trilace.save((np.eye(3) + number, [0, 1, 2]), folder / f"small/{number}.ply")
+    print("a triangle a job:", cost(*batch[:2], folder / "small", *batch[3:], "--grid-step=1"))
+
     # The join copies each tile that it is given, so a few can stand for many.
-    for count in JOINED_TILES:
+    tiles = sorted(folder.glob("out/?_?.lace"))
+    for count in counts:
         world = folder / "joined.lace"
-        used = cost("pack", *itertools.islice(itertools.cycle(tiles), count), world, "-f")
-        print(f"join of {count} tiles, {world.stat().st_size:,} bytes:", used)
+        used = cost("pack", *itertools.islice(itertools.cycle(tiles), count), world)
+        start = time.process_time()
+        with world.open("rb") as file:
+            hashlib.file_digest(file, "sha256")
+        shutil.copyfile(world, folder / "copy")
+        print(f"join of {count} tiles, {world.stat().st_size:,} bytes: {used}")
+        print(f"  its digest and its copy: {time.process_time() - start:.2f} s of processor time")
+        world.unlink()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), [int(word) for word in sys.argv[1:]] or [100, 1000])

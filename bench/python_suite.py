@@ -14,7 +14,7 @@ from trimesh.ray import ray_triangle
 
 QUERIES = 200_000
 # trimesh's own code takes too much time and memory for more.
-FEW_QUERIES = 200
+FEW_QUERIES = 100
 
 
 def rate(ask: Callable[..., Any], *arrays: Any) -> tuple[float, Any]:
@@ -27,34 +27,39 @@ def rate(ask: Callable[..., Any], *arrays: Any) -> tuple[float, Any]:
     return len(arrays[0]) / min(times), answers
 
 
+def show(query: str, ours: float, peer: str, theirs: float, agrees: Any) -> None:
+    print(
+        f"  {query:18}{ours:10,.0f}/s  {peer:9}{theirs:10,.0f}/s"
+        f"{ours / theirs:10.2f} times, {np.mean(agrees):.2%} agree"
+    )
+
+
 def compare(name: str, shape: Any) -> None:
     random = np.random.default_rng(1)
     targets = random.uniform(shape.bounds[0], shape.bounds[1], (QUERIES, 3))
     directions = trimesh.unitize(random.normal(size=(QUERIES, 3)))
     origins = targets - directions * shape.scale
-    lace = trilace.open(shape)
-    print(f"{name}: {len(shape.faces):,} triangles")
+    points = targets[: QUERIES // 10]
+    few = slice(FEW_QUERIES)
 
-    def show(query: str, ours: float, peer: str, theirs: float, agrees: Any) -> None:
-        print(
-            f"  {query:10}{ours:12,.0f}/s  {peer:9}{theirs:12,.0f}/s"
-            f"{ours / theirs:10.1f} times, {np.mean(agrees):.2%} agree"
-        )
-
-    ours, hits = rate(functools.partial(lace.first_hit, threads=1), origins, directions)
-    caster = ray_triangle.RayMeshIntersector(shape)
-    theirs, faces = rate(caster.intersects_first, origins[:FEW_QUERIES], directions[:FEW_QUERIES])
-    show("first hit", ours, "trimesh", theirs, faces == hits.triangle[:FEW_QUERIES])
     scene = rtcore_scene.EmbreeScene()
     mesh_construction.TriangleMesh(scene, shape.triangles.astype(np.float32))
-    theirs, faces = rate(scene.run, origins.astype(np.float32), directions.astype(np.float32))
-    show("first hit", ours, "pyembree", theirs, faces == hits.triangle)
+    caster = ray_triangle.RayMeshIntersector(shape)
+    peers = {
+        "trimesh": rate(caster.intersects_first, origins[few], directions[few]),
+        "pyembree": rate(scene.run, origins.astype(np.float32), directions.astype(np.float32)),
+    }
+    nearest_rate, (_, distances, _) = rate(shape.nearest.on_surface, points[few])
 
-    points = targets[: QUERIES // 10]
-    ours, found = rate(functools.partial(lace.nearest, threads=1), points)
-    theirs, (_, distances, _) = rate(shape.nearest.on_surface, points[:FEW_QUERIES])
-    agrees = np.isclose(distances, found.distance[:FEW_QUERIES])
-    show("nearest", ours, "trimesh", theirs, agrees)
+    print(f"{name}: {len(shape.faces):,} triangles")
+    for kind, source in ("as it is", shape), ("packed", trilace.pack(shape, source_ids=True)):
+        lace = trilace.open(source)
+        ours, hits = rate(functools.partial(lace.first_hit, threads=1), origins, directions)
+        for peer, (theirs, faces) in peers.items():
+            show(f"rays, {kind}", ours, peer, theirs, faces == hits.triangle[: len(faces)])
+        ours, found = rate(functools.partial(lace.nearest, threads=1), points)
+        agrees = np.isclose(distances, found.distance[few], atol=shape.scale * 1e-4)
+        show(f"nearest, {kind}", ours, "trimesh", nearest_rate, agrees)
 
 
 if __name__ == "__main__":

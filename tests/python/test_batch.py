@@ -104,6 +104,21 @@ class Batch(BatchTest):
         self.assertEqual(report["errors"], ["absent.ply: there is no such file or folder", *direct])
         self.assertEqual(list(files_in("out")), ["good.ply"])
 
+    def test_bad_usage_writes_nothing(self):
+        self.write_mesh("a.ply")
+        for words in (
+            "optimize --to drc",
+            "optimize --name only_for_headers",
+            "strip --cache 2",
+            "pack --world a.lace",
+            "pack --world world.lace --bits 12",
+            "pack --max-error 1 --grid-step 1",
+        ):
+            self.batch(*words.split(), "a.ply", "--out", "out", exits=2)
+        self.assertEqual(os.listdir(), ["a.ply"])
+        self.batch("pack", "a.ply", "--out", "out", "--scheduler", "127.0.0.1", exits=1)
+        self.assertIn("missing port", self.stderr)
+
     def test_urls_with_their_companions(self):
         self.write_textured("a")
         memory = fsspec.filesystem("memory")

@@ -83,6 +83,9 @@ def connected(scheduler: str | None, jobs_at_once: int, quiet: bool) -> Iterator
                     silence_logs=logging.CRITICAL,
                 )
             )
+        else:
+            # A client that is given a malformed address hangs on its way out.
+            distributed.comm.get_address_host_port(scheduler)
         client = stack.enter_context(distributed.Client(scheduler, set_as_default=False))
         if not quiet and not client.nthreads():
             print("waiting for a worker", file=sys.stderr)
