@@ -10,7 +10,7 @@ namespace trilace::lace {
 namespace {
 
 /// Larger cells repeat fewer vertices on their borders, and take longer on their first touch.
-constexpr std::uint32_t usual_cell_triangles = 3072;
+constexpr std::uint32_t usual_cell_triangles = 4096;
 constexpr std::uint32_t district_triangles = 100'000;
 
 /// The boxes by which a shape's triangles are grouped, in steps from its corner.
