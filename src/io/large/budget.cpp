@@ -107,7 +107,9 @@ Result<Bulk> bulk_of(const fs::path& path, double limit) {
   const auto size = static_cast<double>(fs::file_size(path, no_size));
   if (no_size) return Bulk{};
   const Bulk by_size{.reading = size * (kind == ".ctm" || kind == ".drc" ? 100 : 3)};
-  if (kind != ".ply" && kind != ".stl" && !(format.is_gltf && size < limit)) return by_size;
+  // A .gltf is parsed whole, and a .glb only as far as its buffer.
+  const bool can_parse = format.is_gltf && (kind == ".glb" ? size : by_size.reading) < limit;
+  if (kind != ".ply" && kind != ".stl" && !can_parse) return by_size;
 
   TRILACE_TRY(Source source, Source::open(path));
   const auto or_by_size = [&](const Error& error) {
