@@ -11,7 +11,7 @@ namespace trilace {
 
 /// Maps a .lace file, and reads only its header. The file must not be changed in place while it is
 /// open; trilace itself replaces files by renaming, which is safe. The options' name and owner are
-/// set here. Under a memory budget the file's pages are let go once they are decoded, and an eighth
+/// set here. Under a memory budget the file's pages are let go once they are decoded, and a quarter
 /// of the budget is kept back for them and for the allocator's slack.
 Result<Lace> open_lace(const std::filesystem::path& path, OpenOptions options = {});
 

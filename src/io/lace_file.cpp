@@ -140,7 +140,7 @@ Result<Lace> open_lace(const fs::path& path, OpenOptions options) {
         std::make_shared<io::large::PageDropper>(file, *options.memory, options.memory_budget);
     options.memory = dropper.get();
     options.owner = dropper;
-    options.memory_budget -= options.memory_budget / 8;
+    options.memory_budget -= options.memory_budget / 4;
   }
   return Lace::open(bytes_of(file.bytes), std::move(options));
 }
