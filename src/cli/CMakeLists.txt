@@ -3,10 +3,10 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(trilace
-  command_line.cpp consoles.cpp convert.cpp folder.cpp info.cpp lace_report.cpp main.cpp nearest.cpp
-  optimize.cpp order_report.cpp overlap.cpp pack.cpp progress_bar.cpp querying.cpp raycast.cpp
-  report_json.cpp report_text.cpp rewrite.cpp rewrite_arguments.cpp scan.cpp strip.cpp table.cpp
-  verb.cpp verify.cpp view.cpp)
+  command_line.cpp completion.cpp consoles.cpp convert.cpp folder.cpp info.cpp lace_report.cpp
+  main.cpp man_page.cpp nearest.cpp optimize.cpp order_report.cpp overlap.cpp pack.cpp
+  progress_bar.cpp querying.cpp raycast.cpp report_json.cpp report_text.cpp rewrite.cpp
+  rewrite_arguments.cpp scan.cpp strip.cpp table.cpp verb.cpp verify.cpp view.cpp)
 trilace_configure_target(trilace)
 target_compile_definitions(trilace PRIVATE TRILACE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(trilace PRIVATE trilace::io trilace::jobs trilace::scan
@@ -16,3 +16,18 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set_target_properties(trilace PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 # Nothing here is hot, and full optimisation of the header-only libraries is slow.
 target_compile_options(trilace PRIVATE $<$<CONFIG:Release>:-O1>)
+
+# The command writes its own man page and completion, so a cross build without an emulator has none.
+if(NOT TRILACE_INSTALL OR (CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR))
+  return()
+endif()
+function(trilace_generate kind folder name)
+  set(file ${CMAKE_CURRENT_BINARY_DIR}/generated.${kind})
+  add_custom_command(TARGET trilace POST_BUILD COMMAND trilace --generate ${kind} > ${file}
+                     BYPRODUCTS ${file} VERBATIM)
+  install(FILES ${file} DESTINATION ${folder} RENAME ${name})
+endfunction()
+trilace_generate(man ${CMAKE_INSTALL_MANDIR}/man1 trilace.1)
+trilace_generate(bash ${CMAKE_INSTALL_DATADIR}/bash-completion/completions trilace)
+trilace_generate(zsh ${CMAKE_INSTALL_DATADIR}/zsh/site-functions _trilace)
+trilace_generate(fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d trilace.fish)

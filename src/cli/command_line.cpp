@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/manual.h"
 #include "io/linked_files.h"
 
 namespace trilace::cli {
@@ -19,21 +20,20 @@ void add_argument(CLI::App& app, const Argument& argument) {
     throw CLI::ValidationError(argument.name,
                                "takes " + argument.value_name + ", not '" + text + "'");
   };
-  const bool is_operand = !argument.name.starts_with('-');
   if (argument.repeats) {
     const auto take_all = [take](const std::vector<std::string>& texts) {
       std::ranges::for_each(texts, take);
     };
     app.add_option_function<std::vector<std::string>>(argument.name, take_all, argument.help)
         ->type_name(argument.value_name)
-        ->allow_extra_args(is_operand)
-        ->required(is_operand);
+        ->allow_extra_args(is_operand(argument))
+        ->required(is_operand(argument));
     return;
   }
   app.add_option_function<std::string>(argument.name, take, argument.help)
       ->type_name(argument.value_name)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
-      ->required(is_operand);
+      ->required(is_operand(argument));
 }
 
 bool is_called(const Argument& argument, const std::string& word) {
@@ -79,7 +79,7 @@ void spell_out_lists(std::vector<std::string>& words, const Verb& verb,
   std::size_t needed = 1;
   bool takes_any_number = false;
   for (const Argument& argument : verb.arguments) {
-    if (argument.name.starts_with('-')) continue;
+    if (!is_operand(argument)) continue;
     ++needed;
     takes_any_number = takes_any_number || argument.repeats;
   }
@@ -105,7 +105,16 @@ std::variant<const Verb*, int> parse_command_line(int argc, const char* const* a
                                                   std::span<const Verb> verbs,
                                                   std::span<const Argument> common) {
   CLI::App app("Makes triangle meshes cheap to draw, store and query.", "trilace");
-  app.set_version_flag("--version", "trilace " TRILACE_VERSION);
+  std::string (*generate)(const Syntax&) = nullptr;
+  const Argument generate_option = choice_option<decltype(generate)>(
+      "--generate", "Print the man page, or a shell's completion script", generate,
+      {{"man", man_page},
+       {"bash", bash_completion},
+       {"zsh", zsh_completion},
+       {"fish", fish_completion}});
+  const Argument version{"--version", "", "Print the version", {}};
+  app.set_version_flag(version.name, "trilace " TRILACE_VERSION, version.help);
+  add_argument(app, generate_option);
   app.require_subcommand(0, 1);
   for (const Argument& argument : common) add_argument(app, argument);
   const Verb* chosen = nullptr;
@@ -124,6 +133,15 @@ std::variant<const Verb*, int> parse_command_line(int argc, const char* const* a
     app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : exit_usage;
+  }
+  if (generate != nullptr) {
+    std::vector with_help(common.begin(), common.end());
+    with_help.push_back({"-h,--help", "", "Print the help", {}});
+    const std::array alone{version, generate_option};
+    std::cout << generate({app.get_description(), verbs, with_help, alone}) << std::flush;
+    if (std::cout) return 0;
+    std::perror("trilace: standard output");
+    return exit_failed;
   }
   if (chosen != nullptr) return chosen;
   std::cerr << app.help();

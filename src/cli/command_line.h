@@ -11,7 +11,7 @@ inline constexpr int exit_failed = 1;
 inline constexpr int exit_usage = 2;
 
 /// Hands each argument its value. Returns the verb to run, or an exit code once it has printed the
-/// help, the version or a usage error.
+/// help, the version, a generated file or a usage error.
 std::variant<const Verb*, int> parse_command_line(int argc, const char* const* argv,
                                                   std::span<const Verb> verbs,
                                                   std::span<const Argument> common);

@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include "cli/manual.h"
+
+namespace trilace::cli {
+namespace {
+
+constexpr std::string_view man_ending = R"(.SH EXIT STATUS
+.TP
+.B 0
+Done.
+.TP
+.B 1
+Bad input or a failed check. No output of that input is left.
+.TP
+.B 2
+Bad usage.
+.SH EXAMPLES
+.nf
+trilace optimize level.glb fast.glb
+trilace strip ship.obj ship.strip \-\-effort best
+trilace pack level.glb level.lace
+trilace raycast level.lace \-\-ray 0,100,0,0,\-1,0
+.fi
+.SH SEE ALSO
+The full manual is in
+.IR share/doc/trilace ,
+under the prefix where trilace is installed.
+)";
+
+/// Text that roff prints as it is, even at the start of a line.
+std::string roff(std::string_view text) {
+  std::string escaped = text.starts_with('.') ? "\\&" : "";
+  for (const char c : text) {
+    switch (c) {
+      case '-':
+        escaped += "\\-";
+        break;
+      case '\\':
+        escaped += "\\e";
+        break;
+      case '\'':
+        escaped += "\\(aq";
+        break;
+      case '^':
+        escaped += "\\(ha";
+        break;
+      default:
+        escaped += c;
+    }
+  }
+  return escaped;
+}
+
+std::string operand_label(const Argument& operand) {
+  const bool spells_itself_out = operand.value_name.find(' ') != std::string::npos;
+  if (spells_itself_out) return operand.value_name;
+  return operand.repeats ? operand.value_name + "..." : operand.name;
+}
+
+std::string man_entries(std::span<const Argument> arguments) {
+  std::string text;
+  for (const Argument& argument : arguments) {
+    text += ".TP\n";
+    if (is_operand(argument)) {
+      text += fmt::format("\\fI{}\\fR", roff(operand_label(argument)));
+    } else {
+      std::string names = roff(argument.name);
+      if (const auto comma = names.find(','); comma != std::string::npos)
+        names.replace(comma, 1, "\\fR, \\fB");
+      text += fmt::format("\\fB{}\\fR", names);
+      if (!argument.value_name.empty())
+        text += fmt::format(" \\fI{}\\fR", roff(argument.value_name));
+    }
+    text += fmt::format("\n{}.\n", roff(argument.help));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string man_page(const Syntax& syntax) {
+  std::string page = fmt::format(
+      ".TH TRILACE 1 \"\" \"trilace {}\" \"User Commands\"\n.nh\n.ad l\n"
+      ".SH NAME\ntrilace \\- {}\n.SH SYNOPSIS\n.nf\n",
+      TRILACE_VERSION, roff(syntax.summary));
+  for (const Verb& verb : syntax.verbs) {
+    page += fmt::format("\\fBtrilace {}\\fR [\\fIOPTION\\fR...]", roff(verb.name));
+    for (const Argument& argument : verb.arguments) {
+      if (is_operand(argument)) page += fmt::format(" \\fI{}\\fR", roff(operand_label(argument)));
+    }
+    page += '\n';
+  }
+  page +=
+      ".fi\n.SH DESCRIPTION\n"
+      "A file's format comes from its extension. No file is overwritten without \\fB\\-f\\fR.\n"
+      "The report goes to standard output; progress, warnings and errors go to standard error.\n"
+      ".SH OPTIONS\nEvery verb takes these:\n";
+  page += man_entries(syntax.common);
+  page += ".PP\nThese stand in place of a verb:\n" + man_entries(syntax.alone) + ".SH VERBS\n";
+  for (const Verb& verb : syntax.verbs) {
+    page += fmt::format(".SS {}\n{}.\n{}", roff(verb.name), roff(verb.help),
+                        man_entries(verb.arguments));
+  }
+  return page.append(man_ending);
+}
+
+}  // namespace trilace::cli
