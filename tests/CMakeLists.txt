@@ -38,6 +38,7 @@ if(TRILACE_FILES)
   add_subdirectory(io)
   add_subdirectory(cli)
   add_subdirectory(view)
+  add_subdirectory(npm)
 endif()
 if(TRILACE_FILES AND TRILACE_INSTALL)
   add_test(NAME Install.ExamplesBuildAgainstTheInstalledTree

@@ -1,17 +1,34 @@
-# A project of its own, for cmake/wasi.cmake. It leaves trilace.wasm.
+# A project of its own, for cmake/wasi.cmake. It leaves the viewer's trilace.wasm, and on request
+# the npm package, less its types, in npm/.
 cmake_minimum_required(VERSION 3.25)
 project(trilace_wasm LANGUAGES CXX)
 
 set(TRILACE_PACK ON)
 add_subdirectory(../.. trilace EXCLUDE_FROM_ALL)
 
-add_executable(trilace_wasm laces.cpp meshes.cpp)
-trilace_configure_target(trilace_wasm)
-target_include_directories(trilace_wasm PRIVATE ..)
-target_link_libraries(trilace_wasm PRIVATE trilace::jobs trilace::pack)
-# With the stack first, an overflow traps and cannot run into the data.
-target_link_options(trilace_wasm PRIVATE -mexec-model=reactor
-                                         LINKER:--strip-all,--stack-first,-z,stack-size=1048576)
-set_target_properties(trilace_wasm PROPERTIES OUTPUT_NAME trilace SUFFIX .wasm)
+function(trilace_add_module target)
+  add_executable(${target} ${ARGN})
+  trilace_configure_target(${target})
+  target_include_directories(${target} PRIVATE ..)
+  target_link_libraries(${target} PRIVATE trilace::jobs trilace::pack)
+  # With the stack first, an overflow traps and cannot run into the data.
+  target_link_options(${target} PRIVATE -mexec-model=reactor
+                                        LINKER:--strip-all,--stack-first,-z,stack-size=1048576)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME trilace SUFFIX .wasm)
+endfunction()
 
-add_subdirectory(../../tests/portability portability EXCLUDE_FROM_ALL)
+trilace_add_module(trilace_wasm laces.cpp meshes.cpp)
+
+trilace_add_module(trilace_npm_wasm EXCLUDE_FROM_ALL npm.cpp)
+set_target_properties(trilace_npm_wasm PROPERTIES RUNTIME_OUTPUT_DIRECTORY npm)
+get_directory_property(version DIRECTORY ../.. DEFINITION PROJECT_VERSION)
+configure_file(../../bindings/npm/package.json.in npm/package.json @ONLY)
+add_custom_target(trilace_npm
+  COMMAND ${CMAKE_COMMAND} -E copy bindings/npm/arguments.js bindings/npm/index.js
+          bindings/npm/README.md viewer/library.js LICENSE ${PROJECT_BINARY_DIR}/npm
+  WORKING_DIRECTORY ${trilace_SOURCE_DIR} DEPENDS trilace_npm_wasm VERBATIM)
+
+# The Python source package has no tests.
+if(EXISTS ${trilace_SOURCE_DIR}/tests)
+  add_subdirectory(../../tests/portability portability EXCLUDE_FROM_ALL)
+endif()
