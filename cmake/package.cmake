@@ -22,7 +22,8 @@ install(EXPORT trilace NAMESPACE trilace:: FILE trilace-targets.cmake DESTINATIO
 if(TRILACE_FILES)
   install(TARGETS trilace)
 endif()
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 configure_package_config_file(cmake/trilace-config.cmake.in trilace-config.cmake
                               INSTALL_DESTINATION ${package_folder})
@@ -46,3 +47,7 @@ list(REVERSE own_interfaces)
 trilace_install_pkg_config(trilace "${PROJECT_DESCRIPTION}" "${own_interfaces}" "${TRILACE_LIBRARIES}")
 trilace_install_pkg_config(nvtristrip "trilace behind NvTriStrip's interface" nvtristrip
                            "trilace_order;trilace_core")
+
+if(PROJECT_IS_TOP_LEVEL AND TRILACE_FILES)
+  include(cmake/cpack.cmake)
+endif()

@@ -11,7 +11,15 @@ build_packages=(g++ cmake ninja-build libcli11-dev libfast-float-dev libfmt-dev 
 wasm_packages=(clang-19 lld-19 llvm-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32
   libclang-rt-19-dev-wasm32)
 # shellcheck disable=SC2034
-test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libtinyobjloader-dev pkg-config python3)
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libtinyobjloader-dev pkg-config python3
+  groff-base)
+
+# apt_get ARGUMENT...: as root, and with no questions.
+apt_get() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -y -qq "$@" >&2
+}
 
 # need_packages NAME...: installs the Debian packages that are missing.
 need_packages() {
@@ -19,17 +27,15 @@ need_packages() {
     echo "No apt-get here. If this fails, install your system's packages for: $*" >&2
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
       missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  ((EUID == 0)) || as_root=(sudo)
   echo "Installing ${missing[*]}" >&2
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  apt_get update
+  apt_get install --no-install-recommends "${missing[@]}"
 }
 
 # need_conda FOLDER SPEC...: installs conda-forge packages in build/FOLDER.
@@ -63,6 +69,17 @@ need_npm() {
     npm ci --prefix "$root/$1" --no-audit --no-fund --loglevel=error >&2
 }
 
+need_browser() {
+  command -v chromium >/dev/null || need_packages chromium
+  need_npm tests/view
+}
+
+# Makes $work, which is removed at the end.
+make_work_folder() {
+  work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
+}
+
 # configure PRESET [CMAKE_ARGUMENT...]
 configure() {
   cmake -S "$root" --log-level=WARNING --preset "$@" >/dev/null
@@ -71,4 +88,28 @@ configure() {
 # build PRESET [TARGET...]
 build() {
   (cd "$root" && cmake --build --preset "$1" ${2:+--target} "${@:2}" >&2)
+}
+
+# check_fingerprint COMMAND...: another build of tests/portability must print what this one's does.
+check_fingerprint() {
+  local expected=$root/build/fingerprint.txt
+  need_packages "${build_packages[@]}" "${wasm_packages[@]}" "${test_packages[@]}"
+  configure release -DTRILACE_TESTS=ON
+  build release fingerprint
+  "$root/build/fingerprint" >"$expected"
+  "$@" | diff --strip-trailing-cr "$expected" -
+  echo "${*: -1} gives the same $(wc -l <"$expected") results as this machine."
+}
+
+# run_steps PREFIX 'NAME...' [NAME [ARGUMENT...]]: calls the function PREFIX_NAME, or each of them.
+run_steps() {
+  local name
+  if [[ $# -gt 2 && " $2 " != *" $3 "* ]]; then
+    echo "${0##*/} takes one of: $2" >&2
+    exit 2
+  fi
+  for name in ${3:-$2}; do
+    "$1_$name" "${@:4}"
+    echo "${0##*/}: $name: done" >&2
+  done
 }
