@@ -42,9 +42,9 @@ export function choice(name, value, words) {
 
 /**
  * @template {object} T
- * @param {Partial<T>} options
- * @param {T} defaults
- * @returns {T}
+ * @param {T} options
+ * @param {NoInfer<Required<T>>} defaults
+ * @returns {Required<T>}
  */
 export function withDefaults(options, defaults) {
   if (Object(options) !== options) throw refusal("options", "an object", options);
@@ -81,17 +81,20 @@ export function indexBytes(indices) {
 }
 
 /**
- * Rows of `width` numbers.
- * @param {string} name
- * @param {ArrayLike<number>} values
- * @param {number} width
- * @param {Float32ArrayConstructor | Float64ArrayConstructor} Type
+ * Rows of `width` numbers, as doubles.
+ * @type {(name: string, values: ArrayLike<number>, width: number) => Uint8Array}
  */
-export function rowBytes(name, values, width, Type) {
+export function rowBytes(name, values, width) {
   checkArray(name, values, width);
-  if (values instanceof Type) return bytesOf(name, values);
+  if (values instanceof Float64Array) return bytesOf(name, values);
   for (let i = 0; i < values.length; i++) {
     if (typeof values[i] !== "number") number(`${name}[${i}]`, values[i]);
   }
-  return bytesOf(name, new Type(values));
+  return bytesOf(name, new Float64Array(values));
+}
+
+/** @type {(name: string, value: unknown) => Uint8Array} */
+export function textBytes(name, value) {
+  if (typeof value !== "string") throw refusal(name, "a string", value);
+  return new TextEncoder().encode(value);
 }

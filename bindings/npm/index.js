@@ -8,6 +8,7 @@ import {
   indexBytes,
   number,
   rowBytes,
+  textBytes,
   withDefaults,
 } from "./arguments.js";
 import { loadLibrary } from "./library.js";
@@ -55,6 +56,7 @@ export const NONE = 0xffffffff;
  * @property {number} [bits] 2^this grid points over the longest side, from 8 to 30.
  * @property {number} [cellSize] Larger cells give a smaller file and a slower first query.
  * @property {boolean} [sourceIds] Hits name the triangle's number in the input (default false).
+ * @property {string} [name] The mesh's, in the file (default: none).
  */
 
 /**
@@ -165,11 +167,16 @@ export async function load(wasm) {
     },
 
     pack(indices, positions, options = {}) {
-      const defaults = { maxError: 0, gridStep: 0, bits: 0, cellSize: 0, sourceIds: false };
-      const given = withDefaults(options, defaults);
-      const hasFloats = positions instanceof Float32Array;
+      const given = withDefaults(options, {
+        maxError: 0,
+        gridStep: 0,
+        bits: 0,
+        cellSize: 0,
+        sourceIds: false,
+        name: "",
+      });
       const numbers = [
-        Number(hasFloats),
+        Number(positions instanceof Float32Array),
         number("maxError", given.maxError),
         number("gridStep", given.gridStep),
         count("bits", given.bits),
@@ -178,7 +185,8 @@ export async function load(wasm) {
       ];
       return call("pack_list", numbers, {
         indices: indexBytes(indices),
-        positions: rowBytes("positions", positions, 3, hasFloats ? Float32Array : Float64Array),
+        positions: rowBytes("positions", positions, 3),
+        name: textBytes("name", given.name),
       });
     },
 
@@ -190,7 +198,7 @@ export async function load(wasm) {
       /** @type {(name: string, rays: ArrayLike<number>, options?: RayOptions) => any} */
       const cast = (name, rays, limits = {}) => {
         const { tMin, tMax } = withDefaults(limits, { tMin: 0, tMax: Infinity });
-        const arrays = { rays: rowBytes("rays", rays, 6, Float64Array) };
+        const arrays = { rays: rowBytes("rays", rays, 6) };
         if (!file.lace) throw new Error("the file is closed");
         return call(name, [file.lace, number("tMin", tMin), number("tMax", tMax)], arrays);
       };

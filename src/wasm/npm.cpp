@@ -66,10 +66,13 @@ Result<void> give_strips(std::size_t vertex_count, const StripOptions& options) 
   return {};
 }
 
-template <class Number>
-Result<void> give_packed(const PackOptions& options) {
-  TRILACE_TRY(const Packed packed, pack(take_array<std::uint32_t>("indices"),
-                                        take_array<std::array<Number, 3>>("positions"), options));
+Result<void> give_packed(Precision precision, const PackOptions& options) {
+  const auto name = take_array<char>("name");
+  Assembly whole{{}, {{std::string(name.begin(), name.end()), 0, 1}}};
+  whole.stock.positions = take_array<Position>("positions");
+  whole.stock.precision = precision;
+  whole.stock.parts.emplace_back().list = take_array<std::uint32_t>("indices");
+  TRILACE_TRY(const Packed packed, pack(whole, options));
   give("bytes", "Uint8Array", packed.bytes);
   give_number("triangles", static_cast<double>(packed.triangles));
   give_number("collapsed", static_cast<double>(packed.collapsed));
@@ -130,8 +133,8 @@ void TRILACE_EXPORT(strip_list)(std::size_t vertex_count, std::uint32_t cache_si
 
 void TRILACE_EXPORT(pack_list)(bool has_floats, double max_error, double grid_step,
                                std::uint32_t bits, double cell_size, bool source_ids) {
-  const PackOptions options{max_error, grid_step, bits, cell_size, source_ids};
-  finish(has_floats ? give_packed<float>(options) : give_packed<double>(options));
+  finish(give_packed(has_floats ? Precision::float32 : Precision::float64,
+                     {max_error, grid_step, bits, cell_size, source_ids}));
 }
 
 void TRILACE_EXPORT(open_lace)(std::size_t memory_budget) { finish(give_lace(memory_budget)); }

@@ -61,7 +61,7 @@ test("pack gives the command's bytes", () => {
     [{ bits: 12 }, ["--bits=12"]],
   ]) {
     report("pack", mesh, "packed.lace", ...words);
-    const packed = pack(indices, positions, options);
+    const packed = pack(indices, positions, { ...options, name: "sheet" });
     assert.deepEqual(Buffer.from(packed.bytes), readFileSync("packed.lace"));
     assert.equal(packed.triangles, triangles.length);
   }
@@ -122,6 +122,8 @@ test("bad arguments throw, and the instance goes on", () => {
     [() => order([0, 1, 2]), /vertexCount must be .*, not undefined/],
     [() => order([0, 1, 2], 3, { cache: 2 }), /cache/],
     [() => strip([0, 1, 2], 3, { efort: "best" }), /one of cache, effort.*"efort"/],
+    [() => strip([0, 1, 3], 3), /out of range/],
+    [() => pack([0, 1, points.length], positions), /out of range/],
     [() => pack([0, 1, 2], points), /positions\[0\] must be a number, not Array/],
     [() => pack([0, 1, 2], [0, 0, 0, 1, 0, 0, NaN, 1, 0]), /finite/],
     [() => open("sheet.lace"), /bytes must be an ArrayBuffer/],
