@@ -96,7 +96,10 @@ check_fingerprint() {
   need_packages "${build_packages[@]}" "${wasm_packages[@]}" "${test_packages[@]}"
   configure release -DTRILACE_TESTS=ON
   build release fingerprint
-  "$root/build/fingerprint" >"$expected"
+  if [[ ! $expected -nt $root/build/fingerprint ]]; then
+    "$root/build/fingerprint" >"$expected.new"
+    mv "$expected.new" "$expected"
+  fi
   "$@" | diff --strip-trailing-cr "$expected" -
   echo "${*: -1} gives the same $(wc -l <"$expected") results as this machine."
 }

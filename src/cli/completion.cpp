@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/manual.h"
 
 namespace trilace::cli {
@@ -38,9 +36,7 @@ std::vector<Option> options_of(std::span<const Argument> arguments) {
     if (is_operand(argument)) continue;
     const std::string& value = argument.value_name;
     Words choices = split(value, '|');
-    std::erase_if(choices, [](const std::string& word) {
-      return std::ranges::none_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
-    });
+    std::erase_if(choices, [](const std::string& word) { return word[0] < 'a' || word[0] > 'z'; });
     options.push_back({split(argument.name, ','), argument.help, value, std::move(choices),
                        value == "FILE" || value == "PATH" || value == "DIR"});
   }
@@ -171,7 +167,7 @@ local -a own verbs=({})
 local -a common=({})
 local -a alone=({})
 
-_arguments -C $common $alone '1: :->verb' '*:: :->rest' && return
+_arguments -C $common $alone '(-): :->verb' '(-)*:: :->rest' && return
 if [[ $state == verb ]]; then
   _describe verb verbs
   return

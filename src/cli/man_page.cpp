@@ -42,6 +42,9 @@ std::string roff(std::string_view text) {
       case '\'':
         escaped += "\\(aq";
         break;
+      case '|':
+        escaped += "|\\:";  // A long list of choices may break here.
+        break;
       case '^':
         escaped += "\\(ha";
         break;

@@ -28,9 +28,10 @@ ZSH = """
 zmodload zsh/zpty
 trilace --generate zsh >_trilace
 zpty shell zsh -f -i
-zpty -w shell 'fpath=(. $fpath); autoload compinit; compinit -u -D; : >offers'
-zpty -w shell 'compadd() { local -a o; builtin compadd -O o "$@"; print -l -- $o >>offers; \
-  builtin compadd "$@" }; finish() { zle complete-word; exit }; zle -N finish; bindkey ^T finish'
+zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -u -D; : >offers'
+zpty -w shell 'compadd() { local -a o; (($@[(I)-[ADO]])) || builtin compadd -O o "$@"; \
+  print -l -- $o >>offers; builtin compadd "$@" }'
+zpty -w shell 'finish() { zle complete-word; exit }; zle -N finish; bindkey ^T finish'
 zpty -w shell 'print READ""Y'
 zpty -r shell ignored '*READY*'
 zpty -w -n shell "$1"$'\\C-t'
@@ -79,7 +80,7 @@ class GeneratedTest(CommandTest):
         self.assertEqual(offers("strip --effort=b"), {"best"})
         self.assertEqual(offers("optimize --cache "), {"gpu", "nvidia", "amd"})
         self.assertEqual(offers("strip --cache "), {"none"})
-        self.assertEqual(offers("pack --bits "), set())
+        self.assertEqual(offers("view --size "), set())
         self.assertIn("ship.obj", offers("info -q sh"))
         self.assertIn("ship.obj", offers("raycast --rays sh"))
 
