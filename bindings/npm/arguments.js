@@ -55,7 +55,9 @@ export function withDefaults(options, defaults) {
 
 /** @type {(name: string, data: ArrayBufferLike | ArrayBufferView) => Uint8Array} */
 export function bytesOf(name, data) {
-  if (ArrayBuffer.isView(data)) return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  if (ArrayBuffer.isView(data)) {
+    return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+  }
   if (data?.byteLength === undefined) throw refusal(name, "an ArrayBuffer or a view of one", data);
   return new Uint8Array(data);
 }

@@ -17,9 +17,8 @@ const { order, strip, pack, open } = await load();
 const { points, triangles } = sheet(14);
 const positions = new Float32Array(points.flat());
 const indices = new Uint16Array(triangles.flat());
-const rows = (values, width) =>
-  Array.from({ length: values.length / width }, (_, i) => [...values.slice(i * width, (i + 1) * width)]);
-const mesh = write("sheet.obj", objLines({ points: rows(positions, 3), triangles }));
+const rounded = points.map((point) => point.map(Math.fround));
+const mesh = write("sheet.obj", objLines({ points: rounded, triangles }));
 
 /** The indices of a PLY that the command writes, by the sheet's own numbers. */
 function indicesFrom(verb, ...options) {
@@ -49,7 +48,8 @@ test("strip gives the command's strips", () => {
     assert.deepEqual([...strips.indices, ...strips.list], indicesFrom("strip", ...words));
   }
   const untidy = [0, 1, 2, 1, 2, 0, 2, 0, 1, 1, 1, 2];
-  assert.deepEqual([strip(untidy, 3).duplicatesRemoved, strip(untidy, 3).degeneratesRemoved], [2, 1]);
+  const { duplicatesRemoved, degeneratesRemoved } = strip(untidy, 3);
+  assert.deepEqual([duplicatesRemoved, degeneratesRemoved], [2, 1]);
   assert.equal(strip(untidy, 3, { keepDuplicates: true }).duplicatesRemoved, 0);
 });
 
@@ -87,7 +87,8 @@ test("rays hit what the command's do", () => {
     const expected = printed.filter((row) => row.hit || mode === "first");
     const hits = cast(rays.flat(), limits);
     assert.ok(printed.some((row) => row.hit) && printed.some((row) => !row.hit));
-    const column = (names, miss) => expected.flatMap((row) => names.map((name) => (row[name] ?? miss) + 0));
+    const column = (names, miss) =>
+      expected.flatMap((row) => names.map((name) => (row[name] ?? miss) + 0));
     for (const [field, names, miss] of [
       ["ray", ["ray"]],
       ["t", ["t"], Infinity],
@@ -98,7 +99,8 @@ test("rays hit what the command's do", () => {
     ]) {
       assert.deepEqual(Array.from(hits[field], (value) => value + 0), column(names, miss), field);
     }
-    if (mode === "first") assert.deepEqual([...lace.raycastAny(rays.flat(), limits)], column(["hit"]).map(Number));
+    if (mode !== "first") continue;
+    assert.deepEqual([...lace.raycastAny(rays.flat(), limits)], column(["hit"]).map(Number));
   }
   lace.close();
   lace.close();
