@@ -45,6 +45,12 @@ class Meshes(FolderTest):
         self.command("pack", "in.ply", "theirs.lace", "--bits", "12", "--source-ids")
         self.assertEqual(*(pathlib.Path(f"{n}.lace").read_bytes() for n in ("ours", "theirs")))
 
+    def test_a_file_larger_than_memory_is_sorted_on_disk(self):
+        trilace.save(terrain(500), "in.ply")
+        with self.assertRaisesRegex(trilace.FileError, "absent"):
+            trilace.pack_files("in.ply", "a.lace", memory=64 << 20, temp_dir="absent")
+        self.assertEqual(trilace.pack_files("in.ply", "a.lace", memory=64 << 20).triangles, 500_000)
+
     def test_analysis_is_that_of_info(self):
         trilace.save(shuffled(6), "in.ply")
         info = self.command("info", "in.ply")

@@ -36,12 +36,15 @@ nb::tuple open_file(const Path& path, std::size_t budget, bool outside_files, un
 
 nb::tuple pack_paths(const std::vector<Path>& inputs, const Path& output,
                      const PackOptions& options, bool overwrite, bool outside_files,
-                     unsigned threads) {
+                     std::size_t memory, const Path& temporary_folder, unsigned threads) {
   const PackedFiles packed = run(threads, [&](const Context& context) {
-    return pack_files(
-        inputs, output,
-        {.pack = options, .read = {outside_files, context.executor}, .overwrite = overwrite},
-        context);
+    return pack_files(inputs, output,
+                      {.pack = options,
+                       .read = {outside_files, context.executor},
+                       .overwrite = overwrite,
+                       .memory = memory,
+                       .temporary_folder = temporary_folder},
+                      context);
   });
   return nb::make_tuple(nb::make_tuple(packed.contents.triangles, packed.collapsed, packed.dropped,
                                        packed.contents.max_error),

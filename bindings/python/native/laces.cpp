@@ -3,7 +3,7 @@
 
 #include "binding.h"
 #include "core/try.h"
-#include "io/writing.h"
+#include "io/pack_input.h"
 #include "trilace/lace_file.h"
 
 namespace trilace::python {
@@ -19,8 +19,7 @@ static_assert(sizeof(Ray) == 8 * sizeof(double), "Python passes rays as rows of 
 /// Makes each texture's path lead there from `file`.
 Mesh seen_from(const Path& file, Mesh mesh) {
   for (Material& material : mesh.materials) {
-    for (TextureMap& texture : material.textures)
-      texture.path = io::texture_path_from(texture, file);
+    for (TextureMap& texture : material.textures) io::lead_from(file, texture);
   }
   return mesh;
 }

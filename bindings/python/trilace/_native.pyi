@@ -123,6 +123,8 @@ def pack_files(
     options: PackOptions,
     overwrite: bool,
     outside_files: bool,
+    memory: int,
+    temporary_folder: Path,
     threads: int,
     /,
 ) -> tuple[tuple[int, int, int, float], list[str], list[str]]: ...

@@ -106,10 +106,15 @@ def pack_files(
     *,
     overwrite: bool = False,
     outside_files: bool = False,
+    memory: int = 0,
+    temp_dir: check.PathLike | None = None,
     threads: int = 0,
     **options: Unpack[PackOptions],
 ) -> PackReport:
-    """As `trilace pack`: meshes keep their names and instances, and .lace files join."""
+    """As `trilace pack`: meshes keep their names and instances, and .lace files join.
+
+    With `memory`, in bytes, a binary PLY or STL file that needs more is sorted on disk.
+    """
     target = check.path_of(path)
     figures, warnings, not_kept = _native.pack_files(
         check.paths_of(inputs),
@@ -117,6 +122,8 @@ def pack_files(
         _pack_options(**options),
         bool(overwrite),
         bool(outside_files),
+        check.count("memory", memory, 2**63),
+        target.parent if temp_dir is None else check.path_of(temp_dir),
         check.thread_count(threads),
     )
     warn(warnings + losses(target, not_kept))
