@@ -1,7 +1,7 @@
 """large_suite.py TRILACE FOLDER [MILLIONS...]: packs and queries more than fits in memory.
 
 Generates a terrain of each size (by default 10 and 100 million triangles) in FOLDER, packs it under
-a limit, and checks queries under another against the terrain's own heights. Then it packs awkward
+a limit, and checks queries under another against the terrain's own heights. It also packs awkward
 meshes under the least limit. Exits with 1 if a limit is passed or an answer is wrong.
 """
 
@@ -171,8 +171,9 @@ def main(trilace: str, parent: str, *millions: str) -> int:
     print(f"{'':16} limit  peak MB  wall s   cpu s  ns a triangle  bits a triangle   max_error")
     with tempfile.TemporaryDirectory(dir=parent) as folder:
         suite = Suite(trilace, pathlib.Path(folder))
-        suite.terrains([*map(float, millions)] or [10, 100])
+        # First, while this process is small: a child's peak counts from its parent's.
         suite.awkward_meshes()
+        suite.terrains([*map(float, millions)] or [10, 100])
     print("\n".join(suite.faults) or "Every limit held, and every answer is on the terrain.")
     return int(bool(suite.faults))
 
