@@ -38,7 +38,7 @@ std::vector<Option> options_of(std::span<const Argument> arguments) {
     Words choices = split(value, '|');
     std::erase_if(choices, [](const std::string& word) { return word[0] < 'a' || word[0] > 'z'; });
     options.push_back({split(argument.name, ','), argument.help, value, std::move(choices),
-                       value == "FILE" || value == "PATH" || value == "DIR"});
+                       value == "FILE" || value == "PATH" || value == "DIR" || value == "FOLDER"});
   }
   return options;
 }
