@@ -99,6 +99,13 @@ void spell_out_lists(std::vector<std::string>& words, const Verb& verb,
   }
 }
 
+int refuse_verb(const std::string& word, std::span<const Verb> verbs) {
+  std::cerr << "trilace: '" << printable(word) << "' is not one of the verbs:";
+  for (const Verb& verb : verbs) std::cerr << ' ' << verb.name;
+  std::cerr << '\n';
+  return exit_usage;
+}
+
 }  // namespace
 
 std::variant<const Verb*, int> parse_command_line(int argc, const char* const* argv,
@@ -116,6 +123,9 @@ std::variant<const Verb*, int> parse_command_line(int argc, const char* const* a
   app.set_version_flag(version.name, "trilace " TRILACE_VERSION, version.help);
   add_argument(app, generate_option);
   app.require_subcommand(0, 1);
+  app.failure_message([](const CLI::App* /*app*/, const CLI::Error& error) {
+    return "trilace: " + printable(error.what()) + "; see --help\n";
+  });
   for (const Argument& argument : common) add_argument(app, argument);
   const Verb* chosen = nullptr;
   for (const Verb& verb : verbs) {
@@ -128,6 +138,7 @@ std::variant<const Verb*, int> parse_command_line(int argc, const char* const* a
   if (const std::vector<LooseWord> loose = loose_words(words, common); !loose.empty()) {
     const auto verb = std::ranges::find(verbs, words[loose[0].place], &Verb::name);
     if (verb != verbs.end()) spell_out_lists(words, *verb, common);
+    if (verb == verbs.end() && loose[0].place == 0) return refuse_verb(words[0], verbs);
   }
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));

@@ -15,8 +15,8 @@ class Usage(CommandTest):
     def test_bad_usage_exits_2_and_writes_nothing(self):
         for arguments, cause in [
             ([], "Usage"),
-            (["weave"], "weave"),
-            (["strip", BOX], "OUT"),
+            (["weave", "a", "b"], "trilace: 'weave' is not one of the verbs: info convert"),
+            (["strip", BOX], "trilace: OUT is required"),
             (["strip", BOX, "a.xyz"], ".xyz"),
             (["strip", BOX, "a.ply", "--cache", "2"], "--cache"),
             (["strip", BOX, "a.ply", "--min-strip", "-1"], "--min-strip"),
