@@ -25,6 +25,6 @@ target_include_directories(_native PRIVATE ../../src)
 target_link_libraries(_native PRIVATE trilace::trilace fmt::fmt)
 
 install(TARGETS _native LIBRARY DESTINATION trilace)
-# One copy is on the path, and starts without Python. The package can always find the other.
+# One copy is on the path. The package can always find the other.
 install(PROGRAMS ${command} DESTINATION ${SKBUILD_SCRIPTS_DIR})
 install(PROGRAMS ${command} DESTINATION trilace/bin)
