@@ -13,6 +13,7 @@ from support import CASES, TESTS, CommandTest
 ROOT = TESTS.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PS1 = CASES / "ps1"
+READING_OPTIONS = ("--motion", "--rays", "--textures")
 # What stands in for a file that a sample names, by its extension in lower case.
 STAND_INS = {
     ".bin": PS1 / "container.dat",
@@ -41,10 +42,10 @@ def unindented(text):
 
 
 def inputs_of(verb, *words):
-    """A first operand is always read. So are the rest, but for an output, and these options."""
+    """The operands but for an output, and the values of `READING_OPTIONS`."""
     operands = words[: next((i for i, word in enumerate(words) if word[0] == "-"), len(words))]
     read = operands if verb == "scan" or len(operands) == 1 else operands[:-1]
-    return [*read, *(b for a, b in zip(words, words[1:]) if a in ("--textures", "--motion"))]
+    return [*read, *(b for a, b in zip(words, words[1:]) if a in READING_OPTIONS)]
 
 
 class Docs(CommandTest):
@@ -54,6 +55,8 @@ class Docs(CommandTest):
             shutil.copytree(PS1 / "loose", path, ignore=shutil.ignore_patterns("*.pmd"))
         elif extension in STAND_INS:
             shutil.copy(STAND_INS[extension], path)
+        elif extension == ".csv":
+            path.write_text("1,1,9,0,0,-1\n")
         elif extension == ".cue":
             shutil.copy(PS1 / "mode2.cue", path)
             shutil.copy(PS1 / "mode2.bin", path.parent)
