@@ -16,7 +16,7 @@ struct RowShape {
   std::size_t required = 0;
   /// What each optional column is where it is empty or absent.
   std::vector<double> optional_defaults = {};
-  /// None, or one in lower case for each column. Errors use them, and a header is held to them.
+  /// None, or one in lower case for each column. Errors use them, and a header may reorder them.
   std::vector<std::string_view> names = {};
 };
 

@@ -13,7 +13,7 @@ trilace_add_room(io
           names.cpp output_set.cpp png.cpp polygon.cpp sink.cpp source.cpp system_posix.cpp
           text_cursor.cpp writing.cpp
           # Lists of rays and points
-          number_rows.cpp row_fields.cpp row_parser.cpp
+          number_rows.cpp row_fields.cpp row_header.cpp row_parser.cpp
           # The formats
           c_header.cpp c_layout.cpp c_numbers.cpp c_text.cpp
           ctm_layout.cpp ctm_reader.cpp

@@ -57,6 +57,9 @@ Result<NumberRows> read_number_rows(const std::filesystem::path& path, const Row
     if (!is_row) return source.error_at(line.data(), is_row.error().message);
     if (*is_row) rows.lines.push_back(number);
   }
+  if (const std::string_view stray = parser.stray_text(); !stray.empty()) {
+    return source.error_at(stray.data(), "expected numbers but found " + io::excerpt(stray));
+  }
   const std::string_view doubtful = parser.doubtful_number();
   if (!doubtful.empty()) return source.error_at(doubtful.data(), doubt_about(doubtful));
   return rows;

@@ -29,12 +29,7 @@ bool is_title(std::string_view field) {
                            !field.starts_with('#') && !parse_whole(field));
 }
 
-/// "X" of "X (mm)".
-std::string_view first_word(std::string_view title) {
-  const auto is_of_word = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
-  const auto* const start = std::ranges::find_if(title, is_of_word);
-  return {start, std::find_if_not(start, title.end(), is_of_word)};
-}
+bool is_unit(std::string_view title) { return title.starts_with('(') || title.starts_with('['); }
 
 /// The separator that Excel's line "sep=;" names, or 0.
 char separator_named_by(std::string_view line) {
@@ -83,7 +78,7 @@ RowParser::RowParser(const RowShape& shape, bool allows_header)
     : shape_(shape),
       width_(shape.required + shape.optional_defaults.size()),
       allows_header_(allows_header),
-      most_columns_(width_) {}
+      layout_(plain_layout(shape)) {}
 
 std::string RowParser::column_name(std::size_t column) const {
   if (shape_.names.empty()) return fmt::format("column {}", column + 1);
@@ -91,29 +86,43 @@ std::string RowParser::column_name(std::size_t column) const {
 }
 
 Result<void> RowParser::read_header() {
-  has_header_ = true;
-  // Titles that hold blanks, or span columns, say nothing by their place but still by their order.
-  const std::size_t count = row_.fields.size();
-  const bool has_title_a_column = count >= shape_.required && count <= width_;
-  if (has_title_a_column) most_columns_ = count;
-  std::size_t earliest = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::string_view word = first_word(row_.fields[i]);
-    const auto name =
-        std::ranges::find_if(shape_.names, [&](auto each) { return is_keyword(word, each); });
-    if (name == shape_.names.end()) continue;
-    const auto column = static_cast<std::size_t>(name - shape_.names.begin());
-    if (column < earliest || (has_title_a_column && column != i)) {
-      return bad_row(fmt::format("the header has {} in column {}; the columns must be {}",
-                                 excerpt(word), i + 1, fmt::join(shape_.names, ", ")));
-    }
-    earliest = column;
+  ++title_lines_;
+  last_titles_ = row_.content;
+  // A line of units may follow the names.
+  if (is_by_name_) return {};
+  if (row_.separator == ' ') std::erase_if(row_.fields, is_unit);
+  Result<RowLayout> by_place = layout_by_place(row_.fields, shape_);
+  std::optional<RowLayout> by_name = layout_by_name(row_.fields, shape_);
+  if (!by_name) {
+    TRILACE_TRY(layout_, std::move(by_place));
+    return {};
+  }
+  is_by_name_ = true;
+  layout_ = *std::move(by_name);
+  if (!layout_.has_others) return {};
+  if (row_.separator != ' ') {
+    // The other fields may hold any other separator.
+    declared_separator_ = row_.separator;
+  } else if (by_place) {
+    layout_of_short_rows_ = *std::move(by_place);
   }
   return {};
 }
 
+void RowParser::start_rows() {
+  allows_header_ = false;
+  if (layout_of_short_rows_ && row_.fields.size() < layout_.most_fields &&
+      row_.fields.size() <= width_) {
+    layout_ = *layout_of_short_rows_;
+  }
+}
+
+std::string_view RowParser::field_at(std::size_t place) const {
+  return place < row_.fields.size() ? row_.fields[place] : "";
+}
+
 Result<void> RowParser::settle_separator() {
-  if (row_.separator == '\t' && has(row_.content, ' ')) {
+  if (!layout_.has_others && row_.separator == '\t' && has(row_.content, ' ')) {
     // In "1 2 3<tab>4 5 6" a tab is one more blank.
     const auto has_space = [](std::string_view field) { return has(field, ' '); };
     const auto is_grouped = [](std::string_view field) { return has_thousands(field, ' '); };
@@ -124,7 +133,8 @@ Result<void> RowParser::settle_separator() {
   }
   const std::string_view text = trimmed(row_.content);
   const bool may_cut_numbers = row_.separator == ',' || row_.separator == ' ';
-  if (may_cut_numbers && has(text, ',') && (has(text, ' ') || has(text, '\t'))) {
+  if (!layout_.has_others && may_cut_numbers && has(text, ',') &&
+      (has(text, ' ') || has(text, '\t'))) {
     const std::string_view number = find_number_with_comma(row_.content);
     if (!number.empty()) {
       return bad_row(
@@ -142,14 +152,22 @@ Result<void> RowParser::settle_separator() {
 
 Result<void> RowParser::check_count() const {
   const std::size_t count = row_.fields.size();
-  if (count < shape_.required) {
-    return bad_row(fmt::format("expected {} numbers but found {}: {} is missing", shape_.required,
-                               count, column_name(count)));
+  const auto required = std::span(layout_.fields).first(shape_.required);
+  const auto missing = std::ranges::find_if(required, [&](std::size_t at) { return at >= count; });
+  if (missing != required.end()) {
+    return bad_row(fmt::format("expected {} numbers but found {}: {} is missing",
+                               std::ranges::max(required) + 1, count,
+                               column_name(static_cast<std::size_t>(missing - required.begin()))));
   }
-  if (count <= most_columns_) return {};
-  return bad_row(fmt::format("expected {}{} numbers{} but found {}",
-                             most_columns_ == shape_.required ? "" : "at most ", most_columns_,
-                             most_columns_ == width_ ? "" : ", as in the header,", count));
+  const std::size_t most = layout_.most_fields;
+  // Between blanks an empty field does not show, so the others would move up.
+  const bool is_short = layout_.has_others && row_.separator == ' ' && count < most &&
+                        std::ranges::max(required) >= shape_.required;
+  if (count <= most && !is_short) return {};
+  return bad_row(fmt::format("expected {}{} {}{} but found {}",
+                             most == shape_.required || is_short ? "" : "at most ", most,
+                             layout_.has_others ? "fields" : "numbers",
+                             most == width_ && !is_by_name_ ? "" : ", as in the header,", count));
 }
 
 std::optional<double> RowParser::read_decimal_comma(std::string_view field) {
@@ -163,7 +181,7 @@ std::optional<double> RowParser::read_decimal_comma(std::string_view field) {
 }
 
 Result<double> RowParser::read_number(std::size_t column) {
-  const std::string_view field = column < row_.fields.size() ? row_.fields[column] : "";
+  const std::string_view field = field_at(layout_.fields[column]);
   const bool is_required = column < shape_.required;
   if (field.empty()) {
     if (is_required) return bad_row(fmt::format("{} is empty", column_name(column)));
@@ -172,8 +190,8 @@ Result<double> RowParser::read_number(std::size_t column) {
   std::optional<double> value = parse_whole(field);
   if (value && first_with_point_.empty() && has(field, '.')) first_with_point_ = field;
   if (!value) value = read_decimal_comma(field);
-  if (!value && has_header_ && std::ranges::all_of(row_.fields, is_title)) {
-    return bad_row(fmt::format("expected numbers but found {}; a list has one header line at most",
+  if (!value && title_lines_ > 0 && std::ranges::all_of(row_.fields, is_title)) {
+    return bad_row(fmt::format("expected numbers but found {}; titles go above the first row",
                                excerpt(row_.content)));
   }
   if (!value) return not_a_number(field, column_name(column), row_.separator);
@@ -191,18 +209,23 @@ Result<bool> RowParser::parse(std::string_view line, std::vector<double>& values
   }
   row_.split(line, declared_separator_);
   if (row_.fields.empty()) return false;
-  if (std::exchange(allows_header_, false) && std::ranges::all_of(row_.fields, is_title)) {
+  if (allows_header_ && std::ranges::all_of(row_.fields, is_title)) {
     TRILACE_CHECK(read_header());
     return false;
   }
+  if (allows_header_) start_rows();
   TRILACE_CHECK(settle_separator());
   // A field that is no number often explains a wrong count, so it is reported first.
-  const std::size_t columns = row_.fields.size() < shape_.required ? row_.fields.size() : width_;
-  for (std::size_t column = 0; column < columns; ++column) {
+  for (std::size_t column = 0; column < width_; ++column) {
+    if (column < shape_.required && layout_.fields[column] >= row_.fields.size()) break;
     TRILACE_TRY(const double value, read_number(column));
     values.push_back(value);
   }
   TRILACE_CHECK(check_count());
+  if (const std::string_view field = field_at(layout_.doubtful_field); !is_title(field)) {
+    return bad_row(fmt::format("the column {0} stands where {1} would; name it {1}, or move it",
+                               excerpt(layout_.doubtful_title), column_name(shape_.required)));
+  }
   if (!first_with_point_.empty() && !first_with_comma_.empty()) {
     return bad_row(fmt::format(
         "the list has both {} and {}; write one decimal mark and no thousands separators",

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/row_fields.h"
+#include "io/row_header.h"
 #include "io/source.h"
 #include "trilace/number_rows.h"
 
@@ -23,10 +24,16 @@ class RowParser {
 
   /// After the last line: a number such as "1,234" whose comma nothing else in the list explains.
   std::string_view doubtful_number() const { return comma_is_decimal_ ? "" : first_with_comma_; }
+  /// After the last line: one of several lines of words that no row follows, as in prose.
+  std::string_view stray_text() const {
+    return allows_header_ && title_lines_ > 1 && !is_by_name_ ? last_titles_ : "";
+  }
 
  private:
   std::string column_name(std::size_t column) const;
   Result<void> read_header();
+  void start_rows();
+  std::string_view field_at(std::size_t place) const;
   Result<void> settle_separator();
   Result<void> check_count() const;
   std::optional<double> read_decimal_comma(std::string_view field);
@@ -35,10 +42,13 @@ class RowParser {
   const RowShape& shape_;
   std::size_t width_;
   bool allows_header_;
-  bool has_header_ = false;
+  std::size_t title_lines_ = 0;
+  std::string_view last_titles_;
   char declared_separator_ = 0;
-  /// `width_`, unless a header names fewer.
-  std::size_t most_columns_;
+  RowLayout layout_;
+  bool is_by_name_ = false;
+  /// For a header such as "x east y north z up", whose words are not all titles.
+  std::optional<RowLayout> layout_of_short_rows_;
   RowFields row_;
   std::string_view first_with_point_;
   std::string_view first_with_comma_;

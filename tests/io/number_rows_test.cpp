@@ -92,13 +92,45 @@ TEST(NumberRows, RefusesWhatIsWrong) {
   expect_refusal("PK\x03\x04", points, "1: this is a workbook");
 }
 
-TEST(NumberRows, AHeaderIsOneLineOfTitlesInTheRightOrder) {
+TEST(NumberRows, AHeaderThatNamesTheColumnsMayReorderThemAmongOthers) {
+  for (const char* text : {
+           "X,Z,Y\n1,3,2\n",
+           "y (m) x (m) z (m)\n2 1 3\n",
+           "x east y north z up\n1 2 3\n",
+           ",x,y,z\n0,1,2,3\n",
+           "id x y z\n7 1 2 3\n",
+           "Survey of May\n\nname,Pos.X,Pos.Y,Pos.Z,note\n,m,m,m\nthe well,1,2,3,dry; 1.5 m\n",
+           "z\tnote\ty\tx\n3\t1,5 or so\t2\t1\n",
+       }) {
+    expect_values(text, points, {1, 2, 3});
+  }
+  for (const char* text : {
+           "dx,dy,dz,ox,oy,oz\n4,5,6,1,2,3\n",
+           "id,ox,oy,oz,dx,dy,dz\n9,1,2,3,4,5,6\n",
+           "ox,oy,oz,dx,dy,dz,id\n1,2,3,4,5,6,9\n",
+           "ox,oy,oz,dx,dy,dz,shooter\n1,2,3,4,5,6,Ann\n",
+           "Dir X;Dir Y;Dir Z;origin_x;origin_y;origin_z;t\n4;5;6;1;2;3\n",
+       }) {
+    expect_values(text, rays, {1, 2, 3, 4, 5, 6, infinity});
+  }
+  for (const char* text : {"tmax,x,y,z,dx,dy,dz\n7,1,2,3,4,5,6", "a,b,c,d,e,f,g\n1,2,3,4,5,6,7",
+                           "ox oy oz dx dy dz max_distance\n1 2 3 4 5 6 7"}) {
+    expect_values(text, rays, {1, 2, 3, 4, 5, 6, 7});
+  }
+}
+
+TEST(NumberRows, AHeaderThatLeavesDoubtIsRefused) {
   expect_refusal("1.O,2.O,3.O\n4,5,6\n", points, "1: expected a number for x but found '1.O'");
   expect_refusal("O,2,3\n4,5,6\n", points, "1: expected a number for x");
-  expect_refusal("Survey\nx,y,z\n4,5,6\n", points, "2: expected numbers but found 'x,y,z'");
-  expect_refusal("X,Z,Y\n1,2,3\n", points, "1: the header has 'Z' in column 2");
-  expect_refusal("y (m) x (m) z (m)\n1 2 3\n", points, "1: the header has 'x' in column 3");
-  expect_refusal("id,ox,oy,oz,dx,dy,dz\n", rays, "1: the header has 'ox' in column 2");
+  expect_refusal("Dear Sir,\nthe list follows.\n", points, "2: expected numbers but found 'the");
+  expect_refusal("x,y,z\n1,2,3\nx,z,y\n", points, "3: expected numbers but found 'x,z,y'");
+  expect_refusal("X,Z,up\n1,2,3\n", points, "1: the header has 'Z' in column 2");
+  expect_refusal("x,y,z,x\n1,2,3,4\n", points, "2: expected 3 numbers but found 4");
+  expect_refusal("id,ox,oy,oz,a,b,c\n", rays, "1: the header has 'ox' in column 2");
+  expect_refusal("id,x,y,z\n1,2,3\n", points, "2: expected 4 numbers but found 3: z is missing");
+  expect_refusal("id x y z w\n1 2 3 4 5\n2 3 4 5\n", points, "3: expected 5 fields");
+  expect_refusal("ox,oy,oz,dx,dy,dz,reach\n1,2,3,4,5,6,7\n", rays,
+                 "2: the column 'reach' stands where t_max would");
   expect_refusal("ox,oy,oz,dx,dy,dz\n1,234,0,0,0,0,1\n", rays,
                  "2: expected 6 numbers, as in the header,");
 }
