@@ -63,9 +63,18 @@ void skip_texture_options(TextCursor& text) {
   }
 }
 
+/// Gives 0 if the line holds anything else. Between blanks, a comma can only mark decimals.
+std::size_t read_numbers(const Source& source, std::string line, Rgb& numbers) {
+  std::ranges::replace(line, ',', '.');
+  const FileContents padded = padded_contents(line);
+  TextCursor text(source, padded.bytes);
+  const std::size_t count = text.read_some(numbers);
+  return text.at_line_end() ? count : 0;
+}
+
 // Takes the cursor by value: a statement that is not understood is kept as text.
-bool interpret(std::string_view keyword, TextCursor text, const fs::path& folder,
-               Material& material) {
+bool interpret(std::string_view keyword, TextCursor text, const Source& source,
+               const fs::path& folder, Material& material) {
   if (const std::optional<TextureRole> role = texture_role(keyword)) {
     const Place start = text.place();
     skip_texture_options(text);
@@ -81,8 +90,7 @@ bool interpret(std::string_view keyword, TextCursor text, const fs::path& folder
   }
 
   Rgb numbers{};
-  const std::size_t count = text.read_some(numbers);
-  if (!text.at_line_end()) return false;
+  const std::size_t count = read_numbers(source, std::string(text.read_rest()), numbers);
   if (count == 1) numbers.fill(numbers[0]);
   if (is_keyword(keyword, "kd") && count % 2 == 1) {
     material.base_color = numbers;
@@ -129,6 +137,17 @@ class LibraryReader {
                           excerpt(*missing_.begin()), missing_.size() > 1 ? more : ""));
   }
 
+  // Often one of the two files was saved again in another encoding.
+  void warn_of_undefined_materials() {
+    const std::vector<Material>& materials = builder_.mesh().materials;
+    const std::size_t count = materials.size() - (defined_.size() - defined_.count(no_id));
+    if (files_.empty() || !missing_.empty() || count == 0) return;
+    std::uint32_t first = 0;
+    while (defined_.contains(first)) ++first;
+    obj_.warn(fmt::format("no material file defines {}{}", excerpt(materials[first].name),
+                          count > 1 ? fmt::format(" and {} more", count - 1) : ""));
+  }
+
  private:
   bool try_file(std::string_view written) {
     if (written.size() > 2 && written.starts_with('"') && written.ends_with('"')) {
@@ -161,7 +180,7 @@ class LibraryReader {
       } else if (current == no_id) {
         obj_.pass_over("lines of a material file that are outside a material or redefine one");
       } else if (Material& material = builder_.mesh().materials[current];
-                 !interpret(keyword, text, folder, material)) {
+                 !interpret(keyword, text, source, folder, material)) {
         material.other_statements.emplace_back(whole_line.read_rest());
       } else if (!material.textures.empty()) {
         material.textures.back().asset_folder = obj_.folder().string();
@@ -196,6 +215,7 @@ void read_material_libraries(std::span<const std::string_view> mtllib_lines, Sou
   LibraryReader reader(obj, builder);
   for (const std::string_view line : mtllib_lines) reader.read_line(line);
   reader.warn_of_missing_files();
+  reader.warn_of_undefined_materials();
 }
 
 void write_mtl(std::span<const Material> materials, std::span<const std::string> names,
