@@ -95,6 +95,7 @@ std::uint32_t MeshBuilder::material_id(std::string_view name) {
 
 std::uint32_t MeshBuilder::group_id(const Group& group) {
   if (group.object.empty() && group.name.empty() && group.smoothing == 0) return no_id;
+  if (!expansion_.allows(2, group.object.size() + group.name.size())) return no_id;
   const auto [entry, is_new] = group_ids_.try_emplace(
       {group.object, group.name, group.smoothing}, static_cast<std::uint32_t>(mesh_.groups.size()));
   if (is_new) mesh_.groups.push_back(group);
@@ -238,6 +239,12 @@ void MeshBuilder::deal_out_lists() {
 Result<Mesh> MeshBuilder::finish() {
   std::size_t most_triangles = indices_.size() / 3;
   for (const Part& part : mesh_.parts) most_triangles += part.strips.size();
+  std::size_t stride = 0;
+  for (const CustomAttribute& attribute : mesh_.custom_attributes) stride += attribute.stride();
+  if (!expansion_.allows(seams_.originals().size(), stride)) {
+    return Error{ErrorKind::too_large,
+                 source_.path().string() + ": " + expansion_.cause("the mesh")};
+  }
   apply_corner_values();
   if (vertex_count() > max_vertices) return too_large_a_mesh(source_);
   TRILACE_CHECK(check_positions_in_use());

@@ -12,6 +12,7 @@
 #include "core/float_rounding.h"
 #include "io/bulk_fill.h"
 #include "io/colors.h"
+#include "io/expansion.h"
 #include "io/seams.h"
 #include "io/source.h"
 #include "io/text_cursor.h"
@@ -33,7 +34,9 @@ struct CornerValues {
 /// the place to blame. Faces may come before their vertices.
 class MeshBuilder {
  public:
-  explicit MeshBuilder(Source& source) : source_(source) {}
+  explicit MeshBuilder(Source& source) : source_(source) {
+    expansion_.add_file(source.bytes().size());
+  }
 
   Mesh& mesh() { return mesh_; }
   std::size_t vertex_count() const { return mesh_.positions.size(); }
@@ -141,6 +144,8 @@ class MeshBuilder {
   void deal_out_lists();
 
   Source& source_;
+  /// Each group repeats its object's name, and each copy of a vertex its attributes.
+  Expansion expansion_;
   Mesh mesh_ = one_empty_part();
   std::vector<std::uint32_t> indices_;
   /// Where in `indices_` each part's list starts.

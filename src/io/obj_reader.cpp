@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/try.h"
@@ -74,6 +76,13 @@ class ObjReader {
     if (is_keyword(keyword, "f") || keyword == "fo") return read_face();
     if (read_state(keyword)) {
       state_changed_ = true;
+      // Every change of state copies them.
+      constexpr std::size_t longest_name = 16384;
+      if (std::max(group_.name.size(), group_.object.size()) > longest_name) {
+        return source_.error_at(line.place(),
+                                fmt::format("the name is over {} bytes long", longest_name),
+                                ErrorKind::too_large);
+      }
     } else if (is_keyword(keyword, "mtllib")) {
       libraries_.push_back(text_.read_rest());
     } else if (is_identifier(keyword) && keyword != "call") {

@@ -50,8 +50,14 @@ Result<void> read_element(TextCursor& text, PlyHeader& header) {
   return {};
 }
 
-Result<void> read_property(TextCursor& text, PlyHeader& header) {
+Result<void> read_property(TextCursor& text, const Source& source, PlyHeader& header) {
   if (header.elements.empty()) return text.error("a property comes before any element");
+  constexpr std::size_t most_properties = 4096;
+  if (header.elements.back().properties.size() == most_properties) {
+    return source.error_at(text.place(),
+                           fmt::format("an element has over {} properties", most_properties),
+                           ErrorKind::too_large);
+  }
   PlyProperty property;
   if (text.read_keyword("list")) {
     TRILACE_TRY(property.count_type, read_type(text));
@@ -77,7 +83,7 @@ void read_comment(TextCursor& text, PlyHeader& header) {
   }
 }
 
-Result<void> read_declarations(TextCursor& text, PlyHeader& header) {
+Result<void> read_declarations(TextCursor& text, const Source& source, PlyHeader& header) {
   bool has_format = false;
   for (text.next_line(); !text.read_keyword("end_header"); text.next_line()) {
     if (text.read_keyword("format")) {
@@ -86,7 +92,7 @@ Result<void> read_declarations(TextCursor& text, PlyHeader& header) {
     } else if (text.read_keyword("element")) {
       TRILACE_CHECK(read_element(text, header));
     } else if (text.read_keyword("property")) {
-      TRILACE_CHECK(read_property(text, header));
+      TRILACE_CHECK(read_property(text, source, header));
     } else if (text.read_keyword("comment")) {
       read_comment(text, header);
     } else if (!text.read_keyword("obj_info") && !text.read_keyword("created")) {
@@ -136,7 +142,7 @@ Result<PlyHeader> read_ply_header(Source& source) {
   if (!text.read_keyword("ply")) return text.expected("'ply'");
   const bool ends_lines_with_cr = text.peek() == '\r' && text.place()[1] != '\n';
   PlyHeader header;
-  TRILACE_CHECK(read_declarations(text, header));
+  TRILACE_CHECK(read_declarations(text, source, header));
 
   // Binary data may start with a line feed, so exactly one line break is passed.
   Place body = text.line_end();

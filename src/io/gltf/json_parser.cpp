@@ -13,6 +13,8 @@ namespace {
 
 /// Copying, writing and freeing a tree all recurse.
 constexpr std::size_t deepest_nesting = 256;
+/// A member is found by a walk over its object's keys.
+constexpr std::size_t most_members = 8192;
 
 /// Takes the parser's events. A false answer stops it.
 class TreeBuilder {
@@ -35,6 +37,9 @@ class TreeBuilder {
   bool string(std::string& text) { return add(std::move(text)); }
   static bool binary(nlohmann::json::binary_t&) { return false; }
   bool key(std::string& text) {
+    if (++open_.back().members > most_members && open_.back().held_levels > 0) {
+      too_large(fmt::format("has an object of over {} members", most_members));
+    }
     key_ = std::move(text);
     return true;
   }
@@ -59,14 +64,30 @@ class TreeBuilder {
   Json take() { return std::move(root_); }
 
  private:
+  struct Open {
+    Json* value;
+    /// How many levels, from this one down, are held to `most_members`.
+    std::size_t held_levels;
+    std::size_t members = 0;
+  };
+
+  /// Of a value under `key_`. What extras and extensions hold is copied, not searched.
+  std::size_t held_levels() const {
+    if (open_.empty()) return deepest_nesting;
+    if (key_ == "extras" || open_.back().held_levels == 0) return 0;
+    return std::min(open_.back().held_levels - 1, key_ == "extensions" ? 2 : deepest_nesting);
+  }
+
   bool add(Json value) {
     if (open_.size() == deepest_nesting) {
       too_large(fmt::format("is nested over {} deep", deepest_nesting));
     }
     if (values_left_-- == 0) too_large("has too many values for its size");
-    Json& added = open_.empty() ? (root_ = std::move(value))
-                                : open_.back()->append(std::exchange(key_, {}), std::move(value));
-    if (added.kind() >= Json::Kind::array) open_.push_back(&added);
+    const std::size_t levels = held_levels();
+    Json& added = open_.empty()
+                      ? (root_ = std::move(value))
+                      : open_.back().value->append(std::exchange(key_, {}), std::move(value));
+    if (added.kind() >= Json::Kind::array) open_.push_back({&added, levels});
     return true;
   }
 
@@ -78,7 +99,7 @@ class TreeBuilder {
   const Source& source_;
   std::size_t values_left_;
   Json root_;
-  std::vector<Json*> open_;
+  std::vector<Open> open_;
   std::string key_;
 };
 

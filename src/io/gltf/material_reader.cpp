@@ -11,6 +11,8 @@ namespace trilace::io::gltf {
 namespace {
 
 constexpr std::string_view specular_glossiness = "KHR_materials_pbrSpecularGlossiness";
+/// Every material that shows an image has a copy of its path.
+constexpr std::size_t longest_path = 4096;
 
 class MaterialReader {
  public:
@@ -108,6 +110,10 @@ class MaterialReader {
     const Json& image = reference.item_in(root_["images"]);
     const std::string& uri = image["uri"].text();
     if (image["uri"] && !is_data_uri(uri)) {
+      if (uri.size() > longest_path) {
+        refuse(image["uri"], fmt::format("the path is over {} bytes long", longest_path),
+               ErrorKind::too_large);
+      }
       map.path = path_of_uri(uri, asset_.folder);
       map.folder = asset_.folder.string();
     } else {

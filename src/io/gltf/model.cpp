@@ -1,7 +1,5 @@
 #include "io/gltf/model.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "io/gltf/meshopt.h"
@@ -29,12 +27,7 @@ FileContents owned(std::string bytes) {
 }
 
 void Budget::spend(const Json& at, std::size_t count, std::size_t size) {
-  spent_ += static_cast<double>(count) * static_cast<double>(size);
-  if (spent_ <= limit_) return;
-  refuse(at,
-         fmt::format("the asset expands to over {:.0f} MiB, the limit for files of its size",
-                     limit_ / (1 << 20)),
-         ErrorKind::too_large);
+  if (!allows(count, size)) refuse(at, cause("the asset"), ErrorKind::too_large);
 }
 
 void remove_extension(Json& object, std::string_view name) {

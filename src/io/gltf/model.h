@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/expansion.h"
 #include "io/gltf/json.h"
 #include "io/system.h"
 
@@ -43,17 +44,11 @@ constexpr std::size_t round_up(std::size_t size, std::size_t multiple) {
   return (size + multiple - 1) / multiple * multiple;
 }
 
-/// The memory that an asset may expand to. Instances, accessors that overlap or have no data, and
-/// compression all let a small file ask for any amount.
-class Budget {
+/// Instances, accessors that overlap or have no data, and compression all let an asset expand.
+class Budget : public Expansion {
  public:
-  void add_file(std::size_t bytes) { limit_ += 64 * static_cast<double>(bytes); }
   /// Call it before allocating. It refuses, naming `at`, once the total is over the limit.
   void spend(const Json& at, std::size_t count, std::size_t size);
-
- private:
-  double limit_ = 256 << 20;
-  double spent_ = 0;
 };
 
 /// Takes an extension off an object, and leaves no empty "extensions".

@@ -113,6 +113,7 @@ class MeshMaker {
     const auto [place, is_new] =
         places_.try_emplace({node, mode, primitive.surface, gain, size}, batches.size());
     if (is_new) {
+      check_pieces(places_.size(), "primitives", name_);
       const ps1::look::VertexTable table(model_, rig_.exact,
                                          node == skinned ? skin_spaces_ : rig_.residues);
       batches.push_back({mode, primitive.surface, table, {}, gain, size});

@@ -112,6 +112,9 @@ class ClipWriter {
 
 void add_animations(std::span<const ps1::Clip> clips, const MorphedNodes& morphed,
                     const std::filesystem::path& name, gltf::Model& document) {
+  std::size_t tracks = 0;
+  for (const ps1::Clip& clip : clips) tracks += clip.tracks.size();
+  check_pieces(tracks, "tracks", name);
   ClipWriter writer(morphed, name, document);
   for (const ps1::Clip& clip : clips) writer.add(clip);
 }

@@ -21,6 +21,12 @@ bool is_lit(const Batch& batch) { return batch.table.vertices()[0].corner.normal
 
 }  // namespace
 
+void check_pieces(std::size_t count, const char* what, const std::filesystem::path& name) {
+  if (count <= most_pieces) return;
+  gltf::refuse({ErrorKind::too_large, fmt::format("{}: as glTF it would have over {} {}, the limit",
+                                                  name.string(), most_pieces, what)});
+}
+
 PrimitiveWriter::PrimitiveWriter(const ps1::Model& model, const std::filesystem::path& name,
                                  gltf::Model& document)
     : model_(model), name_(name), document_(document) {

@@ -11,8 +11,13 @@ namespace trilace::io::from_ps1 {
 
 /// For a document's morph targets, and again for the keys of their weights.
 inline constexpr std::size_t most_morph_values = 16'000'000;
+/// For a document's primitives, and again for its tracks. Each takes kilobytes of JSON.
+inline constexpr std::size_t most_pieces = 16384;
 /// An accessor's JSON takes as much room as so many values.
 inline constexpr std::size_t accessor_cost = 128;
+
+/// Refuses if `count` is over `most_pieces`.
+void check_pieces(std::size_t count, const char* what, const std::filesystem::path& name);
 
 /// What becomes one glTF primitive.
 struct Batch {
