@@ -117,6 +117,9 @@ Error LaceBytes::makes_no_sense(const Place& place, const char* what) const {
 
 Result<ByteSpan> LaceBytes::matching(ByteSpan bytes, std::uint32_t checksum,
                                      const char* what) const {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+  checksum = checksum_of(bytes);
+#endif
   if (checksum_of(bytes) == checksum) return bytes;
   return error_at(bytes.data(), std::string(what) + " is damaged: its checksum does not match");
 }

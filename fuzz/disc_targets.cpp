@@ -1,0 +1,46 @@
+#include "scan/walker.h"
+#include "support.h"
+#include "targets.h"
+
+namespace trilace::fuzz {
+namespace {
+
+void walk_disc(const auto& make_disc) {
+  const std::filesystem::path name = "a.cue";
+  const scan::Place place{&name};
+  scan::Walker walker(0, nullptr, {});
+  walker.visit_disc(place, make_disc(place, walker.findings()));
+  for (const std::string& error : walker.findings().errors) {
+    require(error.starts_with("a.cue: "), "no file is named in: " + error);
+  }
+}
+
+}  // namespace
+
+// The sectors' framing too: every file of the sheet is the input's second part.
+void fuzz_cue(std::string_view input) {
+  const auto [text, image] = split_files(input);
+  const std::vector<char> exact(text.begin(), text.end());
+  const auto parsed = scan::parse_cue_sheet({exact.data(), exact.size()});
+  if (!parsed || !succeeded(*parsed)) return;
+  const scan::CueSheet& sheet = **parsed;
+  for (const scan::CueFile& file : sheet.files) {
+    for (const std::filesystem::path& path : sheet.spellings(file, "a.cue", false)) {
+      require(path.is_relative() && (!path.has_parent_path() || *path.begin() != ".."),
+              "a sheet's files are in its folder");
+    }
+  }
+  const scan::SharedData data = scan::data_in_memory(std::string(image));
+  walk_disc([&](const scan::Place& place, scan::Findings& findings) {
+    return std::make_shared<scan::Disc>(sheet, [&](std::size_t) { return data; }, place, findings);
+  });
+}
+
+// The input starts at sector 16, since nothing reads those before it.
+void fuzz_iso(std::string_view input) {
+  const auto image = scan::data_in_memory(
+      std::string(std::size_t{16} * scan::sector_data_size, '\0').append(input));
+  walk_disc([&](auto&&...) { return std::make_shared<scan::Disc>(image, scan::sector_data_size); });
+}
+
+}  // namespace trilace::fuzz
