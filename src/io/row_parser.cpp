@@ -88,8 +88,6 @@ std::string RowParser::column_name(std::size_t column) const {
 Result<void> RowParser::read_header() {
   ++title_lines_;
   last_titles_ = row_.content;
-  // A line of units may follow the names.
-  if (is_by_name_) return {};
   if (row_.separator == ' ') std::erase_if(row_.fields, is_unit);
   Result<RowLayout> by_place = layout_by_place(row_.fields, shape_);
   std::optional<RowLayout> by_name = layout_by_name(row_.fields, shape_);
@@ -191,7 +189,7 @@ Result<double> RowParser::read_number(std::size_t column) {
   if (value && first_with_point_.empty() && has(field, '.')) first_with_point_ = field;
   if (!value) value = read_decimal_comma(field);
   if (!value && title_lines_ > 0 && std::ranges::all_of(row_.fields, is_title)) {
-    return bad_row(fmt::format("expected numbers but found {}; titles go above the first row",
+    return bad_row(fmt::format("expected numbers but found {}; a list has one header line",
                                excerpt(row_.content)));
   }
   if (!value) return not_a_number(field, column_name(column), row_.separator);
@@ -209,11 +207,14 @@ Result<bool> RowParser::parse(std::string_view line, std::vector<double>& values
   }
   row_.split(line, declared_separator_);
   if (row_.fields.empty()) return false;
-  if (allows_header_ && std::ranges::all_of(row_.fields, is_title)) {
+  if (allows_header_ && !is_by_name_ && std::ranges::all_of(row_.fields, is_title)) {
     TRILACE_CHECK(read_header());
     return false;
   }
   if (allows_header_) start_rows();
+  if (layout_.has_others && std::ranges::count(row_.content, '"') % 2 != 0) {
+    return bad_row("a quoted field does not end on its line; take out its line break");
+  }
   TRILACE_CHECK(settle_separator());
   // A field that is no number often explains a wrong count, so it is reported first.
   for (std::size_t column = 0; column < width_; ++column) {

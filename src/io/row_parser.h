@@ -24,9 +24,9 @@ class RowParser {
 
   /// After the last line: a number such as "1,234" whose comma nothing else in the list explains.
   std::string_view doubtful_number() const { return comma_is_decimal_ ? "" : first_with_comma_; }
-  /// After the last line: one of several lines of words that no row follows, as in prose.
+  /// After the last line: the last of several lines of words, unless it names the columns.
   std::string_view stray_text() const {
-    return allows_header_ && title_lines_ > 1 && !is_by_name_ ? last_titles_ : "";
+    return title_lines_ > 1 && !is_by_name_ ? last_titles_ : "";
   }
 
  private:

@@ -99,7 +99,7 @@ TEST(NumberRows, AHeaderThatNamesTheColumnsMayReorderThemAmongOthers) {
            "x east y north z up\n1 2 3\n",
            ",x,y,z\n0,1,2,3\n",
            "id x y z\n7 1 2 3\n",
-           "Survey of May\n\nname,Pos.X,Pos.Y,Pos.Z,note\n,m,m,m\nthe well,1,2,3,dry; 1.5 m\n",
+           "Survey of May\n\nname,Pos.X,Pos.Y,Pos.Z,note\nthe well,1,2,3,dry; 1.5 m\n",
            "z\tnote\ty\tx\n3\t1,5 or so\t2\t1\n",
        }) {
     expect_values(text, points, {1, 2, 3});
@@ -124,6 +124,8 @@ TEST(NumberRows, AHeaderThatLeavesDoubtIsRefused) {
   expect_refusal("O,2,3\n4,5,6\n", points, "1: expected a number for x");
   expect_refusal("Dear Sir,\nthe list follows.\n", points, "2: expected numbers but found 'the");
   expect_refusal("x,y,z\n1,2,3\nx,z,y\n", points, "3: expected numbers but found 'x,z,y'");
+  expect_refusal("a,b,c\nn/a,n/a,n/a\n1,2,3\n", points, "2: expected numbers but found 'n/a");
+  expect_refusal("note,x,y,z\n\"a\nb\",1,2,3\n", points, "2: a quoted field does not end");
   expect_refusal("X,Z,up\n1,2,3\n", points, "1: the header has 'Z' in column 2");
   expect_refusal("x,y,z,x\n1,2,3,4\n", points, "2: expected 3 numbers but found 4");
   expect_refusal("id,ox,oy,oz,a,b,c\n", rays, "1: the header has 'ox' in column 2");
