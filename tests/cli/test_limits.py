@@ -1,4 +1,4 @@
-"""Input past a limit of docs/limits.md is refused within 1 GB. The tests of each format have more."""
+"""Input past a limit of docs/limits.md is refused within 1 GB. Each format's tests have more."""
 
 import json
 import struct
@@ -77,7 +77,9 @@ class Limits(CommandTest):
 
     def test_the_pixels_of_an_image(self):
         header = b"IHDR" + struct.pack(">IIBBBBB", 30000, 30000, 8, 0, 0, 0, 0)
-        self.put("a.png", png(0)[:12] + header + struct.pack(">I", zlib.crc32(header)) + png(0)[33:])
+        self.put(
+            "a.png", png(0)[:12] + header + struct.pack(">I", zlib.crc32(header)) + png(0)[33:]
+        )
         self.put("a.mtl", "newmtl m\nmap_Kd a.png\n")
         self.put("a.obj", f"mtllib a.mtl\nusemtl m\n{CORNERS}vt 0 0\nf 1/1 2/1 3/1\n")
         self.assert_refused("30000 by 30000 pixels are over", "convert", "a.obj", "out.tmd")
