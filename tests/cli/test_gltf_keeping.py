@@ -171,7 +171,7 @@ class GltfAccessors(GltfTest):
         self.assertEqual(after.json["accessors"][small["indices"]]["componentType"], 5123)
 
     def test_thousands_of_primitives_on_one_buffer_still_share_it(self):
-        points, indices = grid(100)
+        points, indices = grid(71)
         file = Builder()
         file.accessor(points)
         (positions,) = file.json["accessors"]

@@ -38,7 +38,7 @@ nb::list texts_of(const std::vector<std::string>& lines);
 void run_interruptibly(unsigned threads, const std::function<void(const Context&)>& job);
 
 template <class T>
-T value_of(Result<T> result) {
+T value_of(Result<T>&& result) {
   if (!result) raise_error(result.error());
   if constexpr (!std::is_void_v<T>) return *std::move(result);
 }

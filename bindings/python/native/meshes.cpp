@@ -32,9 +32,10 @@ Mesh make_mesh(const Input<double>& positions, bool is_float, const Input<std::u
 
 template <class Scalar, class Row>
 nb::object lend(nb::handle owner, const std::vector<Row>& rows) {
-  return Rows{owner, rows.size(), sizeof(Row)}.view(
+  constexpr std::size_t row_bytes = sizeof(Row);
+  return Rows{owner, rows.size(), row_bytes}.view(
       reinterpret_cast<const Scalar*>(rows.data()),
-      sizeof(Row) == sizeof(Scalar) ? 0 : sizeof(Row) / sizeof(Scalar));
+      row_bytes == sizeof(Scalar) ? 0 : row_bytes / sizeof(Scalar));
 }
 
 nb::dict mesh_contents(const Mesh& mesh) {
