@@ -11,6 +11,7 @@
 #include <ctime>
 #include <map>
 #include <random>
+#include <variant>
 
 #include "core/local_list.h"
 #include "order/pieces.h"
@@ -63,10 +64,13 @@ void add_each(Directions& directions, std::span<int> weights, double spread) {
 }
 
 /// Each cell, the old end of the table down to each row, and its columns from each one on.
-void add_table(Directions& directions, std::span<ByLive* const> rows, double spread) {
+void add_table(Directions& directions, BySlack& table, double spread, ByLive* oldest = nullptr) {
+  std::vector<ByLive*> rows;
+  if (oldest != nullptr) rows.push_back(oldest);
+  for (ByLive& row : table) rows.push_back(&row);
   const auto add_block = [&](std::size_t row_count, std::size_t first_column) {
     Direction& block = directions.emplace_back(Direction{{}, spread});
-    for (ByLive* const row : rows.first(row_count)) {
+    for (ByLive* const row : std::span(rows).first(row_count)) {
       for (int& weight : std::span(*row).subspan(first_column)) block.weights.push_back(&weight);
     }
   };
@@ -81,74 +85,114 @@ void add_table(Directions& directions, std::span<ByLive* const> rows, double spr
 
 Directions directions_of(FanPlan& plan) {
   FanWeights& weights = plan.weights;
-  Directions directions{{{&weights.in_last_triangle}, 13}, {{&weights.most_live_to_go_on}, 0.4}};
-  std::vector<ByLive*> rows;
-  for (ByLive& row : weights.cached) rows.push_back(&row);
-  add_table(directions, rows, 8);
-  add_each(directions, weights.earlier_row, 13);
+  // The limits on going on stay as they are, since they buy time.
+  Directions directions{{{&weights.start_goes_on}, 30}};
+  add_table(directions, weights.cached, 12);
+  for (ByLive* const row :
+       {&weights.earlier_row, &weights.in_last_triangle, &weights.start, &weights.start_uncached}) {
+    add_each(directions, *row, 22);
+  }
   add_each(directions, std::span(weights.row_loads).first(plan.follows_batches ? 4 : 1), 0.4);
   if (plan.follows_batches) {
-    directions.insert(directions.end(),
-                      {{{&weights.straddles_batch}, 13}, {{&weights.outside_batch}, 13}});
+    add_each(directions, weights.end, 22);
+    for (auto* const pair :
+         {&weights.end_in_last_triangle, &weights.end_outside_batch, &weights.end_uncached}) {
+      add_each(directions, *pair, 22);
+    }
+    for (ByLive& row : weights.by_batch_quarter) add_each(directions, row, 16);
+    directions.insert(directions.end(), {{{&weights.straddles_batch}, 22},
+                                         {{&weights.outside_batch}, 22},
+                                         {{&weights.start_outside_batch}, 22}});
   }
   return directions;
 }
 
 Directions directions_of(BeamPlan& plan) {
   BeamWeights& weights = plan.weights;
-  const bool makes_strips = plan.goal == BeamGoal::fifo_strips;
-  Directions directions{
-      {{&weights.miss}, 7}, {{&weights.reload}, 7}, {{&weights.jump}, makes_strips ? 18.0 : 7.0}};
-  std::vector rows{&weights.evicted};
-  for (ByLive& row : weights.cached) rows.push_back(&row);
-  add_table(directions, rows, 4);
+  Directions directions{{{&weights.miss}, 7},
+                        {{&weights.reload}, 7},
+                        {{&weights.jump}, plan.makes_strips ? 18.0 : 7.0}};
+  add_table(directions, weights.cached, 4, &weights.evicted);
   add_each(directions, weights.open_sides, 7);
-  if (makes_strips) directions.push_back({{&weights.swap}, 7});
-  if (plan.goal == BeamGoal::batched_list) {
-    directions.push_back({{&weights.batch_miss}, 7});
-    add_each(directions, weights.batch_open, 4);
+  if (plan.makes_strips) directions.push_back({{&weights.swap}, 7});
+  return directions;
+}
+
+Directions directions_of(FanBeamPlan& plan) {
+  FanBeamWeights& w = plan.weights;
+  Directions directions;
+  for (int* const weight :
+       {&w.first_load, &w.ahead, &w.waits, &w.hub_in_last_triangle, &w.dead_end}) {
+    directions.push_back({{weight}, 16});
   }
-  if (plan.goal == BeamGoal::batched_list && plan.batch == nvidia_model) {
-    directions.push_back({{&weights.amd_miss}, 7});
-    add_each(directions, weights.amd_fill, 4);
+  directions.insert(directions.end(), {{{&w.triangle}, 8}, {{&w.miss}, 8}});
+  add_table(directions, w.cached, 7);
+  add_table(directions, w.hub, 12);
+  add_each(directions, w.open, 12);
+  add_each(directions, w.reloaded, 10);
+  add_each(directions, w.hub_reloaded, 18);
+  directions.insert(directions.end(),
+                    {{{&w.batch_carry}, 6}, {{&w.hub_straddles}, 30}, {{&w.hub_fills}, 30}});
+  add_each(directions, w.batch_open, 6);
+  add_each(directions, w.batch_fill, 30);
+  add_each(directions, w.hub_outside, 35);
+  if (plan.batch == nvidia_model) {
+    directions.push_back({{&w.amd_miss}, 8});
+    add_each(directions, w.amd_fill, 30);
   }
   return directions;
 }
 
-std::string braces(std::span<const int> values) {
+std::string text_of(int value) { return std::to_string(value); }
+
+std::string text_of(std::span<const int> values) {
   return fmt::format("{{{}}}", fmt::join(values, ", "));
 }
 
-std::string braces(const BySlack& table) {
+std::string text_of(std::span<const ByLive> table) {
   std::vector<std::string> rows;
-  for (const ByLive& row : table) rows.push_back(braces(row));
+  for (const ByLive& row : table) rows.push_back(text_of(row));
   return fmt::format("{{{{{}}}}}", fmt::join(rows, ", "));
 }
 
+#define FIELD(name) fmt::format(".{} = {}, ", #name, text_of(w.name))
+
+void print(std::string_view type, std::string_view name, const std::vector<std::string>& fields) {
+  fmt::print("inline constexpr {} {}{{{}}};\n", type, name, fmt::join(fields, ""));
+}
+
 void print(std::string_view name, const FanWeights& w) {
-  fmt::print(
-      "inline constexpr FanWeights {}{{.cached = {}, .earlier_row = {}, .in_last_triangle = {}, "
-      ".straddles_batch = {}, .outside_batch = {}, .most_live_to_go_on = {}, .row_loads = {},}};\n",
-      name, braces(w.cached), braces(w.earlier_row), w.in_last_triangle, w.straddles_batch,
-      w.outside_batch, w.most_live_to_go_on, braces(w.row_loads));
+  print("FanWeights", name,
+        {FIELD(cached), FIELD(earlier_row), FIELD(in_last_triangle), FIELD(end),
+         FIELD(end_in_last_triangle), FIELD(end_outside_batch), FIELD(end_uncached), FIELD(start),
+         FIELD(start_outside_batch), FIELD(start_uncached), FIELD(start_goes_on),
+         FIELD(by_batch_quarter), FIELD(straddles_batch), FIELD(outside_batch),
+         FIELD(most_live_to_go_on), FIELD(ends_to_go_on), FIELD(row_loads)});
 }
 
 void print(std::string_view name, const BeamWeights& w) {
-  fmt::print(
-      "inline constexpr BeamWeights {}{{.evicted = {}, .cached = {}, .miss = {}, .reload = {}, "
-      ".open_sides = {}, .jump = {}, .swap = {}, .batch_miss = {}, .amd_miss = {}, "
-      ".batch_open = {}, .amd_fill = {},}};\n",
-      name, braces(w.evicted), braces(w.cached), w.miss, w.reload, braces(w.open_sides), w.jump,
-      w.swap, w.batch_miss, w.amd_miss, braces(w.batch_open), braces(w.amd_fill));
+  print("BeamWeights", name,
+        {FIELD(evicted), FIELD(cached), FIELD(miss), FIELD(reload), FIELD(open_sides), FIELD(jump),
+         FIELD(swap)});
+}
+
+void print(std::string_view name, const FanBeamWeights& w) {
+  print("FanBeamWeights", name,
+        {FIELD(open),        FIELD(cached),        FIELD(reloaded),     FIELD(first_load),
+         FIELD(triangle),    FIELD(ahead),         FIELD(waits),        FIELD(miss),
+         FIELD(amd_miss),    FIELD(batch_carry),   FIELD(batch_open),   FIELD(batch_fill),
+         FIELD(amd_fill),    FIELD(hub),           FIELD(hub_reloaded), FIELD(hub_in_last_triangle),
+         FIELD(hub_outside), FIELD(hub_straddles), FIELD(hub_fills),    FIELD(dead_end)});
 }
 
 void search(const TriangleList& list, const FanPlan& plan, std::span<std::uint32_t> ordered) {
   walk_fans(list, plan, ordered, {});
 }
 
-void search(const TriangleList& list, BeamPlan plan, std::span<std::uint32_t> ordered) {
+template <class Plan>
+void search(const TriangleList& list, Plan plan, std::span<std::uint32_t> ordered) {
   // A wide beam wants the same weights as one that is quick enough to tune.
-  plan.width = std::min(plan.width, 24U);
+  plan.width = std::min(plan.width, 16U);
   search_beam(list, plan, ordered, {});
 }
 
@@ -199,10 +243,10 @@ void tune(Plan plan, const Objective& objective, const Run& run) {
     const double gap = log_cost(list, 1) - log_cost(list, -1);
     mean_square_gap += ((gap * gap) - mean_square_gap) / 100;
     const double pull = std::clamp(gap / std::sqrt(mean_square_gap), -2.0, 2.0);
-    const double is_late = done > 0.8 ? 1 : 0;
+    const double is_late = done > 0.6 ? 1 : 0;
     late_steps += is_late;
     for (auto& [weight, unknown] : unknowns) {
-      unknown.value -= 0.07 * (1 - (0.8 * done)) * pull * std::exchange(unknown.change, 0);
+      unknown.value -= 0.035 * (1 - (0.8 * done)) * pull * std::exchange(unknown.change, 0);
       unknown.late_sum += is_late * unknown.value;
     }
   }
@@ -213,36 +257,37 @@ void tune(Plan plan, const Objective& objective, const Run& run) {
 }
 
 void tune_table(const Run& run) {
+  using Plan = std::variant<FanPlan, BeamPlan, FanBeamPlan>;
+  const auto beam = [](CacheTarget target, Effort effort = Effort::normal) {
+    return std::visit([](const auto& plan) { return Plan(plan); },
+                      list_beam_plan({target, effort}));
+  };
   constexpr CacheTarget fifo = CacheTarget::fifo(16);
   // The NVIDIA-like model is where gains come hardest.
-  constexpr Objective on_all{.fifo = 0.15, .nvidia = 0.7, .amd = 0.15};
-  const std::map<std::string, std::pair<FanPlan, Objective>> fans{
+  constexpr Objective on_all{.fifo = 0.12, .nvidia = 0.78, .amd = 0.1};
+  const std::map<std::string, std::pair<Plan, Objective>> tables{
       {"fan_fifo", {list_fan_plan(fifo), {.fifo = 1}}},
-      {"fan_gpu", {list_fan_plan(CacheTarget::gpu()), on_all}},
+      {"fan_gpu", {list_fan_plan(CacheTarget::gpu()), {.fifo = 0.08, .nvidia = 0.56, .amd = 0.36}}},
       {"fan_nvidia", {list_fan_plan(CacheTarget::nvidia()), {.nvidia = 1}}},
       {"fan_amd", {list_fan_plan(CacheTarget::amd()), {.amd = 1}}},
-      {"fan_strips", {strip_fan_plan({}), {.index_share = 0.25}}}};
-  const std::map<std::string, std::pair<BeamPlan, Objective>> beams{
-      {"beam_fifo", {list_beam_plan({fifo}), {.fifo = 1}}},
-      {"beam_fifo_best", {list_beam_plan({fifo, Effort::best}), {.fifo = 1}}},
-      {"beam_gpu", {list_beam_plan({CacheTarget::gpu()}), on_all}},
-      {"beam_gpu_best", {list_beam_plan({CacheTarget::gpu(), Effort::best}), on_all}},
-      {"beam_nvidia", {list_beam_plan({CacheTarget::nvidia()}), {.nvidia = 1}}},
-      {"beam_amd", {list_beam_plan({CacheTarget::amd()}), {.amd = 1}}},
-      {"beam_batches", {batch_beam_plan({.vertices = 48}), {.batch_vertices = 48}}},
+      {"fan_strips", {strip_fan_plan({}), {.index_share = 0.25}}},
+      {"fan_beam_gpu", {beam(CacheTarget::gpu()), on_all}},
+      {"fan_beam_gpu_best",
+       {beam(CacheTarget::gpu(), Effort::best), {.fifo = 0.1, .nvidia = 0.85, .amd = 0.05}}},
+      {"fan_beam_nvidia", {beam(CacheTarget::nvidia(), Effort::best), {.nvidia = 1}}},
+      {"fan_beam_amd", {beam(CacheTarget::amd(), Effort::best), {.amd = 1}}},
+      {"fan_beam_batches", {batch_beam_plan({.vertices = 48}), {.batch_vertices = 48}}},
+      {"beam_fifo", {beam(fifo), {.fifo = 1}}},
+      {"beam_fifo_best", {beam(fifo, Effort::best), {.fifo = 1}}},
       {"beam_strips", {strip_beam_plan({}), {.index_share = 0.4}}},
       {"beam_strips_best", {strip_beam_plan({.effort = Effort::best}), {.index_share = 0.6}}}};
-  if (const auto fan = fans.find(run.table); fan != fans.end()) {
-    return tune(fan->second.first, fan->second.second, run);
-  }
-  if (const auto beam = beams.find(run.table); beam != beams.end()) {
-    return tune(beam->second.first, beam->second.second, run);
-  }
-  throw std::runtime_error("no table is named " + run.table);
+  const auto table = tables.find(run.table);
+  if (table == tables.end()) throw std::runtime_error("no table is named " + run.table);
+  std::visit([&](const auto& plan) { tune(plan, table->second.second, run); }, table->second.first);
 }
 
 std::vector<LocalList> pieces_of(const Sample& sample) {
-  constexpr std::size_t piece_triangles = 16000;
+  constexpr std::size_t piece_triangles = 8000;
   const TriangleList given{sample.indices, sample.positions.size()};
   Scratch<std::uint32_t> storage(Context{});
   const TriangleList list = without(given, find_degenerates(given, {}), storage);

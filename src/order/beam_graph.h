@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <bit>
 
 #include "core/adjacency.h"
 
@@ -27,6 +27,8 @@ class BeamGraph {
     /// Bit i is set if triangle i shares an edge with the next, which for the last is triangle 0.
     std::uint32_t links;
     std::uint32_t size;
+
+    std::uint32_t all_bits() const { return static_cast<std::uint32_t>((1ULL << size) - 1); }
   };
 
   BeamGraph(const TriangleList& list, const Context& context);
@@ -47,14 +49,24 @@ class BeamGraph {
   /// Of the triangles `live`, those that lack a live neighbour on one side. A whole closed fan has
   /// none, and gives its first triangle.
   static std::uint32_t fan_ends(const Fan& fan, std::uint32_t live) {
-    const std::uint32_t top = fan.size - 1;
-    const std::uint32_t has_next = ((live >> 1) | ((live & 1) << top)) & live & fan.links;
-    const std::uint32_t has_previous = (has_next << 1) | (has_next >> top);
-    const std::uint32_t ends = live & ~(has_next & has_previous);
+    const std::uint32_t has_next = with_next(fan, live);
+    const std::uint32_t ends = live & ~(has_next & step_on(fan, has_next));
     return ends == 0 ? 1 : ends;
   }
 
+  /// The number of the first of them that has no live neighbour before it, or else 0.
+  static int first_blade(const Fan& fan, std::uint32_t live) {
+    return std::countr_zero(live & ~step_on(fan, with_next(fan, live))) & 31;
+  }
+
  private:
+  static std::uint32_t with_next(const Fan& fan, std::uint32_t live) {
+    return ((live >> 1) | ((live & 1) << ((fan.size - 1) & 31))) & live & fan.links;
+  }
+  static std::uint32_t step_on(const Fan& fan, std::uint32_t bits) {
+    return (bits << 1) | (bits >> ((fan.size - 1) & 31));
+  }
+
   void add_chain(Corner start, std::span<const Corner> twins);
 
   std::uint32_t triangle_count_;

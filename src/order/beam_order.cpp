@@ -32,16 +32,28 @@ void align_pieces_with_batches(std::span<const Piece> pieces, std::size_t vertex
   std::ranges::copy(tails, out);
 }
 
+template <class Plan>
+Scratch<Piece> search_pieces(const TriangleList& list, const Plan& plan,
+                             std::span<std::uint32_t> ordered, const Context& context) {
+  const auto search = [&](const TriangleList& piece, std::span<std::uint32_t> out) {
+    search_beam(piece, plan, out, context);
+  };
+  Scratch<Piece> pieces = cut_into_pieces(list, ordered, context);
+  reorder_pieces(pieces, list.vertex_count, search, context);
+  return pieces;
+}
+
 }  // namespace
 
 void order_by_beam(const TriangleList& list, const BeamPlan& plan, std::span<std::uint32_t> ordered,
                    const Context& context) {
-  const auto search = [&](const TriangleList& piece, std::span<std::uint32_t> out) {
-    search_beam(piece, plan, out, context);
-  };
-  const Scratch<Piece> pieces = cut_into_pieces(list, ordered, context);
-  reorder_pieces(pieces, list.vertex_count, search, context);
-  if (plan.goal == BeamGoal::batched_list && pieces.size() > 1) {
+  search_pieces(list, plan, ordered, context);
+}
+
+void order_by_beam(const TriangleList& list, const FanBeamPlan& plan,
+                   std::span<std::uint32_t> ordered, const Context& context) {
+  const Scratch<Piece> pieces = search_pieces(list, plan, ordered, context);
+  if (pieces.size() > 1) {
     align_pieces_with_batches(pieces, list.vertex_count, plan.favours_amd ? amd_model : plan.batch,
                               context);
   }

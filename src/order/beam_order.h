@@ -1,6 +1,7 @@
 #pragma once
 
 #include "order/beam_search.h"
+#include "order/fan_beam.h"
 
 namespace trilace {
 
@@ -8,5 +9,7 @@ namespace trilace {
 /// still writes all the triangles.
 void order_by_beam(const TriangleList& list, const BeamPlan& plan, std::span<std::uint32_t> ordered,
                    const Context& context);
+void order_by_beam(const TriangleList& list, const FanBeamPlan& plan,
+                   std::span<std::uint32_t> ordered, const Context& context);
 
 }  // namespace trilace

@@ -1,4 +1,4 @@
-// The slower triangle orders: a beam search, one triangle a step.
+// The slower orders for a plain FIFO, and for strips: a beam search, one triangle a step.
 //
 // This file proposes each state's moves: on to a neighbour, or a jump to the fan of a cached
 // vertex. beam_scorer.h prices them, beam_selection.h picks the survivors and beam_states.h applies
@@ -19,7 +19,7 @@ namespace {
 /// Which side of its last triangle a strip leaves by with no swap.
 enum Heading : std::uint8_t { only_next_side, next_side_is_free, previous_side_is_free };
 
-template <class Scorer, bool MakesStrips>
+template <bool MakesStrips>
 class Beam {
  public:
   Beam(const TriangleList& piece, const BeamPlan& plan, const Context& context)
@@ -27,14 +27,12 @@ class Beam {
         graph_(piece, context),
         scorer_(plan),
         selection_(plan.width, plan.margin, plan.width * most_moves(plan), context),
-        states_(graph_, plan.width, scorer_.empty_cache(graph_.vertex_count() - 1), context),
+        states_(graph_, plan.width, plan.cache_size, graph_.triangle_count(), context),
         offered_to_(graph_.triangle_count() + 1, 0, context) {}
 
   void run(const TriangleList& piece, std::span<std::uint32_t> ordered, const Context& context) {
     constexpr std::uint32_t report_interval = 1024;
-    const auto emit = [&](State& state, Vertex* vertices) {
-      scorer_.emit(state.cache, vertices, triangle_at(state.last.corner));
-    };
+    const auto emit = [&](State& state) { scorer_.emit(state, triangle_at(state.last.step)); };
     for (std::uint32_t level = 1; level <= graph_.triangle_count(); ++level) {
       selection_.clear();
       for (const std::uint32_t id : states_.alive()) offer_moves(id);
@@ -42,12 +40,15 @@ class Beam {
       if (level % report_interval == 0 && !context.advance(report_interval)) return;
     }
     context.advance(graph_.triangle_count() % report_interval);
-    states_.write_best(piece, ordered);
+    std::uint32_t* out = ordered.data();
+    for (const Corner corner : states_.best_steps(context)) {
+      out = std::copy_n(piece[triangle_of(corner)], 3, out);
+    }
   }
 
  private:
-  using Vertex = typename Scorer::Vertex;
-  using State = typename BeamStates<Scorer>::State;
+  using Vertex = BeamVertex;
+  using State = FifoState;
 
   /// A state whose moves are being scored.
   struct Parent {
@@ -55,7 +56,7 @@ class Beam {
     const State& state;
     const Vertex* vertices;
     std::uint32_t set_key;
-    CacheSurvey survey;
+    MissCosts miss_costs;
   };
 
   /// Triangles that may come next. Those that follow the last one across an edge are first.
@@ -105,12 +106,12 @@ class Beam {
     State& state = states_[id];
     Parent parent{id,
                   state,
-                  states_.vertices(id),
-                  state.last.key ^ heading_key(state.last.corner, state.last.heading),
+                  state.vertices,
+                  state.last.key ^ heading_key(state.last.step, state.last.heading),
                   {}};
     ++offer_number_;
     Choices choices;
-    const BeamTriangle last = triangle_at(state.last.corner);
+    const BeamTriangle last = triangle_at(state.last.step);
     for (std::size_t k = MakesStrips ? 1 : 0; k < 3; ++k) {
       const std::uint32_t is_open = k < 2 || state.last.heading != only_next_side ? 1 : 0;
       add_choice(choices, last[k]->twin,
@@ -119,21 +120,21 @@ class Beam {
     const std::size_t neighbours = choices.count;
     // Putting off a triangle that loads nothing seldom pays, so it is the only move.
     for (std::size_t i = 0; i < neighbours; ++i) {
-      if (scorer_.is_free(state.cache, parent.vertices, triangle_at(choices.corners[i]))) {
+      if (scorer_.is_free(state, triangle_at(choices.corners[i]))) {
         offer_neighbour(parent, choices.corners[i]);
         return;
       }
     }
 
-    parent.survey = scorer_.survey(state.cache, parent.vertices);
-    const std::uint64_t live_slots = parent.survey.live_slots;
-    std::uint64_t slots = (live_slots & (0 - live_slots)) | parent.survey.nearly_done_slots;
+    parent.miss_costs = scorer_.miss_costs(state);
+    const bool may_jump = neighbours == 0 || state.last.score <= plan_.jump_margin;
+    std::uint64_t slots = may_jump ? scorer_.slots_to_jump_to(state) : 0;
     for (std::uint32_t i = 0; i <= plan_.jump_vertices && slots != 0; ++i, slots &= slots - 1) {
       const auto slot = static_cast<std::uint32_t>(std::countr_zero(slots));
-      add_fan_ends(choices, parent.vertices, scorer_.vertex_in_slot(state.cache, slot));
+      add_fan_ends(choices, parent.vertices, scorer_.vertex_in_slot(state, slot));
     }
     if (choices.count == 0) {
-      add_fan_ends(choices, parent.vertices, escape_dead_end(state, parent.vertices));
+      add_fan_ends(choices, parent.vertices, states_.escape_dead_end(state));
     }
     for (std::size_t i = 0; i < choices.count; ++i) {
       if constexpr (!MakesStrips) {
@@ -146,24 +147,10 @@ class Beam {
     }
   }
 
-  /// Of the first few unfinished vertices, the one with the fewest triangles left.
-  std::uint32_t escape_dead_end(State& state, const Vertex* vertices) const {
-    while (vertices[state.cursor].live == 0) ++state.cursor;
-    std::uint32_t best = state.cursor;
-    if (!vertices[best].is_open()) return best;
-    const std::uint32_t end = std::min(best + 256, graph_.vertex_count());
-    for (std::uint32_t id = best + 1, seen = 1; id < end && seen < 16; ++id) {
-      if (!vertices[id].is_open()) continue;
-      ++seen;
-      if (vertices[id].live < vertices[best].live) best = id;
-    }
-    return best;
-  }
-
   void offer_neighbour(const Parent& parent, Corner corner) {
     if constexpr (MakesStrips) {
       const BeamMove& last = parent.state.last;
-      const bool leaves_by_next = graph_.side(corner).twin == next_corner(last.corner);
+      const bool leaves_by_next = graph_.side(corner).twin == next_corner(last.step);
       const bool swaps = leaves_by_next == (last.heading == previous_side_is_free);
       offer(parent, corner, swaps ? plan_.weights.swap : 0,
             leaves_by_next ? previous_side_is_free : next_side_is_free);
@@ -189,7 +176,7 @@ class Beam {
 
   void offer(const Parent& parent, Corner corner, int extra, Heading heading) {
     const BeamTriangle triangle = triangle_at(corner);
-    const int cost = scorer_.cost(parent.state.cache, parent.vertices, parent.survey, triangle);
+    const int cost = scorer_.cost(parent.state, parent.miss_costs, triangle);
     std::uint32_t open_sides = 0;
     for (const BeamGraph::Side* side : triangle) {
       open_sides += has_live_twin(parent.vertices, *side);
@@ -201,9 +188,9 @@ class Beam {
 
   const BeamPlan plan_;
   const BeamGraph graph_;
-  const Scorer scorer_;
+  const FifoScorer scorer_;
   BeamSelection selection_;
-  BeamStates<Scorer> states_;
+  FifoStates states_;
   /// For each triangle, the last `offer_number_` at which it was a choice.
   Scratch<std::uint32_t> offered_to_;
   std::uint32_t offer_number_ = 0;
@@ -213,13 +200,10 @@ class Beam {
 
 void search_beam(const TriangleList& piece, const BeamPlan& plan, std::span<std::uint32_t> ordered,
                  const Context& context) {
-  switch (plan.goal) {
-    case BeamGoal::fifo_list:
-      return Beam<FifoScorer, false>(piece, plan, context).run(piece, ordered, context);
-    case BeamGoal::batched_list:
-      return Beam<BatchedScorer, false>(piece, plan, context).run(piece, ordered, context);
-    case BeamGoal::fifo_strips:
-      return Beam<FifoScorer, true>(piece, plan, context).run(piece, ordered, context);
+  if (plan.makes_strips) {
+    Beam<true>(piece, plan, context).run(piece, ordered, context);
+  } else {
+    Beam<false>(piece, plan, context).run(piece, ordered, context);
   }
 }
 

@@ -2,23 +2,13 @@
 
 #include "core/adjacency.h"
 #include "order/weights.h"
-#include "trilace/vertex_cache.h"
 
 namespace trilace {
 
-enum class BeamGoal : std::uint8_t {
-  fifo_list,
-  /// A list for the FIFO, the plan's batches and the AMD-like model, as the weights say.
-  batched_list,
-  fifo_strips,
-};
-
-inline constexpr std::uint32_t largest_beam_width = 1024;
-inline constexpr std::uint32_t largest_beam_batch = 256;
-inline constexpr std::uint32_t most_jump_vertices = 10;
+inline constexpr std::uint32_t most_jump_vertices = 4;
 
 struct BeamPlan {
-  BeamGoal goal = BeamGoal::fifo_list;
+  bool makes_strips = false;
   std::uint32_t cache_size = 16;
   /// The partial orders kept at each step. Time and memory grow with it.
   std::uint32_t width = 8;
@@ -28,11 +18,10 @@ struct BeamPlan {
   /// next `jump_vertices` that have at most `most_live_to_jump` triangles left.
   std::uint32_t jump_vertices = 2;
   std::uint32_t most_live_to_jump = 3;
+  /// An order that can go on to a neighbour jumps only if it scores within this of the best.
+  /// Jumps are most of the work, so a narrow beam is better made wider than allowed more of them.
+  int jump_margin = 256;
   BeamWeights weights = {};
-  /// Its cache holds a whole batch, of at most `largest_beam_batch` vertices.
-  CacheModel batch = nvidia_model;
-  /// Pieces can be lined up with the batches of only one model.
-  bool favours_amd = false;
 };
 
 /// Writes the triangles of one piece to `ordered`, corners as they were. None may repeat a vertex.

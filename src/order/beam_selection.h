@@ -5,17 +5,19 @@
 #include <bit>
 #include <limits>
 
-#include "core/adjacency.h"
+#include "core/scratch.h"
 
 namespace trilace {
 
-/// One more triangle on a partial order.
+inline constexpr std::uint32_t largest_beam_width = 1024;
+
+/// One more step on a partial order.
 struct BeamMove {
   int score;
   /// Moves with one key lead to the same work left, so only the best is worth keeping.
   std::uint32_t key;
-  /// The corner that is loaded first.
-  Corner corner;
+  /// What to emit, in the search's own terms.
+  std::uint32_t step;
   std::uint16_t parent;
   /// For strips: the sides by which the strip may go on, and at what cost.
   std::uint16_t heading;
@@ -36,9 +38,12 @@ class BeamSelection {
     best_score_ = std::numeric_limits<int>::max() / 2;
   }
 
+  /// A move that scores more will not survive.
+  int worst_wanted() const { return best_score_ + margin_; }
+
   void add(const BeamMove& move) {
     moves_[count_] = move;
-    count_ += move.score <= best_score_ + margin_ ? 1 : 0;
+    count_ += move.score <= worst_wanted() ? 1 : 0;
     best_score_ = std::min(best_score_, move.score);
   }
 

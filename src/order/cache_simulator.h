@@ -8,6 +8,15 @@
 
 namespace trilace {
 
+/// Loads a vertex unless a FIFO of `size` holds it, with no branch. Returns its new `loaded_at`.
+template <class Tick>
+Tick use_in_fifo(Tick& loaded_at, std::uint32_t& clock, std::uint32_t size) {
+  const auto age = static_cast<Tick>(clock - loaded_at);
+  const std::uint32_t miss = age > size ? ~0U : 0;
+  clock -= miss;
+  return loaded_at = static_cast<Tick>(loaded_at + (age & miss));
+}
+
 /// Follows one cache model through a draw. A vertex is cached if it was loaded recently enough, so
 /// the cache itself is never stored.
 template <bool HasBatches>

@@ -6,6 +6,9 @@
 // cacheful, and the next starts at an old vertex of the row just made, so that the walk sweeps a
 // band as wide as the cache allows. Fans are emitted edge to edge, which also makes them strips.
 //
+// Where batches keep the rows short, the vertices at the two ends of a fan count too: the fan may
+// finish them, or have to load them again.
+//
 // A vertex's corners are read once and a step looks at one cacheful, so time is linear whatever
 // the valence.
 
@@ -13,23 +16,30 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
+#include <type_traits>
 
-#include "trilace/vertex_cache.h"
+#include "order/cache_simulator.h"
+#include "order/walk_scores.h"
 
 namespace trilace {
 namespace {
 
 constexpr std::uint32_t none = 0xFFFFFFFF;
-constexpr std::uint32_t live_cap = live_classes;
-constexpr std::uint32_t batch_triangles = nvidia_model.batch_triangles;
+constexpr std::uint32_t batch_triangles = WalkScores::batch_triangles;
 
-struct Vertex {
+struct PlainVertex {
   /// Its triangles that are not yet emitted.
-  std::uint32_t live;
-  std::uint32_t loaded_at;
+  std::uint32_t live = 0;
+  std::uint32_t loaded_at = 0;
   /// While a fan is ordered: the blades that leave and reach this vertex of its rim.
-  std::array<std::uint32_t, 2> blade;
+  std::array<std::uint32_t, 2> blade{none, none};
+};
+
+struct alignas(32) VertexWithEnds : PlainVertex {
+  /// Where the rim of its own fan begins and ends. Only a guess at a border or with several fans.
+  std::array<std::uint32_t, 2> ends{0, 0};
+  /// The last batch that used it.
+  std::uint32_t batch = 0;
 };
 
 /// A triangle (hub, rim[0], rim[1]) of the fan being emitted.
@@ -40,6 +50,8 @@ struct Blade {
 
 template <bool FollowsBatches>
 class FanWalk {
+  using Vertex = std::conditional_t<FollowsBatches, VertexWithEnds, PlainVertex>;
+
  public:
   FanWalk(const TriangleList& list, const FanPlan& plan, std::span<std::uint32_t> ordered,
           const Context& context)
@@ -48,59 +60,49 @@ class FanWalk {
         cache_size_(plan.cache_size),
         row_loads_(static_cast<std::uint32_t>(weights_.row_loads[0]) * cache_size_ / 16),
         corners_(list, context),
+        scores_(weights_, cache_size_, FollowsBatches, context),
         vertices_(list.vertex_count + 1, context),
         done_(list.size(), false, context),
         loads_(list.indices.size() + cache_size_ + 2, context),
         blades_(context),
-        batch_of_(FollowsBatches ? list.vertex_count + 1 : 0, 0, context),
+        columns_(loads_.size() + 4, 0, context),
         out_(ordered.data()),
         clock_(cache_size_ + 1),
         load_cursor_(clock_) {
     const auto idle_vertex = static_cast<std::uint32_t>(list.vertex_count);
     std::size_t top_valence = 0;
     for (std::uint32_t vertex = 0; vertex < idle_vertex; ++vertex) {
-      vertices_[vertex] = {static_cast<std::uint32_t>(corners_[vertex].size()), 0, {none, none}};
+      vertices_[vertex].live = static_cast<std::uint32_t>(corners_[vertex].size());
       top_valence = std::max(top_valence, corners_[vertex].size());
     }
-    vertices_[idle_vertex] = {0, 0, {none, none}};
     blades_.resize(top_valence + 1);
     std::fill_n(loads_.begin(), clock_, idle_vertex);
     last_ = {idle_vertex, idle_vertex, idle_vertex};
-    tabulate_row_scores();
   }
 
   void run() {
     const std::uint32_t triangle_count = list_.size();
-    while (emitted_ < triangle_count) emit_fan(row_goes_on() ? last_[2] : start_row());
+    while (emitted_ < triangle_count) emit_fan(next_hub());
   }
 
  private:
-  /// By live triangles.
-  using Straddles = std::array<int, live_cap + 1>;
-
-  void tabulate_row_scores() {
-    for (std::uint32_t room = 0; room < live_cap; ++room) {
-      std::ranges::fill(std::span(straddle_scores_[room]).subspan(room + 1),
-                        weights_.straddles_batch * slack_range);
-    }
-    for (std::uint32_t slack = 0; slack < cache_size_; ++slack) {
-      row_scores_[slack][0] = row_scores_[slack][live_cap + 1] = no_score;
-      for (std::uint32_t live = 1; live <= live_cap; ++live) {
-        const int score = weight_in_cache(weights_.cached, live, slack, cache_size_);
-        const int earlier_score = score + weights_.earlier_row[live - 1];
-        row_scores_[slack][live] = (score * slack_range) + static_cast<int>(slack);
-        row_scores_[slack][live_cap + 1 + live] =
-            (earlier_score * slack_range) + static_cast<int>(slack);
-      }
-    }
-  }
-
   bool is_cached(const Vertex& vertex) const { return clock_ - vertex.loaded_at <= cache_size_; }
   /// The loads that a cached vertex will survive.
   std::uint32_t slack_of(const Vertex& vertex) const {
     return vertex.loaded_at + cache_size_ - clock_;
   }
-  std::uint32_t batch_fill() const { return batch_fill_ % batch_triangles; }
+
+  int ends_score([[maybe_unused]] const Vertex& hub) const {
+    int score = 0;
+    if constexpr (FollowsBatches) {
+      const WalkScores::Row& scores = scores_.for_end(hub.live == 1);
+      const std::uint32_t last_evicted = clock_ - cache_size_ - 1;
+      for (const std::uint32_t end : hub.ends) {
+        score += scores[columns_[std::max(vertices_[end].loaded_at, last_evicted)]];
+      }
+    }
+    return score;
+  }
 
   bool row_goes_on() const {
     const Vertex& end = vertices_[last_[2]];
@@ -110,41 +112,55 @@ class FanWalk {
     std::uint32_t row_loads = row_loads_;
     bool fits = loads < most_live;
     if constexpr (FollowsBatches) {
-      row_loads =
-          static_cast<std::uint32_t>(weights_.row_loads[batch_fill() * 4 / batch_triangles]);
-      fits &= batch_fill() + end.live <= batch_triangles;
+      row_loads = static_cast<std::uint32_t>(weights_.row_loads[batch_fill_ * 4 / batch_triangles]);
+      fits &= batch_fill_ + end.live <= batch_triangles;
     }
     fits &= clock_ - row_start_ + loads <= row_loads;
     fits &= clock_ - end.loaded_at + loads <= cache_size_;
-    return fits;
+    return fits && (!FollowsBatches ||
+                    ends_score(end) < by_live(weights_.ends_to_go_on, end.live) * slack_range);
   }
 
-  /// The score of a cached vertex, with its slack in the low bits so that the oldest wins a tie.
-  int row_score(std::uint32_t id, std::uint32_t slack, const Straddles& straddles) const {
-    const Vertex& vertex = vertices_[id];
-    const std::uint32_t live = std::min(vertex.live, live_cap);
-    const int score = row_scores_[slack][live + (vertex.loaded_at < row_start_ ? live_cap + 1 : 0)];
-    if constexpr (!FollowsBatches) return score;
-    return score + straddles[live] + (outside_score_ & (batch_of_[id] != batch_ ? -1 : 0));
-  }
-
-  std::uint32_t start_row() {
-    const std::uint32_t* const cache = loads_.data() + (clock_ - cache_size_);
-    const Straddles& straddles =
-        straddle_scores_[std::min(batch_triangles - batch_fill(), live_cap)];
-    int best = no_score;
-    for (std::uint32_t slack = 0; slack < cache_size_; ++slack) {
-      best = std::min(best, row_score(cache[slack], slack, straddles));
+  void toggle_last_triangle() {
+    for (const std::uint32_t id : {last_[1], last_[2]}) {
+      columns_[vertices_[id].loaded_at] ^= WalkScores::in_last_triangle;
     }
-    const bool is_dead_end = best >= no_score / 2;
-    for (const std::uint32_t id : last_) {
-      const Vertex& vertex = vertices_[id];
-      if (!is_cached(vertex)) continue;
-      best = std::min(best, row_score(id, slack_of(vertex), straddles) +
-                                (weights_.in_last_triangle * slack_range));
+  }
+
+  std::uint32_t next_hub() {
+    columns_[clock_ - cache_size_ - 1] = WalkScores::uncached;
+    if (row_goes_on()) return last_[2];
+    toggle_last_triangle();
+    const std::uint32_t hub = start_row();
+    toggle_last_triangle();
+    return hub;
+  }
+
+  /// Looking at the ends of a fan is slow, so only the best of every fourth place gets that far.
+  std::uint32_t start_row() {
+    const std::uint32_t oldest = clock_ - cache_size_;
+    const std::uint8_t* const columns = &columns_[oldest];
+    const std::uint8_t* const flags = scores_.row_flags(cache_size_, clock_ - row_start_);
+    const WalkScores::Row& by_fill = scores_.by_batch_fill(batch_fill_);
+    std::array<int, 4> finalists;
+    finalists.fill(WalkScores::no_score);
+    for (std::size_t first = 0; first < cache_size_; first += 4) {
+      for (std::size_t slack = first; slack < first + 4; ++slack) {
+        const std::uint8_t column = columns[slack] | flags[slack];
+        const int score = scores_.by_slack(slack)[column] + (FollowsBatches ? by_fill[column] : 0);
+        finalists[slack - first] = std::min(finalists[slack - first], score);
+      }
     }
     row_start_ = clock_;
-    return is_dead_end ? escape_dead_end() : cache[best & (slack_range - 1)];
+
+    const auto vertex_of = [&](int score) {
+      return loads_[oldest + static_cast<std::uint32_t>(score & (slack_range - 1))];
+    };
+    int best = WalkScores::no_score;
+    for (const int score : finalists) {
+      best = std::min(best, score + ends_score(vertices_[vertex_of(score)]));
+    }
+    return best >= WalkScores::no_score / 2 ? escape_dead_end() : vertex_of(best);
   }
 
   /// The earliest vertex loaded that is still live, or else the lowest numbered.
@@ -164,6 +180,7 @@ class FanWalk {
       rest = rest.subspan(corners.size());
       std::uint32_t live = 0;
       for (std::size_t i = corners.size(); i-- > 0;) {
+        __builtin_prefetch(list_[triangle_of(corners[i])]);
         live = (2 * live) + 1 - done_[triangle_of(corners[i])];
       }
       for (; live != 0; live &= live - 1, ++count) {
@@ -185,29 +202,36 @@ class FanWalk {
                              static_cast<unsigned>(id == last_[2]));
   }
 
-  /// Lower for a better place to start: on from the last triangle, else at an uncached end, else
-  /// at the end that leaves the cache first.
-  std::uint32_t start_rank(std::uint32_t rim, bool hub_is_in_last) const {
+  int start_score(std::uint32_t rim, bool hub_is_in_last) const {
     const Vertex& vertex = vertices_[rim];
-    const std::uint32_t by_age = is_cached(vertex) ? 2 + slack_of(vertex) : 1;
-    return by_age & (static_cast<std::uint32_t>(hub_is_in_last & is_in_last(rim)) - 1);
+    const std::size_t live = std::min<std::size_t>(vertex.live, live_classes) - 1;
+    int cached =
+        weights_.start[live] + static_cast<int>(8 * (slack_of(vertex) % largest_planned_cache));
+    if constexpr (FollowsBatches) {
+      cached += weights_.start_outside_batch & (vertex.batch != batch_ ? -1 : 0);
+    }
+    const int uncached = weights_.start_uncached[live];
+    return uncached + ((cached - uncached) & (is_cached(vertex) ? -1 : 0)) +
+           (weights_.start_goes_on & -static_cast<int>(hub_is_in_last & is_in_last(rim)));
   }
 
   void emit_fan(std::uint32_t hub) {
     const std::span<const Blade> blades = gather_blades(hub);
     const bool hub_is_in_last = is_in_last(hub);
-    // The rank is above the blade and its direction, so that the first wins a tie.
-    std::uint64_t best = std::numeric_limits<std::uint64_t>::max();
-    for (std::size_t i = 0; i < blades.size(); ++i) {
-      for (std::size_t direction = 0; direction < 2; ++direction) {
-        const std::uint32_t rim = blades[i].rim[direction];
-        const bool is_end = vertices_[rim].blade[1 - direction] == none;
-        const std::uint64_t rank =
-            start_rank(rim, hub_is_in_last) + (is_end ? 0 : 128 * (direction + 1));
-        best = std::min(best, (rank << 40) | (2 * i) | direction);
-      }
+    // Bit 2i + direction is set if a chain starts at blade i. A closed fan starts at blade 0.
+    std::uint64_t ends = 0;
+    for (std::size_t i = std::min<std::size_t>(blades.size(), 32); i-- > 0;) {
+      ends = (4 * ends) + (vertices_[blades[i].rim[0]].blade[1] == none ? 1 : 0) +
+             (vertices_[blades[i].rim[1]].blade[0] == none ? 2 : 0);
     }
-    emit_chain(hub, static_cast<std::uint32_t>(best >> 1), best & 1);
+    int best = WalkScores::no_score;
+    for (; ends != 0; ends &= ends - 1) {
+      const auto end = static_cast<std::size_t>(std::countr_zero(ends));
+      const int score = start_score(blades[end / 2].rim[end % 2], hub_is_in_last);
+      best = std::min(best, (64 * score) + static_cast<int>(end));
+    }
+    const auto start = static_cast<std::uint32_t>(best & 63);
+    emit_chain(hub, start / 2, start % 2);
     if (vertices_[hub].live > 0) emit_other_chains(hub, blades);
     for (const Blade& blade : blades) {
       vertices_[blade.rim[0]].blade[0] = none;
@@ -227,68 +251,77 @@ class FanWalk {
       const Blade& blade = blades_[at];
       last_ = {hub, blade.rim[direction], blade.rim[1 - direction]};
       const Vertex& end = vertices_[last_[2]];
+      __builtin_prefetch(corners_[last_[2]].data());
       end_is_new_ = !is_cached(end);
       at = end.blade[direction];
       emit(blade.triangle);
     }
   }
 
-  void add_to_batch(const std::uint32_t* triangle) {
-    const std::array stamps{&batch_of_[triangle[0]], &batch_of_[triangle[1]],
-                            &batch_of_[triangle[2]]};
-    std::uint32_t batch = batch_;
-    std::uint32_t loads = batch_loads_;
-    for (const std::uint32_t* const stamp : stamps) loads += *stamp != batch ? 1U : 0U;
-    if (batch_fill_ == batch_triangles || loads > nvidia_model.batch_vertices) {
-      batch_ = ++batch;
-      batch_fill_ = 0;
+  void start_batch() {
+    ++batch_;
+    batch_fill_ = batch_loads_ = 0;
+    for (std::uint32_t tick = clock_ - cache_size_; tick < clock_; ++tick) {
+      columns_[tick] %= WalkScores::in_batch;
+    }
+  }
+
+  void add_to_batch(const std::array<std::uint32_t, 3>& ids) {
+    std::uint32_t loads = 0;
+    for (const std::uint32_t id : ids) loads += vertices_[id].batch != batch_ ? 1U : 0U;
+    if (batch_loads_ + loads > nvidia_model.batch_vertices) {
+      start_batch();
       loads = 3;
     }
-    ++batch_fill_;
-    batch_loads_ = loads;
-    for (std::uint32_t* const stamp : stamps) *stamp = batch;
+    batch_loads_ += loads;
   }
 
   void emit(std::uint32_t triangle) {
+    const std::array ids{list_[triangle][0], list_[triangle][1], list_[triangle][2]};
     done_[triangle] = true;
     ++emitted_;
-    if constexpr (FollowsBatches) add_to_batch(list_[triangle]);
+    if constexpr (FollowsBatches) add_to_batch(ids);
     std::uint32_t clock = clock_;
+    std::array<std::uint32_t, 3> ticks;
+    std::array<std::uint32_t, 3> live;
     for (std::uint32_t side = 0; side < 3; ++side) {
-      const std::uint32_t id = list_[triangle][side];
-      Vertex& vertex = vertices_[id];
-      const std::uint32_t age = clock - vertex.loaded_at;
-      const std::uint32_t miss = age > cache_size_ ? 1 : 0;
-      --vertex.live;
-      vertex.loaded_at += age * miss;
-      loads_[clock] = id;
-      clock += miss;
-      *out_++ = id;
+      Vertex& vertex = vertices_[ids[side]];
+      ticks[side] = use_in_fifo(vertex.loaded_at, clock, cache_size_);
+      live[side] = std::min(--vertex.live, WalkScores::live_cap);
+      if constexpr (FollowsBatches) {
+        vertex.batch = batch_;
+        const std::uint32_t from = ids[next_side(side)];
+        const std::uint32_t to = ids[previous_side(side)];
+        const auto [begin, end] = vertex.ends;
+        vertex.ends = {to == end ? begin : to, from == begin ? end : from};
+      }
     }
     clock_ = clock;
+    // These stores come last, since the loads above might wait to learn where they go.
+    std::uint8_t* const columns = columns_.data();
+    for (std::uint32_t side = 0; side < 3; ++side) loads_[ticks[side]] = *out_++ = ids[side];
+    for (std::uint32_t side = 0; side < 3; ++side) {
+      columns[ticks[side]] = static_cast<std::uint8_t>(live[side] + WalkScores::in_batch);
+    }
+    if (FollowsBatches && ++batch_fill_ == batch_triangles) start_batch();
   }
 
-  static constexpr int slack_range = largest_planned_cache;
-  static constexpr int no_score = 1 << 28;
+  static constexpr int slack_range = WalkScores::slack_range;
 
   const TriangleList list_;
   const FanWeights weights_;
   const std::uint32_t cache_size_;
   const std::uint32_t row_loads_;
   const CornerLists corners_;
-  /// By slack, then by live triangles: first for this row's vertices, then for earlier ones.
-  std::array<std::array<int, 2 * (live_classes + 1)>, largest_planned_cache> row_scores_;
-  /// By the room for triangles in the batch.
-  std::array<Straddles, live_cap + 1> straddle_scores_ = {};
-  const int outside_score_ = weights_.outside_batch * slack_range;
+  const WalkScores scores_;
 
   Scratch<Vertex> vertices_;
   Scratch<std::uint16_t> done_;
   /// The vertex loaded at each tick of the clock.
   Scratch<std::uint32_t> loads_;
   Scratch<Blade> blades_;
-  /// The last batch that used each vertex.
-  Scratch<std::uint32_t> batch_of_;
+  /// The columns of the cached ones, by the same ticks. The tick before them stands for all others.
+  Scratch<std::uint8_t> columns_;
   std::uint32_t* out_;
 
   std::uint32_t emitted_ = 0;

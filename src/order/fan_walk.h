@@ -7,7 +7,7 @@ namespace trilace {
 
 struct FanPlan {
   std::uint32_t cache_size = 16;
-  /// Keeps fans within the batches of the NVIDIA-like model.
+  /// Keeps fans within the batches of the NVIDIA-like model, and weighs their ends.
   bool follows_batches = false;
   FanWeights weights = {};
 };

@@ -29,46 +29,39 @@ FanPlan list_fan_plan(const CacheTarget& target) {
   return {amd_model.size, true, tuned::fan_gpu};
 }
 
-BeamPlan list_beam_plan(const OrderOptions& options) {
+std::variant<FanBeamPlan, BeamPlan> list_beam_plan(const OrderOptions& options) {
   const bool is_best = options.effort == Effort::best;
-  BeamPlan plan{.goal = BeamGoal::batched_list,
-                .width = is_best ? 56U : 4U,
-                .margin = is_best ? 300 : 170,
-                .jump_vertices = is_best ? 8U : 6U,
-                .most_live_to_jump = is_best ? 7U : 4U};
+  FanBeamPlan plan{.width = is_best ? 160U : 4U, .margin = is_best ? 600 : 330};
   switch (options.cache.kind) {
     case CacheTarget::Kind::fifo:
-      return {.goal = BeamGoal::fifo_list,
-              .cache_size = planned_size(options.cache.fifo_size),
-              .width = is_best ? 160U : 4U,
-              .margin = is_best ? 400 : 200,
-              .jump_vertices = is_best ? 3U : 2U,
-              .most_live_to_jump = is_best ? 4U : 3U,
-              .weights = is_best ? tuned::beam_fifo_best : tuned::beam_fifo};
+      return BeamPlan{.cache_size = planned_size(options.cache.fifo_size),
+                      .width = is_best ? 160U : 6U,
+                      .margin = is_best ? 400 : 200,
+                      .jump_vertices = is_best ? 3U : 2U,
+                      .most_live_to_jump = is_best ? 4U : 3U,
+                      .jump_margin = is_best ? 400 : 0,
+                      .weights = is_best ? tuned::beam_fifo_best : tuned::beam_fifo};
     case CacheTarget::Kind::nvidia:
-      plan.weights = tuned::beam_nvidia;
+      plan.weights = tuned::fan_beam_nvidia;
       break;
     case CacheTarget::Kind::amd:
       plan.cache_size = amd_model.size;
-      plan.weights = tuned::beam_amd;
+      plan.weights = tuned::fan_beam_amd;
       plan.favours_amd = true;
       break;
     case CacheTarget::Kind::gpu:
-      plan.weights = is_best ? tuned::beam_gpu_best : tuned::beam_gpu;
+      plan.weights = is_best ? tuned::fan_beam_gpu_best : tuned::fan_beam_gpu;
       break;
   }
   return plan;
 }
 
-BeamPlan batch_beam_plan(const BatchOptions& options) {
-  constexpr std::array<std::uint32_t, 3> widths_by_effort{1, 4, 48};
-  return {.goal = BeamGoal::batched_list,
-          .cache_size = planned_size(options.vertices),
+FanBeamPlan batch_beam_plan(const BatchOptions& options) {
+  constexpr std::array<std::uint32_t, 3> widths_by_effort{1, 6, 64};
+  return {.cache_size = planned_size(options.vertices),
           .width = widths_by_effort[static_cast<std::size_t>(options.effort)],
-          .margin = 250,
-          .jump_vertices = most_jump_vertices,
-          .most_live_to_jump = 4,
-          .weights = tuned::beam_batches,
+          .margin = 500,
+          .weights = tuned::fan_beam_batches,
           .batch = {options.vertices, options.vertices, 0}};
 }
 
@@ -83,12 +76,13 @@ FanPlan strip_fan_plan(const StripOptions& options) {
 
 BeamPlan strip_beam_plan(const StripOptions& options) {
   const bool is_best = options.effort == Effort::best;
-  BeamPlan plan{.goal = BeamGoal::fifo_strips,
+  BeamPlan plan{.makes_strips = true,
                 .cache_size = planned_size(options.cache_size),
-                .width = is_best ? 152U : 7U,
+                .width = is_best ? 152U : 10U,
                 .margin = is_best ? 600 : 450,
                 .jump_vertices = 2,
                 .most_live_to_jump = 3,
+                .jump_margin = is_best ? 300 : 0,
                 .weights = is_best ? tuned::beam_strips_best : tuned::beam_strips};
   if (!options.allows_swaps) plan.weights.swap = plan.weights.jump;
   return plan;

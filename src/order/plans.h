@@ -1,7 +1,10 @@
 #pragma once
 
+#include <variant>
+
 #include "order/annealing.h"
 #include "order/beam_search.h"
+#include "order/fan_beam.h"
 #include "order/fan_walk.h"
 #include "trilace/batches.h"
 #include "trilace/strips.h"
@@ -13,10 +16,10 @@ namespace trilace {
 
 FanPlan list_fan_plan(const CacheTarget& target);
 /// For `normal` and `best`.
-BeamPlan list_beam_plan(const OrderOptions& options);
+std::variant<FanBeamPlan, BeamPlan> list_beam_plan(const OrderOptions& options);
 
 /// For batches of at most `largest_beam_batch` vertices.
-BeamPlan batch_beam_plan(const BatchOptions& options);
+FanBeamPlan batch_beam_plan(const BatchOptions& options);
 
 /// How the triangles that stay out of the strips are ordered.
 OrderOptions list_options_of(const StripOptions& options);

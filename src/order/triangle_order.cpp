@@ -36,7 +36,8 @@ Result<void> order_dense_list(std::span<std::uint32_t> indices, std::size_t vert
     if (method == 0) {
       walk_fans(proper, list_fan_plan(options.cache), front, context);
     } else {
-      order_by_beam(proper, list_beam_plan(options), front, context);
+      std::visit([&](const auto& plan) { order_by_beam(proper, plan, front, context); },
+                 list_beam_plan(options));
     }
     copy_triangles(given, degenerates, std::span(ordered).subspan(front.size()));
     candidates[method].cost = order_cost({ordered, vertex_count}, options.cache, context);

@@ -34,4 +34,11 @@ int weight_in_cache(const BySlack& table, std::size_t live, std::size_t slack,
                  ((slack_knots[right] - slack_knots[right - 1]) * place_unit));
 }
 
+int interpolate(std::span<const int> knots, std::size_t step, std::size_t steps) {
+  const std::size_t place = step * (knots.size() - 1);
+  const std::size_t left = std::min(place / steps, knots.size() - 2);
+  const auto past_left = static_cast<int>(place - (left * steps));
+  return knots[left] + ((knots[left + 1] - knots[left]) * past_left / static_cast<int>(steps));
+}
+
 }  // namespace trilace

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 
 // The constants that steer the searches. Lower scores win.
 
@@ -14,6 +16,11 @@ inline constexpr std::uint32_t largest_planned_cache = 64;
 inline constexpr std::size_t live_classes = 6;
 using ByLive = std::array<int, live_classes>;
 
+/// 0 for a finished vertex.
+inline int by_live(const ByLive& weights, std::size_t live) {
+  return live == 0 ? 0 : weights[std::min(live, live_classes) - 1];
+}
+
 /// Places in a FIFO of 16, as the loads that a vertex will survive: its slack.
 inline constexpr std::array<int, 8> slack_knots{0, 1, 2, 4, 8, 12, 14, 15};
 using BySlack = std::array<ByLive, slack_knots.size()>;
@@ -23,23 +30,45 @@ using BySlack = std::array<ByLive, slack_knots.size()>;
 int weight_in_cache(const BySlack& table, std::size_t live, std::size_t slack,
                     std::size_t cache_size);
 
-/// How the fan walk picks the vertex that starts a row, and how long a row goes on.
+/// The value `step` of `steps` along the straight lines between evenly spaced knots.
+int interpolate(std::span<const int> knots, std::size_t step, std::size_t steps);
+
+/// How the fan walk picks the vertex that starts a row, where its fan starts, and how long a row
+/// goes on. The ends of a fan count only where the walk follows batches.
 struct FanWeights {
   BySlack cached;
   /// For a vertex that was loaded before the current row.
   ByLive earlier_row;
-  int in_last_triangle;
+  ByLive in_last_triangle;
+  /// For each cached vertex at an end of its fan.
+  ByLive end;
+  /// More about that one, in a fan of several triangles and in a fan of one.
+  std::array<int, 2> end_in_last_triangle;
+  std::array<int, 2> end_outside_batch;
+  /// Instead, if it is not cached.
+  std::array<int, 2> end_uncached;
+  /// For starting a fan at a cached end. Each load that the end will survive adds 8.
+  ByLive start;
+  int start_outside_batch;
+  /// For starting at one that is not cached.
+  ByLive start_uncached;
+  /// For starting at one that goes on from the last triangle.
+  int start_goes_on;
+  /// For any vertex, in each quarter of a batch.
+  std::array<ByLive, 4> by_batch_quarter;
   /// For a fan that would straddle the end of an NVIDIA-like batch.
   int straddles_batch;
   /// For a vertex that the batch has yet to load.
   int outside_batch;
   /// A row goes on only through vertices with at most this many triangles left.
   int most_live_to_go_on;
+  /// And only if the ends of the fan score less than this.
+  ByLive ends_to_go_on;
   /// The loads in a row for a cache of 16, in each quarter of a batch. With no batches, the first.
   std::array<int, 4> row_loads;
 };
 
-/// How the beam search scores a partial order. A cache miss is about 100.
+/// How the beam over triangles scores a partial order. A cache miss is about 100.
 struct BeamWeights {
   /// For each vertex that is touched but not finished, and has left the FIFO.
   ByLive evicted;
@@ -54,12 +83,43 @@ struct BeamWeights {
   int jump;
   /// For a strip's swap.
   int swap;
-  int batch_miss;
+};
+
+/// How the beam over fans scores a partial order, and guesses which fans are worth trying next. A
+/// reload in all the models together is about 400.
+struct FanBeamWeights {
+  /// For each vertex that is touched but not finished.
+  ByLive open;
+  /// More for each one that is in the FIFO.
+  BySlack cached;
+  /// And more if that was not its first load.
+  ByLive reloaded;
+  int first_load;
+  int triangle;
+  /// For each level by which an order has run ahead, and for being ahead at all.
+  int ahead;
+  int waits;
+  /// For each load but a vertex's first, in the FIFO and in the AMD-like model.
+  int miss;
   int amd_miss;
-  /// For each unfinished vertex in the current batch, as that goes from empty to full.
+  /// For each unfinished vertex of a batch that ends.
+  int batch_carry;
+  /// For each one in the current batch, as that goes from empty to full.
   std::array<int, 5> batch_open;
-  /// In fours, for an AMD-like batch as it goes from empty to full.
-  std::array<int, 5> amd_fill;
+  std::array<int, 9> batch_fill;
+  std::array<int, 9> amd_fill;
+
+  /// What the fan of a cached vertex is likely to add to the score.
+  BySlack hub;
+  ByLive hub_reloaded;
+  int hub_in_last_triangle;
+  /// For a vertex that the batch has yet to load, as that goes from empty to full.
+  std::array<int, 5> hub_outside;
+  /// For a fan that would straddle the end of the batch, and for one that would just fill it.
+  int hub_straddles;
+  int hub_fills;
+  /// For a fan that starts afresh because no cached vertex has triangles left.
+  int dead_end;
 };
 
 }  // namespace trilace

@@ -2,6 +2,7 @@
 #include <rapidcheck/gtest.h>
 
 #include <memory_resource>
+#include <random>
 #include <set>
 
 #include "order/order_cost.h"
@@ -102,6 +103,18 @@ TEST(OrderTriangles, GivesALargeMeshOneOrderOnAnyExecutor) {
   EXPECT_TRUE(sorted(triangles_of(serial)) == sorted(triangles_of(mesh.indices)));
   // Pieces that began in the middle of a batch would take this past 0.81.
   EXPECT_LT(acmr_of(serial, CacheTarget::nvidia()), 0.8);
+}
+
+// Beam states copy from each other through a log of their last few thousand loads, and two of
+// their clocks have 16 bits.
+TEST(OrderTriangles, KeepsEveryTriangleOfATangleThatLoadsAllTheTime) {
+  std::mt19937 random(1);
+  IndexedMesh mesh{Indices(3 * std::size_t{30'000}), 3000};
+  for (std::uint32_t& index : mesh.indices) index = static_cast<std::uint32_t>(random() % 3000);
+  for (const CacheTarget& target : {CacheTarget::gpu(), CacheTarget::fifo(3)}) {
+    EXPECT_TRUE(sorted(triangles_of(ordered(mesh, {target}))) ==
+                sorted(triangles_of(mesh.indices)));
+  }
 }
 
 TEST(OrderTriangles, NeedsNoMemoryForUnusedVertices) {
