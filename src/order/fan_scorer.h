@@ -145,7 +145,7 @@ class FanScorer {
     int score;
     int open;
     /// By column.
-    std::array<std::int16_t, 2 * FanVertex::in_batch> hub;
+    std::array<std::int16_t, 2 * std::size_t{FanVertex::in_batch}> hub;
   };
 
   static std::uint32_t times(int weight, std::uint32_t count) {
@@ -174,7 +174,7 @@ class FanScorer {
   /// The batch has no limit on triangles, so its loads say how full it is.
   const bool fills_by_loads_ = most_triangles_ == 0;
   /// By column, then by whether the vertex is loaded, then by whether its column stays capped.
-  std::array<Use, 4 * FanVertex::in_batch> uses_;
+  std::array<Use, 4 * std::size_t{FanVertex::in_batch}> uses_;
   /// By slot, then by column.
   Scratch<std::array<Cell, FanVertex::in_batch>> cells_;
   /// By how full the batch is.

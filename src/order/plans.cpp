@@ -31,7 +31,7 @@ FanPlan list_fan_plan(const CacheTarget& target) {
 
 std::variant<FanBeamPlan, BeamPlan> list_beam_plan(const OrderOptions& options) {
   const bool is_best = options.effort == Effort::best;
-  FanBeamPlan plan{.width = is_best ? 160U : 4U, .margin = is_best ? 600 : 330};
+  FanBeamPlan plan{.width = is_best ? 104U : 4U, .margin = is_best ? 1000 : 330};
   switch (options.cache.kind) {
     case CacheTarget::Kind::fifo:
       return BeamPlan{.cache_size = planned_size(options.cache.fifo_size),
