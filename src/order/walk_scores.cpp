@@ -21,6 +21,12 @@ WalkScores::WalkScores(const FanWeights& weights, std::uint32_t cache_size, bool
                        const Context& context)
     : by_slack_((std::size_t{cache_size} + 3) / 4 * 4, context),
       by_batch_fill_(follows_batches ? batch_triangles : 1, Row{}, context) {
+  tabulate_slacks(weights, cache_size);
+  if (follows_batches) tabulate_batches(weights);
+  std::fill_n(row_flags_.begin(), largest_planned_cache, in_earlier_row);
+}
+
+void WalkScores::tabulate_slacks(const FanWeights& weights, std::uint32_t cache_size) {
   Row by_flags;
   fill_row<in_earlier_row>(by_flags, [&](std::uint32_t live, std::uint32_t flags) {
     return ((flags & in_earlier_row) != 0 ? by_live(weights.earlier_row, live) : 0) +
@@ -37,7 +43,10 @@ WalkScores::WalkScores(const FanWeights& weights, std::uint32_t cache_size, bool
       by_slack_[slack][column] = cached[column % in_batch] + by_flags[column];
     }
   }
-  for (std::uint32_t fill = 0; fill < batch_triangles && follows_batches; ++fill) {
+}
+
+void WalkScores::tabulate_batches(const FanWeights& weights) {
+  for (std::uint32_t fill = 0; fill < batch_triangles; ++fill) {
     const ByLive& by_quarter = weights.by_batch_quarter[fill * 4 / batch_triangles];
     fill_row<in_batch>(by_batch_fill_[fill], [&](std::uint32_t live, std::uint32_t flags) {
       return by_live(by_quarter, live) + ((flags & in_batch) == 0 ? weights.outside_batch : 0) +
@@ -52,7 +61,6 @@ WalkScores::WalkScores(const FanWeights& weights, std::uint32_t cache_size, bool
              ((flags & in_batch) == 0 ? weights.end_outside_batch[kind] : 0);
     });
   }
-  std::fill_n(row_flags_.begin(), largest_planned_cache, in_earlier_row);
 }
 
 }  // namespace trilace

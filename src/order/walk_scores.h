@@ -40,9 +40,12 @@ class WalkScores {
   }
 
  private:
+  void tabulate_slacks(const FanWeights& weights, std::uint32_t cache_size);
+  void tabulate_batches(const FanWeights& weights);
+
   Scratch<Row> by_slack_;
   Scratch<Row> by_batch_fill_;
-  std::array<Row, 2> for_end_;
+  std::array<Row, 2> for_end_ = {};
   std::array<std::uint8_t, 2 * (std::size_t{largest_planned_cache} + 4)> row_flags_ = {};
 };
 
