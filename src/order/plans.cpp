@@ -45,6 +45,9 @@ std::variant<FanBeamPlan, BeamPlan> list_beam_plan(const OrderOptions& options) 
       plan.weights = tuned::fan_beam_nvidia;
       break;
     case CacheTarget::Kind::amd:
+      // Its batches are long, so an order takes longer to show its worth.
+      plan.width = std::max(plan.width, 8U);
+      plan.margin = std::max(plan.margin, 450);
       plan.cache_size = amd_model.size;
       plan.weights = tuned::fan_beam_amd;
       plan.favours_amd = true;
