@@ -31,6 +31,10 @@ Argument path_list(std::string name, std::string help, std::string extension,
 
 void stop_on_signal(int signal_number) {
   discard_pending_files();
+  // A closed pipe must not change the signal that ends the process.
+  std::signal(SIGPIPE, SIG_IGN);
+  constexpr std::string_view notice = "\ntrilace: stopped; unfinished files were removed\n";
+  [[maybe_unused]] const auto written = write(STDERR_FILENO, notice.data(), notice.size());
   std::signal(signal_number, SIG_DFL);
   std::raise(signal_number);
 }

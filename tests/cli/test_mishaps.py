@@ -108,6 +108,16 @@ class Mishaps(CommandTest):
         self.run_command("scan", "out", "--extract", "out", exits=1)
         self.assertLessEqual(before.items(), self.contents().items())
 
+    def test_ctrl_c_says_so(self):
+        os.mkfifo(self.folder / "slow.obj")
+        for arguments in WRITERS[:5]:
+            slow = [word.replace("a.obj", "slow.obj") for word in arguments]
+            # Opening the pipe waits until the command reads it.
+            with self.start(*slow, "-f") as process, open(self.folder / "slow.obj", "w"):
+                process.send_signal(signal.SIGINT)
+                self.assertIn(b"stopped; unfinished files were removed", process.stderr.read())
+            self.assertEqual((process.returncode, self.contents()), (-signal.SIGINT, self.before))
+
     def test_ctrl_c_while_a_file_is_being_written(self):
         self.write_grid("a.obj", 150)
         before = self.contents()
