@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <mutex>
 #include <random>
+#include <thread>
 
 #include "core/try.h"
 #include "io/system.h"
@@ -36,6 +37,23 @@ PendingSlot* add_pending(const std::string* name) {
   }
   return slot;
 }
+
+/// Keeps a commit and a signal handler apart, so that no process ends amid a set's renames.
+class RenamingTurn {
+ public:
+  RenamingTurn() {
+    // The wait ends, since a commit may need a lock that the interrupted thread holds.
+    for (int waited = 0; is_taken.test_and_set() && waited < 5000; ++waited)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  RenamingTurn(const RenamingTurn&) = delete;
+  RenamingTurn& operator=(const RenamingTurn&) = delete;
+  ~RenamingTurn() { is_taken.clear(); }
+
+ private:
+  static inline std::atomic_flag is_taken;
+  io::SignalsHeld signals_;
+};
 
 Error cannot_write(const fs::path& path, std::string_view cause) {
   return {ErrorKind::file_system, fmt::format("{}: cannot write: {}", path.string(), cause)};
@@ -89,6 +107,7 @@ class Renames {
 }  // namespace
 
 void discard_pending_files() noexcept {
+  const RenamingTurn turn;
   for (PendingSlot* slot = pending_slots; slot != nullptr; slot = slot->next) {
     if (const std::string* name = slot->name.exchange(nullptr)) {
       io::remove_file_in_handler(name->c_str());
@@ -220,13 +239,15 @@ Result<WrittenFiles> OutputSet::commit() {
     if (has_come) written_.bytes -= staged.shared.bytes.size();
     return has_come;
   });
+  const RenamingTurn turn;
+  std::error_code ignored;
   // Again, since writing may have taken long.
   for (const Staged& staged : staged_) {
     TRILACE_CHECK(check_destination(staged.path, options_.overwrite));
+    if (!fs::exists(staged.file->path(), ignored)) return cannot_write(staged.path, ECANCELED);
   }
   std::vector<fs::path> set_aside;
   Renames renames;
-  std::error_code ignored;
   for (const Staged& staged : staged_) {
     if (const fs::file_status old = fs::status(staged.path, ignored); fs::exists(old)) {
       fs::permissions(staged.file->path(), old.permissions() & fs::perms::all, ignored);

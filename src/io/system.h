@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <csignal>
 #include <cstddef>
 #include <cstdint>
 #include <cstdio>
@@ -58,6 +59,18 @@ std::optional<std::string> utf16_to_utf8(std::string_view text);
 
 bool is_utf8(std::string_view text);
 std::string latin1_to_utf8(std::string_view text);
+
+/// Puts off this thread's signals for as long as it lives. Async-signal-safe.
+class SignalsHeld {
+ public:
+  SignalsHeld();
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld();
+
+ private:
+  sigset_t before_;
+};
 
 /// Async-signal-safe, unlike `std::filesystem::remove`.
 void remove_file_in_handler(const char* path) noexcept;

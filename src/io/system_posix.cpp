@@ -230,6 +230,14 @@ std::string latin1_to_utf8(std::string_view text) {
   return converted(text, "ISO-8859-1", "UTF-8").value_or("");
 }
 
+SignalsHeld::SignalsHeld() {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before_);
+}
+
+SignalsHeld::~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
 void remove_file_in_handler(const char* path) noexcept { unlink(path); }
 
 bool can_create_files_in(const std::filesystem::path& folder) {

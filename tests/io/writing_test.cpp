@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
 #include <tiny_obj_loader.h>
 #include <unistd.h>
 
@@ -241,6 +243,36 @@ TEST(OutputSets, DiscardingPendingFilesFailsTheWriteAndKeepsTheOldCompanion) {
   EXPECT_FALSE(output.commit());
   EXPECT_THAT(folder.names(), ElementsAre("a.mtl"));
   EXPECT_EQ(contents_of(folder / "a.mtl"), "old");
+}
+
+[[noreturn]] void rewrite_until_the_alarm(const Folder& folder, int microseconds) {
+  std::signal(SIGALRM, [](int /*number*/) {
+    discard_pending_files();
+    _exit(0);
+  });
+  const itimerval timer{{}, {0, microseconds}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+  for (int round = 0;; ++round) {
+    io::OutputSet output({.overwrite = true});
+    for (const char* name : {"a.mtl", "a.obj"})
+      (*output.add(folder / name))->print(std::to_string(round));
+    if (!output.commit()) _exit(1);
+  }
+}
+
+TEST(OutputSets, ASignalLeavesTheOldSetOrTheNew) {
+  const Folder folder;
+  folder.put("a.mtl", "old");
+  folder.put("a.obj", "old");
+  for (int trial = 0; trial < 60; ++trial) {
+    const pid_t writer = fork();
+    if (writer == 0) rewrite_until_the_alarm(folder, 2000 + (37 * trial));
+    int status = 1;
+    waitpid(writer, &status, 0);
+    ASSERT_EQ(status, 0);
+    ASSERT_THAT(folder.names(), ElementsAre("a.mtl", "a.obj"));
+    ASSERT_EQ(contents_of(folder / "a.mtl"), contents_of(folder / "a.obj"));
+  }
 }
 
 }  // namespace
