@@ -7,7 +7,7 @@
 
 namespace trilace::io {
 
-inline bool has(std::string_view text, auto part) {
+inline bool has(std::string_view text, const auto& part) {
   return text.find(part) != std::string_view::npos;
 }
 
