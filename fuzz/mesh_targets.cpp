@@ -1,5 +1,7 @@
 #include <cmath>
 
+#include "io/large/budget.h"
+#include "io/large/large_pack.h"
 #include "support.h"
 #include "targets.h"
 #include "trilace/number_rows.h"
@@ -32,6 +34,20 @@ void fuzz_obj(std::string_view input) {
   const auto [obj, mtl] = split_files(input);
   put("a.mtl", mtl);
   read_and_convert("a.obj", obj);
+}
+
+// The readers that stream a PLY or STL, which must agree with those that load it.
+void fuzz_buckets(std::string_view input) {
+  const std::array path{put(input.starts_with("ply") ? "a.ply" : "a.stl", input)};
+  // Only a file that can be streamed is told how much memory that takes.
+  const Result<bool> sized = io::large::needs_buckets(path, {.memory = 1});
+  if (sized || sized.error().message.find("must be at least") == std::string::npos) return;
+  const auto packed =
+      io::large::pack_in_buckets(path[0], "b.lace", {.overwrite = true, .memory = 64 << 20}, {});
+  if (!succeeded(packed)) return;
+  const std::optional<Mesh> mesh = checked_mesh(path[0]);
+  require(mesh && count_triangles(*mesh) == packed->contents.triangles + packed->dropped,
+          "streaming finds the triangles that loading does");
 }
 
 // GLB too, which the reader tells by its content.

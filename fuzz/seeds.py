@@ -6,6 +6,7 @@ import importlib
 import pathlib
 import re
 import struct
+import shutil
 import sys
 import unittest
 
@@ -85,6 +86,8 @@ def main() -> None:
     base.run_command = run_and_gather
     tests = unittest.defaultTestLoader.loadTestsFromNames([f"test_{m}" for m in MODULES.split()])
     tests.run(unittest.TestResult())
+    for kind in "ply", "stl":
+        shutil.copytree(corpus / kind, corpus / "buckets", dirs_exist_ok=True)
 
 
 main()
