@@ -200,6 +200,9 @@ class LargeInputRefusals(LargeTest):
         self.assertEqual(*(self.refusal("in.ply", "--grid-step", 1e-12, *o) for o in (LIMIT, ())))
         os.truncate(self.folder / "in.ply", len(self.read("in.ply")) - 5)
         self.assertEqual(self.refusal("in.ply", *LIMIT), self.refusal("in.ply"))
+        only_faces = [("face", [INDICES], [struct.pack("<B3i", 3, 0, 1, 2)] * 400_000)]
+        self.write_ply(XYZ, [bytes(12)], only_faces, unused=0)
+        self.assertEqual(self.refusal("in.ply", *LIMIT), self.refusal("in.ply"))
 
     def test_a_full_disk_leaves_nothing(self):
         self.write_plain(*hills(30))

@@ -58,7 +58,7 @@ Result<void> PlyVertexStream::read(std::span<std::byte> to, const CornerLayout& 
                                    const Context& context) {
   constexpr std::size_t chunk_bytes = 24 << 10;
   PlyElement chunk = rows_.element;
-  const std::size_t most = 1 + (chunk_bytes / chunk.least_row_size());
+  const std::size_t most = 1 + (chunk_bytes / std::max<std::size_t>(chunk.least_row_size(), 1));
   const std::size_t size = layout.size();
   for (; !to.empty(); to = to.subspan(chunk.count * size)) {
     TRILACE_CHECK(check_not_cancelled(context));
