@@ -42,8 +42,8 @@ void fuzz_buckets(std::string_view input) {
   // Only a file that can be streamed is told how much memory that takes.
   const Result<bool> sized = io::large::needs_buckets(path, {.memory = 1});
   if (sized || sized.error().message.find("must be at least") == std::string::npos) return;
-  const auto packed =
-      io::large::pack_in_buckets(path[0], "b.lace", {.overwrite = true, .memory = 64 << 20}, {});
+  const auto packed = io::large::pack_in_buckets(
+      path[0], "b.lace", {.overwrite = true, .memory = io::large::program_bytes + (1 << 20)}, {});
   if (!succeeded(packed)) return;
   const std::optional<Mesh> mesh = checked_mesh(path[0]);
   require(mesh && count_triangles(*mesh) == packed->contents.triangles + packed->dropped,

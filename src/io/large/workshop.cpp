@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/checks.h"
-#include "core/scratch.h"
 #include "core/try.h"
 
 namespace trilace::io::large {
@@ -12,7 +11,11 @@ namespace trilace::io::large {
 class Workshop::Bench final : public std::pmr::memory_resource {
  public:
   explicit Bench(const Context& context)
-      : room_(bench_bytes, context), overflow_(*context.memory) {}
+      : overflow_(*context.memory),
+        room_(static_cast<std::byte*>(overflow_.allocate(bench_bytes))) {}
+  Bench(const Bench&) = delete;
+  Bench& operator=(const Bench&) = delete;
+  ~Bench() override { overflow_.deallocate(room_, bench_bytes); }
 
  private:
   struct Block {
@@ -22,7 +25,7 @@ class Workshop::Bench final : public std::pmr::memory_resource {
   };
 
   void* do_allocate(std::size_t size, std::size_t alignment) override {
-    void* start = room_.data() + (room_.size() - room_left_);
+    void* start = room_ + (bench_bytes - room_left_);
     std::size_t room = room_left_;
     if (size == 0 || std::align(alignment, size, start, room) == nullptr)
       return overflow_.allocate(size, alignment);
@@ -44,10 +47,10 @@ class Workshop::Bench final : public std::pmr::memory_resource {
 
   bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
 
-  Scratch<std::byte> room_;
+  std::pmr::memory_resource& overflow_;
+  std::byte* room_;
   std::size_t room_left_ = bench_bytes;
   std::vector<Block> blocks_;
-  std::pmr::memory_resource& overflow_;
 };
 
 Workshop::Workshop(const Context& context) : context_(context) {}
