@@ -5,8 +5,8 @@ import hashlib
 import importlib
 import pathlib
 import re
-import struct
 import shutil
+import struct
 import sys
 import unittest
 
