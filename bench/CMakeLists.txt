@@ -3,6 +3,7 @@ set(TRILACE_PEERS ${PROJECT_SOURCE_DIR}/build/peers CACHE PATH "Where scripts/be
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tinyobjloader REQUIRED)
+find_package(ZLIB REQUIRED)
 find_library(PEER_MESHOPTIMIZER meshoptimizer PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
 find_library(PEER_ASSIMP assimp PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
 find_library(PEER_DRACO draco PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQUIRED)
@@ -16,14 +17,14 @@ find_library(PEER_RUNTIME stdc++ PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQU
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH ${TRILACE_PEERS}/lib)
 
-add_library(bench_support STATIC samples.cpp suite.cpp)
+add_library(bench_support STATIC coded_size.cpp samples.cpp suite.cpp)
 trilace_configure_target(bench_support)
 target_include_directories(bench_support SYSTEM PUBLIC ${TRILACE_PEERS}/include)
-target_link_libraries(bench_support PUBLIC trilace::io trilace::order fmt::fmt
+target_link_libraries(bench_support PUBLIC trilace::io trilace::order fmt::fmt ZLIB::ZLIB
                                            ${PEER_MESHOPTIMIZER} ${PEER_RUNTIME})
 
-add_executable(trilace_bench batches_suite.cpp city.cpp codecs.cpp heap_meter.cpp main.cpp
-                             order_suite.cpp overdraw_suite.cpp pack_suite.cpp ray_sets.cpp
+add_executable(trilace_bench batches_suite.cpp city.cpp codecs.cpp compress_suite.cpp
+                             heap_meter.cpp main.cpp order_suite.cpp overdraw_suite.cpp pack_suite.cpp ray_sets.cpp
                              queries_suite.cpp rays_suite.cpp read_suite.cpp
                              scan_suite.cpp worlds_suite.cpp)
 trilace_configure_target(trilace_bench)

@@ -13,16 +13,29 @@
 #include <random>
 #include <variant>
 
+#include "coded_size.h"
 #include "core/local_list.h"
+#include "core/vertices.h"
+#include "order/codec/codec_beam.h"
+#include "order/codec/repeated_parts.h"
 #include "order/partitions.h"
 #include "order/plans.h"
 #include "order/redundant_triangles.h"
 #include "order/strip_writer.h"
 #include "samples.h"
 #include "suite.h"
+#include "trilace/mesh_file.h"
 
 namespace trilace::bench {
 namespace {
+
+/// Some of a mesh's triangles, with vertices of their own.
+struct Piece {
+  std::vector<std::uint32_t> indices;
+  CodedValues coded;
+
+  TriangleList list() const { return {indices, coded.values.size() / coded.components}; }
+};
 
 /// What an order costs: powers of its ACMR on three models, or for strips, its ACMR plus a share
 /// of its indices per triangle.
@@ -34,7 +47,11 @@ struct Objective {
   /// Else the vertices that batches of this size load.
   std::uint32_t batch_vertices = 0;
 
-  double log_cost(const std::vector<std::uint32_t>& ordered, std::size_t vertex_count) const {
+  /// The power of its size in the meshopt codec, after gzip.
+  double bytes = 0;
+
+  double log_cost(const std::vector<std::uint32_t>& ordered, const Piece& piece) const {
+    const std::size_t vertex_count = piece.list().vertex_count;
     if (index_share > 0) {
       const std::vector<std::uint32_t> strips = write_strips(ordered);
       const double indices =
@@ -47,7 +64,8 @@ struct Objective {
     const auto term = [&](double power, const CacheModel& model) {
       return power == 0 ? 0 : power * std::log(acmr(ordered, vertex_count, model));
     };
-    return term(fifo, fifo16_model) + term(nvidia, nvidia_model) + term(amd, amd_model);
+    return term(fifo, fifo16_model) + term(nvidia, nvidia_model) + term(amd, amd_model) +
+           (bytes == 0 ? 0 : bytes * std::log(gzipped_size(ordered, piece.coded)));
   }
 };
 
@@ -64,7 +82,8 @@ void add_each(Directions& directions, std::span<int> weights, double spread) {
 }
 
 /// Each cell, the old end of the table down to each row, and its columns from each one on.
-void add_table(Directions& directions, BySlack& table, double spread, ByLive* oldest = nullptr) {
+void add_table(Directions& directions, std::span<ByLive> table, double spread,
+               ByLive* oldest = nullptr) {
   std::vector<ByLive*> rows;
   if (oldest != nullptr) rows.push_back(oldest);
   for (ByLive& row : table) rows.push_back(&row);
@@ -139,6 +158,29 @@ Directions directions_of(FanBeamPlan& plan) {
   if (plan.batch == nvidia_model) {
     directions.push_back({{&w.amd_miss}, 8});
     add_each(directions, w.amd_fill, 30);
+    if (w.apart != 0) directions.push_back({{&w.apart}, 12});
+  }
+  return directions;
+}
+
+Directions directions_of(CodecPlan& plan) {
+  CodecWeights& w = plan.weights;
+  Directions directions{{{&w.delta}, 4},      {{&w.bend}, 3},      {{&w.second_bend}, 3},
+                        {{&w.least_edge}, 3}, {{&w.mean_edge}, 3}, {{&w.delta, &w.mean_edge}, 3},
+                        {{&w.new_vertex}, 12}};
+  add_each(directions, w.edge, 7);
+  for (auto* const pair : {&w.recent, &w.adjacent, &w.near, &w.far, &w.apart}) {
+    add_each(directions, *pair, 16);
+  }
+  add_each(directions, w.repeat, 4);
+  add_each(directions, w.predicted, 6);
+  directions.push_back({{&w.in_turn}, 40});
+  add_each(directions, w.open_sides, 8);
+  add_table(directions, w.open, 4);
+  if (plan.follows_batches) {
+    directions.push_back({{&w.batch_carry}, 4});
+    add_each(directions, w.batch_open, 3);
+    add_each(directions, w.batch_fill, 20);
   }
   return directions;
 }
@@ -197,25 +239,42 @@ void print(std::string_view name, const FanBeamWeights& w) {
          FIELD(center_outside),
          FIELD(center_straddles),
          FIELD(center_fills),
-         FIELD(dead_end)});
+         FIELD(dead_end),
+         FIELD(apart)});
 }
 
-void search(const TriangleList& list, const FanPlan& plan, std::span<std::uint32_t> ordered) {
-  walk_fans(list, plan, ordered, {});
+void print(std::string_view name, const CodecWeights& w) {
+  print(
+      "CodecWeights", name,
+      {FIELD(delta),      FIELD(bend),  FIELD(second_bend), FIELD(least_edge), FIELD(mean_edge),
+       FIELD(new_vertex), FIELD(edge),  FIELD(recent),      FIELD(adjacent),   FIELD(near),
+       FIELD(far),        FIELD(apart), FIELD(repeat),      FIELD(predicted),  FIELD(in_turn),
+       FIELD(open_sides), FIELD(open),  FIELD(batch_carry), FIELD(batch_open), FIELD(batch_fill)});
+}
+
+void search(const Piece& piece, const FanPlan& plan, std::span<std::uint32_t> ordered) {
+  walk_fans(piece.list(), plan, ordered, {});
+}
+
+void search(const Piece& piece, const CodecPlan& plan, std::span<std::uint32_t> ordered) {
+  const std::size_t components = piece.coded.components;
+  const VertexValues values(piece.list().vertex_count, components, {},
+                            [&](std::uint32_t id) { return &piece.coded.values[id * components]; });
+  search_codec_beam(piece.list(), values, plan, ordered, {});
 }
 
 template <class Plan>
-void search(const TriangleList& list, Plan plan, std::span<std::uint32_t> ordered) {
+void search(const Piece& piece, Plan plan, std::span<std::uint32_t> ordered) {
   // A wide beam wants the same weights as one that is quick enough to tune.
   plan.width = std::min(plan.width, 16U);
-  search_beam(list, plan, ordered, {});
+  search_beam(piece.list(), plan, ordered, {});
 }
 
 struct Run {
   std::string table;
   double seconds;
   /// By mesh.
-  std::vector<std::vector<LocalList>> partitions;
+  std::vector<std::vector<Piece>> partitions;
 };
 
 struct Unknown {
@@ -231,13 +290,13 @@ void tune(Plan plan, const Objective& objective, const Run& run) {
   for (const Direction& direction : directions) {
     for (int* const weight : direction.weights) unknowns[weight].value = *weight;
   }
-  const auto log_cost = [&](const TriangleList& list, double sign) {
+  const auto log_cost = [&](const Piece& piece, double sign) {
     for (const auto& [weight, unknown] : unknowns) {
       *weight = static_cast<int>(std::lround(unknown.value + (sign * unknown.change)));
     }
-    std::vector<std::uint32_t> ordered(list.indices.size());
-    search(list, plan, ordered);
-    return objective.log_cost(ordered, list.vertex_count);
+    std::vector<std::uint32_t> ordered(piece.indices.size());
+    search(piece, plan, ordered);
+    return objective.log_cost(ordered, piece);
   };
 
   std::mt19937 random(std::random_device{}());
@@ -254,14 +313,18 @@ void tune(Plan plan, const Objective& objective, const Run& run) {
       for (int* const weight : direction.weights) unknowns[weight].change += change;
     }
     const auto& partitions = run.partitions[step % run.partitions.size()];
-    const TriangleList list = partitions[random() % partitions.size()].list();
-    const double gap = log_cost(list, 1) - log_cost(list, -1);
+    std::discrete_distribution<std::size_t> by_size(
+        partitions.size(), 0, static_cast<double>(partitions.size()), [&](double place) {
+          return static_cast<double>(partitions[static_cast<std::size_t>(place)].indices.size());
+        });
+    const Piece& piece = partitions[by_size(random)];
+    const double gap = log_cost(piece, 1) - log_cost(piece, -1);
     mean_square_gap += ((gap * gap) - mean_square_gap) / 100;
     const double pull = std::clamp(gap / std::sqrt(mean_square_gap), -2.0, 2.0);
     const double is_late = done > 0.6 ? 1 : 0;
     late_steps += is_late;
     for (auto& [weight, unknown] : unknowns) {
-      unknown.value -= 0.035 * (1 - (0.8 * done)) * pull * std::exchange(unknown.change, 0);
+      unknown.value -= 0.015 * (1 - (0.8 * done)) * pull * std::exchange(unknown.change, 0);
       unknown.late_sum += is_late * unknown.value;
     }
   }
@@ -272,14 +335,14 @@ void tune(Plan plan, const Objective& objective, const Run& run) {
 }
 
 void tune_table(const Run& run) {
-  using Plan = std::variant<FanPlan, BeamPlan, FanBeamPlan>;
+  using Plan = std::variant<FanPlan, BeamPlan, FanBeamPlan, CodecPlan>;
   const auto beam = [](CacheTarget target, Effort effort = Effort::normal) {
     return std::visit([](const auto& plan) { return Plan(plan); },
                       list_beam_plan({target, effort}));
   };
   constexpr CacheTarget fifo = CacheTarget::fifo(16);
   // The NVIDIA-like model is where gains come hardest.
-  constexpr Objective on_all{.fifo = 0.12, .nvidia = 0.78, .amd = 0.1};
+  constexpr Objective on_all{.fifo = 0.12, .nvidia = 0.78, .amd = 0.1, .bytes = 0.04};
   const std::map<std::string, std::pair<Plan, Objective>> tables{
       {"fan_fifo", {list_fan_plan(fifo), {.fifo = 1}}},
       {"fan_gpu", {list_fan_plan(CacheTarget::gpu()), {.fifo = 0.08, .nvidia = 0.56, .amd = 0.36}}},
@@ -292,6 +355,10 @@ void tune_table(const Run& run) {
       {"fan_beam_nvidia", {beam(CacheTarget::nvidia(), Effort::best), {.nvidia = 1}}},
       {"fan_beam_amd", {beam(CacheTarget::amd(), Effort::best), {.amd = 1}}},
       {"fan_beam_batches", {batch_beam_plan({.vertices = 48}), {.batch_vertices = 48}}},
+      {"codec_bytes", {codec_plan({.weighs_misses = false}, false), {.bytes = 1}}},
+      {"codec_repeated_parts", {codec_plan({.weighs_misses = false}, true), {.bytes = 1}}},
+      {"codec_bytes_and_misses",
+       {codec_plan({}, false), {.fifo = 0.35, .nvidia = 0.3, .amd = 0.15, .bytes = 0.2}}},
       {"beam_fifo", {beam(fifo), {.fifo = 1}}},
       {"beam_fifo_best", {beam(fifo, Effort::best), {.fifo = 1}}},
       {"beam_strips", {strip_beam_plan({}), {.index_share = 0.4}}},
@@ -301,17 +368,45 @@ void tune_table(const Run& run) {
   std::visit([&](const auto& plan) { tune(plan, table->second.second, run); }, table->second.first);
 }
 
-std::vector<LocalList> partitions_of(const Sample& sample) {
-  constexpr std::size_t partition_triangles = 8000;
-  const TriangleList given{sample.indices, sample.positions.size()};
-  Scratch<std::uint32_t> storage(Context{});
-  const TriangleList list = without(given, find_degenerates(given, {}), storage);
-  std::vector<std::uint32_t> ordered(list.indices.size());
-  std::vector<LocalList> partitions;
-  for (const Partition partition : cut_into_partitions(list, ordered, {}, partition_triangles)) {
-    partitions.emplace_back(TriangleList{partition, sample.positions.size()}, Context{});
+void add_partitions(const Mesh& mesh, std::string_view table, std::vector<Piece>& pieces) {
+  // Deflate gains from parts that repeat, which smaller partitions would keep apart.
+  const std::size_t partition_triangles = table.starts_with("codec") ? 32000 : 8000;
+  // Smaller draws hold few of a scene's bytes and misses.
+  constexpr std::size_t least_triangles = 1000;
+  const CodedValues coded = coded_values_of(mesh);
+  for (const Part& part : mesh.parts) {
+    const TriangleList given{part.list, mesh.positions.size()};
+    Scratch<std::uint32_t> storage(Context{});
+    const TriangleList list = without(given, find_degenerates(given, {}), storage);
+    if (table == (has_many_repeated_parts(list, {}) ? "codec_bytes" : "codec_repeated_parts"))
+      continue;
+    if (list.size() < least_triangles) continue;
+    std::vector<std::uint32_t> ordered(list.indices.begin(), list.indices.end());
+    Scratch<Partition> partitions(1, Partition(ordered), Context{});
+    if (list.size() > partition_triangles)
+      partitions = cut_into_partitions(list, ordered, {}, partition_triangles);
+    for (const Partition partition : partitions) {
+      const LocalList local({partition, mesh.positions.size()}, {});
+      Piece& piece =
+          pieces.emplace_back(Piece{{local.list().indices.begin(), local.list().indices.end()},
+                                    {{}, coded.components, coded.attribute_sizes}});
+      for (std::uint32_t id = 0; id < local.list().vertex_count; ++id) {
+        std::copy_n(&coded.values[local.global_id(id) * coded.components], coded.components,
+                    std::back_inserter(piece.coded.values));
+      }
+    }
   }
-  return partitions;
+}
+
+std::vector<Piece> partitions_of(const char* path, std::string_view table) {
+  Result<Scene> scene = read_scene(path);
+  if (!scene) throw std::runtime_error(scene.error().message);
+  std::vector<Piece> pieces;
+  for (Mesh& mesh : scene->meshes) {
+    weld_vertices(mesh, {});
+    add_partitions(mesh, table, pieces);
+  }
+  return pieces;
 }
 
 }  // namespace
@@ -322,9 +417,10 @@ int main(int argc, char** argv) {
   try {
     if (argc < 4) throw std::runtime_error("usage: trilace_tune TABLE SECONDS MESH...");
     Run run{argv[1], std::stod(argv[2]), {}};
-    const std::vector<std::filesystem::path> paths(argv + 3, argv + argc);
-    for (const Sample& sample : load_samples(paths))
-      run.partitions.push_back(partitions_of(sample));
+    for (const char* path : std::span(argv + 3, argv + argc))
+      run.partitions.push_back(partitions_of(path, run.table));
+    std::erase_if(run.partitions, [](const auto& pieces) { return pieces.empty(); });
+    if (run.partitions.empty()) throw std::runtime_error("no mesh has a draw that suits the table");
     tune_table(run);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "tune: %s\n", error.what());

@@ -55,3 +55,28 @@ function(trilace_add_module name)
   target_compile_options(trilace_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   set_property(GLOBAL APPEND PROPERTY TRILACE_MODULES ${name})
 endfunction()
+
+# For sources that Highway compiles once for each instruction set.
+macro(trilace_use_highway target)
+  find_path(HIGHWAY_HEADERS hwy/highway.h REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include)
+  if(MSVC)
+    target_include_directories(${target} SYSTEM PRIVATE ${HIGHWAY_HEADERS})
+  else()
+    # After a cross compiler's own headers, which the same folder may hold for this machine.
+    target_compile_options(${target} PRIVATE "SHELL:-idirafter ${HIGHWAY_HEADERS}")
+  endif()
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|i.86)$")
+    # AVX-512 stays off until it can be tested.
+    target_compile_definitions(${target} PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3|HWY_AVX3_DL)")
+    find_package(hwy REQUIRED)
+    target_link_libraries(${target} PRIVATE hwy::hwy)
+    list(APPEND TRILACE_PACKAGES hwy)
+    list(APPEND TRILACE_LIBRARIES hwy)
+    list(REMOVE_DUPLICATES TRILACE_PACKAGES)
+    list(REMOVE_DUPLICATES TRILACE_LIBRARIES)
+  else()
+    # Other processors have one instruction set of use here, so the headers are enough. The second
+    # name stops Highway from asking for ARM's optional cryptography, which GCC cannot inline across.
+    target_compile_definitions(${target} PRIVATE HWY_COMPILE_ONLY_STATIC TOOLCHAIN_MISS_SYS_AUXV_H)
+  endif()
+endmacro()

@@ -14,8 +14,8 @@ add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,${sanitizer
 add_compile_definitions(_GLIBCXX_ASSERTIONS FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 add_subdirectory(.. trilace EXCLUDE_FROM_ALL)
 
-add_executable(trilace_fuzz main.cpp disc_targets.cpp lace_target.cpp mesh_targets.cpp mutations.cpp
-                            ps1_targets.cpp support.cpp)
+add_executable(trilace_fuzz main.cpp disc_targets.cpp lace_target.cpp mesh_targets.cpp
+                            meshopt_target.cpp mutations.cpp ps1_targets.cpp support.cpp)
 set(TRILACE_UNITY ON)
 trilace_configure_target(trilace_fuzz)
 target_include_directories(trilace_fuzz PRIVATE ../src)

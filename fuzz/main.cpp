@@ -24,6 +24,7 @@ constexpr std::array targets{
     Row{"iso", fuzz_iso, change_field},
     Row{"lace", fuzz_lace, change_field},
     Row{"m", fuzz_m, change_word},
+    Row{"meshopt", fuzz_meshopt, change_field},
     Row{"obj", fuzz_obj, change_word},
     Row{"off", fuzz_off, change_word},
     Row{"ply", fuzz_ply, change_word},

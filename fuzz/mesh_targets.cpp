@@ -67,6 +67,12 @@ void fuzz_gltf(std::string_view input) {
   // A primitive may not be empty, so a strip that draws nothing becomes a degenerate triangle.
   require(!mesh || !optimized || optimized >= count_triangles(*mesh),
           "optimizing keeps every triangle");
+  const auto order = [](std::vector<Mesh>& meshes) -> Result<void> {
+    require(optimize_meshes(meshes, {.goal = OrderGoal::bytes}));
+    return {};
+  };
+  const QuantizeOptions precision{.position_bits = input.size() % 2 == 0 ? 0U : 12U};
+  write_and_read(*scene, ".glb", {static_cast<Compression>(input.size() % 3), precision, order});
 }
 
 void fuzz_rays(std::string_view input) {

@@ -3,6 +3,7 @@ the command's tests make. It runs those tests, so it needs their environment."""
 
 import hashlib
 import importlib
+import json
 import pathlib
 import re
 import shutil
@@ -15,7 +16,8 @@ TESTS = ROOT / "tests"
 LOOSE = TESTS / "cases/ps1/loose"
 MARK = b"\n#NEXT\n"
 LARGEST = 16384
-MODULES = "gltf_keeping gltf_reading gltf_converting ordering playstation queries scan"
+MODULES = "gltf_keeping gltf_reading gltf_converting gltf_compression gltf_quantizing "
+MODULES += "ordering playstation queries scan"
 TARGET_OF = {"glb": "gltf", "pmd": "tmd", "csv": "rays", "txt": "rays"}
 PLAIN = "glb lace m off ply stl strip csv txt".split()
 
@@ -70,10 +72,26 @@ def gather(folder: pathlib.Path, corpus: pathlib.Path) -> None:
                 (target / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
 
 
+def meshopt_streams(glb: bytes) -> list[bytes]:
+    """Each after its stride and count, as the target `meshopt` takes them."""
+    end = 20 + struct.unpack_from("<I", glb, 12)[0]
+    views = json.loads(glb[20:end])["bufferViews"]
+    return [
+        struct.pack("<BH", (each["byteStride"] // 4 - 1) % 64, each["count"])
+        + glb[end + 8 + each.get("byteOffset", 0) :][: each["byteLength"]]
+        for view in views
+        for each in view.get("extensions", {}).values()
+    ]
+
+
 def main() -> None:
     corpus = pathlib.Path(sys.argv[1])
     for folder in TESTS / "cases", TESTS / "io/compressed", TESTS / "lace", ROOT / "fuzz/finds":
         gather(folder, corpus)
+    (corpus / "meshopt").mkdir(exist_ok=True)
+    for path in TESTS.glob("io/compressed/*meshopt.glb"):
+        for number, seed in enumerate(meshopt_streams(path.read_bytes())):
+            (corpus / "meshopt" / f"{path.stem}{number}").write_bytes(seed)
     sys.path.insert(0, str(TESTS / "cli"))
     base = importlib.import_module("support").CommandTest
     run_command = base.run_command

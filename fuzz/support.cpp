@@ -31,11 +31,12 @@ std::filesystem::path put(const char* name, std::string_view bytes) {
   return name;
 }
 
-std::optional<std::size_t> write_and_read(const Scene& scene, std::string_view extension) {
+std::optional<std::size_t> write_and_read(const Scene& scene, std::string_view extension,
+                                          const GltfOptions& gltf) {
   // Apart from the inputs, or a texture that is written would become a later input's.
   std::filesystem::create_directory("out");
   const std::filesystem::path path = std::string("out/b").append(extension);
-  const Result<WrittenFiles> written = write_scene(scene, path);
+  const Result<WrittenFiles> written = write_scene(scene, path, {.gltf = gltf});
   if (!succeeded(written)) return std::nullopt;
   const Result<LoadedMesh> loaded = read_mesh(path);
   for (const std::filesystem::path& file : written->paths) std::filesystem::remove(file);

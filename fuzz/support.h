@@ -35,7 +35,8 @@ std::vector<std::byte> exact_copy(std::string_view bytes);
 std::filesystem::path put(const char* name, std::string_view bytes);
 
 /// Writes the scene, and if its format can hold it, reads it back. Returns the triangles read.
-std::optional<std::size_t> write_and_read(const Scene& scene, std::string_view extension);
+std::optional<std::size_t> write_and_read(const Scene& scene, std::string_view extension,
+                                          const GltfOptions& gltf = {});
 
 /// Reads a mesh. An error must name the file, and a mesh must pass `check_mesh`.
 std::optional<Mesh> checked_mesh(const std::filesystem::path& path);

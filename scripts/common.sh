@@ -5,7 +5,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034
 build_packages=(g++ cmake ninja-build libcli11-dev libfast-float-dev libfmt-dev nlohmann-json3-dev
-  libdraco-dev libmeshoptimizer-dev libopenctm-dev libhwy-dev libxxhash-dev libpng-dev libjpeg-dev
+  libdraco-dev libopenctm-dev libhwy-dev libxxhash-dev libpng-dev libjpeg-dev
   libarchive-dev libutfcpp-dev)
 # shellcheck disable=SC2034
 wasm_packages=(clang-19 lld-19 llvm-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32

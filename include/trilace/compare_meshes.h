@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,9 @@ struct CompareOptions {
   bool blend_order = true;
   /// So must those of different materials. If false, a change there is named as not compared.
   bool blend_order_across_materials = true;
+  /// If set, attributes may differ by this much, and so may the morph targets and clips of scenes.
+  /// Its `position` is not used.
+  std::optional<QuantizationError> rounding = {};
 };
 
 struct Comparison {
@@ -48,8 +52,8 @@ struct Comparison {
 
 /// Says whether two meshes draw the same triangles, in whatever order and with whatever vertex
 /// numbers. Positions are compared as `float` if that is all that one mesh holds and it does the
-/// other no harm, else as `double`. Other attributes must be equal exactly. One that a mesh
-/// lacks counts as white, or as zeros.
+/// other no harm, else as `double`. Other attributes must be equal exactly, but for `rounding`. One
+/// that a mesh lacks counts as white, or as zeros.
 ///
 /// Lines, whichever way they run, and points are compared in the same way.
 ///

@@ -12,6 +12,7 @@
 #include "trilace/assembly.h"
 #include "trilace/context.h"
 #include "trilace/files.h"
+#include "trilace/gltf_options.h"
 #include "trilace/header_options.h"
 #include "trilace/mesh.h"
 #include "trilace/ps1_options.h"
@@ -78,7 +79,8 @@ Result<Scene> read_scene(const std::filesystem::path& path, const ReadOptions& o
 /// The scene as a file of this format will hold it, so that a job orders the draws of the output.
 /// For any format but glTF it is flattened, with a warning for each thing that is left out. For
 /// glTF, a PlayStation model gets its hierarchy and motion, so call this before changing its mesh.
-Result<Scene> scene_for(Scene scene, const FileFormat& destination);
+/// Draco primitives get `keeps_order`, unless `gltf` has a compression.
+Result<Scene> scene_for(Scene scene, const FileFormat& destination, const GltfOptions& gltf = {});
 
 /// The two above in turn.
 Result<Scene> read_scene(const std::filesystem::path& path, const FileFormat& destination,
@@ -139,6 +141,7 @@ struct WriteOptions {
   bool is_encoding_chosen = false;
   /// Where the output goes, and where linked textures are looked for.
   std::reference_wrapper<Files> files = system_files();
+  GltfOptions gltf = {};
 };
 
 struct WrittenFiles {
@@ -154,6 +157,11 @@ struct WrittenFiles {
   std::vector<std::filesystem::path> stale = {};
   /// What stands in the way of using the files, as "file: what".
   std::vector<std::string> warnings = {};
+  /// For glTF that this write has quantized: by how much, as measured.
+  std::optional<QuantizationError> quantization_error = {};
+  /// If `GltfOptions::never_grows` has kept the source: the bytes that the new order would have
+  /// added.
+  std::uintmax_t growth_avoided = 0;
 };
 
 /// Fails where `write_mesh` surely would, whatever the mesh: call it before slow work.

@@ -55,10 +55,20 @@ struct OrderReport {
   Overdraw overdraw_after;
 };
 
+/// What an order is to keep down.
+enum class OrderGoal : std::uint8_t {
+  misses,
+  /// The bytes of meshopt compression too, as `order_for_compression` does. Only for
+  /// `CacheTarget::gpu`, and like the next, without overdraw or batches.
+  bytes_and_misses,
+  bytes,
+};
+
 struct OptimizeOptions {
   OrderOptions order = {};
   /// Cuts overdraw, at the cost of at most this factor on the cache misses. Not with batches.
   std::optional<double> overdraw = {};
+  OrderGoal goal = OrderGoal::misses;
 };
 
 /// Leaves cache-ordered lists of all the triangles.
@@ -77,6 +87,9 @@ Result<OrderReport> drop_redundant_triangles(std::vector<Mesh>& meshes,
 /// Sets `keeps_order` on the parts that are blended, by their material or their vertices' alpha, as
 /// the jobs above do. Returns the number of triangles that this adds to those kept.
 std::size_t keep_blended_in_order(Mesh& mesh);
+
+/// Only joins the vertices that are equal in every attribute, and numbers them by first use.
+Result<void> join_equal_vertices(std::vector<Mesh>& meshes, const Context& context = {});
 
 /// Only cuts the meshes that are over the limit, into lists.
 Result<void> split_meshes(std::vector<Mesh>& meshes, const MeshLimits& limits,

@@ -76,6 +76,9 @@ struct RewriteRequest {
   HeaderOptions header = {};
   /// Its `scale` is also for a `.h` file.
   Ps1Options ps1 = {};
+  /// These two are for glTF, as in `GltfOptions`.
+  std::optional<Compression> compression = {};
+  std::optional<QuantizeOptions> quantization = {};
   /// Options that only some formats obey, by name, with their extensions. Any other output fails.
   std::map<std::string, std::vector<std::string_view>> restricted_options = {};
 };
@@ -127,7 +130,8 @@ Result<Report> strip(const StripRequest& request, const Environment& environment
 struct VerifyRequest {
   Path a;
   Path b;
-  /// How far a vertex may have moved. With none it is 0, or what a `.lace` file states.
+  /// How far a vertex may have moved. With none it is 0, or what a `.lace` file or a quantized glTF
+  /// states.
   std::optional<double> tolerance = {};
   bool positions_only = false;
   /// How a `.tmd` or `.hmd` among the two was written.

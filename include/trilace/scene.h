@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "trilace/mesh.h"
+#include "trilace/quantization_error.h"
 #include "trilace/result.h"
 #include "trilace/transform.h"
 
@@ -143,6 +144,8 @@ struct Scene {
   /// Set if the file requires an extension that may change its geometry in a way that is not known.
   /// Such a scene can be written back as glTF, but not flattened.
   std::optional<Error> unknown_geometry = {};
+  /// What a quantized glTF file states, or else what its types imply.
+  std::optional<QuantizationError> quantization_error = {};
 
   /// Writing uses it to patch a glTF document, and to avoid overwriting the input's files.
   std::shared_ptr<const SceneSource> source = {};

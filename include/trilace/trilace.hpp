@@ -5,6 +5,7 @@
 #include "trilace/batches.h"
 #include "trilace/color.h"
 #include "trilace/compare_meshes.h"
+#include "trilace/compression_order.h"
 #include "trilace/flatten.h"
 #include "trilace/inspect_mesh.h"
 #include "trilace/order_meshes.h"

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -178,6 +179,14 @@ TRILACE_ALWAYS_INLINE inline Float4 narrow(Double2 low, Double2 high) {
 #else
   return Float4{static_cast<float>(low[0]), static_cast<float>(low[1]), static_cast<float>(high[0]),
                 static_cast<float>(high[1])};
+#endif
+}
+
+TRILACE_ALWAYS_INLINE inline Float4 lane_sqrt(Float4 x) {
+#if TRILACE_HAS_SSE2
+  return _mm_sqrt_ps(x);
+#else
+  return Float4{std::sqrt(x[0]), std::sqrt(x[1]), std::sqrt(x[2]), std::sqrt(x[3])};
 #endif
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "trilace/mesh.h"
 #include "trilace/transform.h"
@@ -47,6 +48,35 @@ inline double as_fraction(double x) { return x > 0 ? std::min(x, 1.0) : 0; }
 /// How far along a segment its point is that lies nearest to one at `offset` from its start.
 inline double nearest_fraction(const Vector& offset, const Vector& segment) {
   return as_fraction(dot(offset, segment) / dot(segment, segment));
+}
+
+/// The angle between two unit vectors that are so far apart.
+inline double degrees_of_chord(double chord) {
+  return std::asin(std::min(chord / 2, 1.0)) * 360 / std::numbers::pi;
+}
+
+/// The sixteen numbers of `Transform::of_matrix`.
+inline std::array<double, 16> matrix_of(const Transform& transform) {
+  const auto& [x, y, z] = transform.axes;
+  const Vector& o = transform.origin;
+  return {x[0], x[1], x[2], 0, y[0], y[1], y[2], 0, z[0], z[1], z[2], 0, o[0], o[1], o[2], 1};
+}
+
+/// Halves go away from zero. Quicker than `std::lround`, for a value that is in range.
+inline std::int32_t nearest_integer(double x) {
+  return static_cast<std::int32_t>(x + std::copysign(0.5, x));
+}
+
+/// A finite direction's place in the square from -1 to 1, after Meyer and others, "On
+/// Floating-Point Normal Vectors", 2010.
+inline std::array<double, 2> octahedral_point(const Vector& direction) {
+  const double size = std::abs(direction[0]) + std::abs(direction[1]) + std::abs(direction[2]);
+  if (size == 0) return {};
+  const double u = direction[0] / size;
+  const double v = direction[1] / size;
+  if (direction[2] >= 0) return {u, v};
+  // Adding zero turns -0 into 0, so that both give one point.
+  return {std::copysign(1 - std::abs(v), u + 0.0), std::copysign(1 - std::abs(u), v + 0.0)};
 }
 
 inline bool is_finite(const Vector& v) {

@@ -6,7 +6,7 @@ find_package(PNG REQUIRED)
 
 # Users link this module as trilace::io.
 trilace_add_module(io
-  HEADERS header_options.h lace_file.h mesh_file.h number_rows.h ps1_files.h
+  HEADERS gltf_options.h header_options.h lace_file.h mesh_file.h number_rows.h ps1_files.h
   SOURCES format_table.cpp named_files.cpp scene_reading.cpp scene_writing.cpp
           c_header/c_header.cpp c_header/c_layout.cpp c_header/c_numbers.cpp
           c_header/c_textures.cpp c_header/c_uvs.cpp
@@ -20,17 +20,25 @@ trilace_add_module(io
           ctm/ctm_layout.cpp ctm/ctm_reader.cpp
           draco/drc_reader.cpp
           gltf/accessors.cpp gltf/asset.cpp gltf/container.cpp gltf/extensions.cpp gltf/images.cpp
-          gltf/model.cpp gltf/morph_targets.cpp gltf/primitives.cpp gltf/uri.cpp
-          gltf/read/draco.cpp gltf/read/links.cpp gltf/read/material_reader.cpp
-          gltf/read/meshopt.cpp gltf/read/nodes.cpp gltf/read/origins.cpp gltf/read/scene_reader.cpp
-          gltf/read/vertex_sets.cpp
-          gltf/write/bound_values.cpp gltf/write/building.cpp gltf/write/material_writer.cpp
-          gltf/write/mesh_writer.cpp gltf/write/scene_writer.cpp gltf/write/stored_values.cpp
-          gltf/write/material_fitting.cpp gltf/write/view_editor.cpp
+          gltf/meshopt.cpp gltf/model.cpp gltf/morph_targets.cpp gltf/primitives.cpp
+          gltf/references.cpp gltf/stated_error.cpp gltf/uri.cpp
+          gltf/quantize/animations.cpp gltf/quantize/attributes.cpp gltf/quantize/editor.cpp
+          gltf/quantize/grid_groups.cpp gltf/quantize/positions.cpp gltf/quantize/quantize.cpp
+          gltf/quantize/steps.cpp gltf/quantize/tracks.cpp
+          gltf/read/clips.cpp gltf/read/draco.cpp gltf/read/links.cpp
+          gltf/read/material_reader.cpp gltf/read/nodes.cpp gltf/read/origins.cpp
+          gltf/read/scene_reader.cpp gltf/read/vertex_sets.cpp
+          gltf/write/accessor_uses.cpp gltf/write/bound_values.cpp gltf/write/building.cpp
+          gltf/write/finishing.cpp gltf/write/identical_data.cpp gltf/write/material_fitting.cpp
+          gltf/write/material_writer.cpp gltf/write/mesh_writer.cpp gltf/write/patcher.cpp
+          gltf/write/repacking.cpp gltf/write/scene_writer.cpp gltf/write/stored_values.cpp
+          gltf/write/streams.cpp gltf/write/view_editor.cpp
           image/jpeg.cpp image/picture_builder.cpp image/png.cpp
           json/canonical_json.cpp json/json.cpp json/json_parser.cpp
           lace/instance_list.cpp lace/lace_file.cpp lace/pack_input.cpp
           m/m_attributes.cpp m/m_reader.cpp m/m_writer.cpp
+          meshopt/attribute_decoder.cpp meshopt/attribute_encoder.cpp meshopt/filters.cpp
+          meshopt/index_codec.cpp
           obj/mtl_file.cpp obj/mtl_statements.cpp obj/obj_corners.cpp obj/obj_points.cpp
           obj/obj_reader.cpp obj/obj_writer.cpp
           obj/mtl_library.cpp obj/obj_vertex_lines.cpp
@@ -51,6 +59,9 @@ trilace_add_module(io
   USES core jobs os pack ps1)
 # In a larger unit the compiler inlines less of its inner loop, which costs a quarter of its speed.
 set_source_files_properties(obj/obj_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Highway includes it again for every instruction set.
+set_source_files_properties(meshopt/attribute_decoder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+trilace_use_highway(trilace_io)
 target_link_libraries(trilace_io PRIVATE fmt::fmt JPEG::JPEG PNG::PNG
                                          $<BUILD_INTERFACE:FastFloat::fast_float>
                                          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
@@ -58,25 +69,18 @@ target_link_libraries(trilace_io PRIVATE fmt::fmt JPEG::JPEG PNG::PNG
 list(APPEND TRILACE_PACKAGES JPEG PNG)
 list(APPEND TRILACE_LIBRARIES jpeg png)
 
-# A decoder of compressed meshes: an option that starts on where the library is found.
-macro(trilace_optional_decoder option package)
-  if(NOT DEFINED ${option})
-    find_package(${package} QUIET)
-  endif()
-  option(${option} "Read meshes that are compressed with ${package}" ${${package}_FOUND})
-  target_compile_definitions(trilace_io PRIVATE ${option}=$<BOOL:${${option}}>)
-  if(${option})
-    find_package(${package} REQUIRED)
-    target_link_libraries(trilace_io PRIVATE ${package}::${package})
-    list(APPEND TRILACE_PACKAGES ${package})
-    list(APPEND TRILACE_LIBRARIES ${package})
-  endif()
-endmacro()
-
-trilace_optional_decoder(TRILACE_DRACO draco)
-trilace_optional_decoder(TRILACE_MESHOPT meshoptimizer)
+# The options for Draco and OpenCTM start on where their libraries are found.
+if(NOT DEFINED TRILACE_DRACO)
+  find_package(draco QUIET)
+endif()
+option(TRILACE_DRACO "Read meshes that are compressed with Draco" ${draco_FOUND})
+target_compile_definitions(trilace_io PRIVATE TRILACE_DRACO=$<BOOL:${TRILACE_DRACO}>)
 if(TRILACE_DRACO)
+  find_package(draco REQUIRED)
   target_sources(trilace_io PRIVATE draco/draco_decoder.cpp)
+  target_link_libraries(trilace_io PRIVATE draco::draco)
+  list(APPEND TRILACE_PACKAGES draco)
+  list(APPEND TRILACE_LIBRARIES draco)
 endif()
 
 # OpenCTM has no CMake package. trilace-config.cmake.in makes the same target.

@@ -12,6 +12,7 @@
 #include "formats/common/text_cursor.h"
 #include "formats/format_table.h"
 #include "formats/gltf/document.h"
+#include "formats/gltf/read/draco.h"
 #include "formats/lace/instance_list.h"
 #include "formats/scene_source.h"
 #include "trilace/flatten.h"
@@ -176,10 +177,13 @@ Result<Scene> io::flatten_scene(Scene scene, const FileFormat& destination) {
   return flatten_with(std::move(scene), {.expands_morph_targets = holds_morph_deltas(destination)});
 }
 
-Result<Scene> scene_for(Scene scene, const FileFormat& destination) {
+Result<Scene> scene_for(Scene scene, const FileFormat& destination, const GltfOptions& gltf) {
   if (!destination.is_gltf || !scene.source)
     return io::flatten_scene(std::move(scene), destination);
-  if (scene.source->document) return scene;
+  if (scene.source->document) {
+    if (!gltf.compression) io::gltf::keep_draco_in_order(scene.source->document->asset, scene);
+    return scene;
+  }
   if (!scene.source->as_gltf) {
     if (io::is_instance_list(scene)) return scene;
     return io::flatten_scene(std::move(scene), destination);

@@ -12,6 +12,7 @@
 #include "core/scalars.h"
 #include "core/try.h"
 #include "core/vertices.h"
+#include "jobs/attribute_nearness.h"
 #include "jobs/material_matcher.h"
 #include "jobs/mesh_steps.h"
 #include "jobs/triangle_matching.h"
@@ -92,6 +93,13 @@ struct Match {
   }
 };
 
+/// The attributes that are compared, for the vertices of both meshes.
+struct Attributes {
+  /// For each vertex, the first with the same.
+  Scratch<std::uint32_t> ids;
+  Nearness nearness;
+};
+
 class Comparer {
  public:
   Comparer(const MeshPair& meshes, const CompareOptions& options, MaterialMatcher& matcher,
@@ -162,7 +170,7 @@ class Comparer {
     return all;
   }
 
-  Scratch<std::uint32_t> identify_attributes(const ComparedAttributes& compared) const {
+  Attributes identify_attributes(const ComparedAttributes& compared) const {
     const auto [a, b] = meshes_;
     Mesh both;
     both.positions.resize(positions_.size());
@@ -178,7 +186,15 @@ class Comparer {
     for (std::size_t i = 0; i < a->colors.size() && compared.colors; ++i) {
       both.colors[i] = convert_color(both.colors[i], a->color_space, b->color_space);
     }
-    return find_equal_vertices(both, context_);
+    Attributes attributes{find_equal_vertices(both, context_), {positions_, tolerance_}};
+    if (options_.rounding) {
+      attributes.nearness.are_attributes_near = [this,
+                                                 values = std::make_shared<Mesh>(std::move(both))](
+                                                    std::uint32_t x, std::uint32_t y) {
+        return have_near_attributes(*values, x, y, *options_.rounding);
+      };
+    }
+    return attributes;
   }
 
   /// Equal for materials of either mesh that look the same.
@@ -223,9 +239,9 @@ class Comparer {
       return std::ranges::any_of(mesh->parts, [&](auto& part) { return is_blended(*mesh, part); });
     };
     if (!std::ranges::all_of(meshes_, blends)) return;
-    const Scratch<std::uint32_t> attribute_ids = identify_attributes(compared);
-    std::array runs{collect_blended(0, attribute_ids), collect_blended(1, attribute_ids)};
-    std::optional<std::uint32_t> first = first_out_of_order(runs);
+    const Attributes attributes = identify_attributes(compared);
+    std::array runs{collect_blended(0, attributes.ids), collect_blended(1, attributes.ids)};
+    std::optional<std::uint32_t> first = first_out_of_order(runs, attributes.nearness);
     if (first && !options_.blend_order_across_materials) {
       result_.not_compared.emplace_back(
           "the order of blended triangles of different materials, which engines sort");
@@ -233,7 +249,7 @@ class Comparer {
         std::ranges::sort(run, {},
                           [](auto& each) { return std::pair(each.material, each.number); });
       }
-      first = first_out_of_order(runs);
+      first = first_out_of_order(runs, attributes.nearness);
     }
     if (!first) return;
     differ(options_.names[0] + ": blended triangles are drawn in another order in " +
@@ -241,10 +257,10 @@ class Comparer {
   }
 
   /// By its number in the first mesh.
-  std::optional<std::uint32_t> first_out_of_order(
-      const std::array<Scratch<DrawnTriangle>, 2>& runs) const {
+  static std::optional<std::uint32_t> first_out_of_order(
+      const std::array<Scratch<DrawnTriangle>, 2>& runs, const Nearness& nearness) {
     for (std::size_t i = 0, k = 0; i < runs[0].size() && k < runs[1].size();) {
-      if (are_same(runs[0][i], runs[1][k], positions_, tolerance_)) {
+      if (are_same(runs[0][i], runs[1][k], nearness)) {
         ++i;
         ++k;
       } else if (runs[0][i].is_degenerate()) {
@@ -292,14 +308,14 @@ class Comparer {
 
   void compare_points_and_lines(const ComparedAttributes& compared) {
     if (point_line_kinds(*meshes_[0]).empty() && point_line_kinds(*meshes_[1]).empty()) return;
-    const Scratch<std::uint32_t> attribute_ids = identify_attributes(compared);
+    const Attributes attributes = identify_attributes(compared);
     for (const bool are_lines : {true, false}) {
       const std::array sets{
-          collect_points_or_lines(0, are_lines, attribute_ids, compared.materials),
-          collect_points_or_lines(1, are_lines, attribute_ids, compared.materials)};
+          collect_points_or_lines(0, are_lines, attributes.ids, compared.materials),
+          collect_points_or_lines(1, are_lines, attributes.ids, compared.materials)};
       for (std::size_t side = 0; side < 2; ++side) {
         Scratch<DrawnTriangle> sought = sets[side];
-        remove_matched(sought, sets[1 - side], positions_, tolerance_, context_);
+        remove_matched(sought, sets[1 - side], attributes.nearness, context_);
         const auto twins = std::ranges::unique(sought, {}, &DrawnTriangle::number);
         const std::size_t count = sought.size() - twins.size();
         if (count == 0) continue;
@@ -323,10 +339,10 @@ class Comparer {
   }
 
   Match match(const ComparedAttributes& compared) const {
-    const Scratch<std::uint32_t> attribute_ids = identify_attributes(compared);
+    const Attributes attributes = identify_attributes(compared);
     std::array sets{Scratch<DrawnTriangle>(context_), Scratch<DrawnTriangle>(context_)};
     context_.for_each(2, [&](std::size_t side) {
-      sets[side] = collect(side, attribute_ids, compared.materials);
+      sets[side] = collect(side, attributes.ids, compared.materials);
       keep_distinct(sets[side], context_);
     });
 
@@ -335,11 +351,11 @@ class Comparer {
       Scratch<DrawnTriangle> sought = sets[side];
       std::erase_if(sought, [](const DrawnTriangle& triangle) { return triangle.is_degenerate(); });
       match.distinct[side] = sought.size();
-      remove_matched(sought, sets[1 - side], positions_, tolerance_, context_);
+      remove_matched(sought, sets[1 - side], attributes.nearness, context_);
 
       Scratch<DrawnTriangle> absent = sought;
       for (DrawnTriangle& triangle : absent) std::swap(triangle.corners[1], triangle.corners[2]);
-      remove_matched(absent, sets[1 - side], positions_, tolerance_, context_);
+      remove_matched(absent, sets[1 - side], attributes.nearness, context_);
       for (const DrawnTriangle& triangle : sought) {
         const bool is_absent =
             std::ranges::binary_search(absent, triangle.number, {}, &DrawnTriangle::number);

@@ -10,12 +10,14 @@
 #include <optional>
 #include <tuple>
 
+#include "core/bounds.h"
 #include "core/scene/scene_graph.h"
 #include "core/sorting.h"
 #include "core/try.h"
 #include "jobs/flattener.h"
 #include "jobs/material_matcher.h"
 #include "jobs/mesh_steps.h"
+#include "jobs/quantization_allowance.h"
 #include "trilace/compare_meshes.h"
 #include "trilace/flatten.h"
 
@@ -51,26 +53,32 @@ std::string place_of(const LayerKey& key, const Scene& scene) {
   return place;
 }
 
-bool is_same_track(const Clip::Track& a, const Clip::Track& b) {
+using Rounding = std::optional<QuantizationError>;
+
+bool is_same_track(const Clip::Track& a, const Clip::Track& b, const Rounding& rounding) {
   const auto have_same_bits = [](const std::vector<float>& x, const std::vector<float>& y) {
     return x == y || std::ranges::equal(std::as_bytes(std::span(x)), std::as_bytes(std::span(y)));
   };
   return a.node == b.node && a.property == b.property && a.interpolation == b.interpolation &&
-         have_same_bits(*a.times, *b.times) && have_same_bits(*a.values, *b.values);
+         ((have_same_bits(*a.times, *b.times) && have_same_bits(*a.values, *b.values)) ||
+          (rounding && are_near(a, b, *rounding)));
 }
 
-bool have_same_tracks(Clip a, Clip b) {
+bool have_same_tracks(Clip a, Clip b, const Rounding& rounding) {
   for (Clip* const clip : {&a, &b}) {
     sort_stably(clip->tracks,
                 [](const Clip::Track& track) { return std::tie(track.node, track.property); });
   }
-  return std::ranges::equal(a.tracks, b.tracks, is_same_track);
+  return std::ranges::equal(a.tracks, b.tracks, [&](const auto& x, const auto& y) {
+    return is_same_track(x, y, rounding);
+  });
 }
 
-bool have_same_skin(const ScenePair& scenes, std::size_t node) {
+bool have_same_skin(const ScenePair& scenes, std::size_t node, const Rounding& rounding) {
   const std::uint32_t a = scenes[0]->nodes[node].skin;
   const std::uint32_t b = scenes[1]->nodes[node].skin;
   if (a == no_id || b == no_id) return a == b;
+  if (rounding) return find_skin_offset(scenes[0]->skins[a], scenes[1]->skins[b]).has_value();
   return std::ranges::equal(scenes[0]->skins[a].joints, scenes[1]->skins[b].joints,
                             [](const Skin::Joint& x, const Skin::Joint& y) {
                               return x.node == y.node && x.inverse_bind == y.inverse_bind;
@@ -79,6 +87,26 @@ bool have_same_skin(const ScenePair& scenes, std::size_t node) {
 
 bool uses_skins(const Scene& scene) {
   return std::ranges::any_of(scene.nodes, [](const Node& node) { return node.skin != no_id; });
+}
+
+/// By how much a transform can widen the angle between two directions.
+double magnification_of(const Transform& transform) {
+  return transform.is_well_conditioned() ? transform.stretch() * transform.inverse().stretch()
+                                         : 1e6;
+}
+
+double largest_magnification(const Placements& placements) {
+  double most = 1;
+  for (const Placement& placement : placements)
+    most = std::max(most, magnification_of(placement.transform));
+  return most;
+}
+
+/// The most that flattening may have moved a vertex by rounding it to floats.
+double float_spacing_of(const Mesh& flat) {
+  const Bounds bounds = drawn_bounds(flat);
+  const double reach = std::max(-std::ranges::min(bounds.min), std::ranges::max(bounds.max));
+  return flat.precision == Precision::float32 ? reach * 0x1p-23 : 0;
 }
 
 /// How placements with equal transforms, such as a tree's trunk and its leaves, pair up.
@@ -98,6 +126,7 @@ class SceneComparer {
         context_(context),
         compares_all_(!options.only_as_flattened && !scenes[0]->is_flat() && !scenes[1]->is_flat()),
         has_same_nodes_(compares_all_ && match_node_numbers(*scenes[1], *scenes[0])) {
+    if (has_same_nodes_ && options.meshes.rounding) unpose(scenes);
     MorphOutput morphs = compares_all_ ? MorphOutput::digest : MorphOutput::none;
     if (options.flattening.expands_morph_targets) morphs = MorphOutput::deltas;
     for (std::size_t side = 0; side < 2; ++side) {
@@ -282,6 +311,8 @@ class SceneComparer {
 
   /// Whether copies of a placement of the first scene would cost more than a comparison of its own.
   bool is_instanced(const Placement& placement) const {
+    // Directions were rounded in their own space, and a transform may magnify their error.
+    if (options_.meshes.rounding && magnification_of(placement.transform) > 1.001) return true;
     const std::size_t count = placement_counts_[flatteners_[0]->prototype_of(placement)];
     return (count - 1) * flatteners_[0]->estimate_triangles(placement) >= least_instanced_triangles;
   }
@@ -333,6 +364,13 @@ class SceneComparer {
     TRILACE_TRY(Mesh b, mesh_of(placements[1], 1));
     CompareOptions options = options_.meshes;
     options.tolerance /= stretch;
+    if (options.rounding) {
+      const double most =
+          std::max(largest_magnification(placements[0]), largest_magnification(placements[1]));
+      options.rounding->normal *= most;
+      options.rounding->tangent *= most;
+      options.tolerance += float_spacing_of(a) + float_spacing_of(b);
+    }
     for (std::string& name : options.names)
       name.append(place_of(key, *scenes_[0])).append(mesh_place);
     if (options_.prepare) TRILACE_CHECK(options_.prepare(a, b, options));
@@ -376,7 +414,7 @@ class SceneComparer {
       // Programs play a clip by its name, or by its number if it has none.
       const auto other = a[i].name == b[i].name ? b.begin() + static_cast<std::ptrdiff_t>(i)
                                                 : std::ranges::find(b, a[i].name, &Clip::name);
-      if (other != b.end() && have_same_tracks(a[i], *other)) continue;
+      if (other != b.end() && have_same_tracks(a[i], *other, options_.meshes.rounding)) continue;
       differ(names[0] + ": animation " + (a[i].name.empty() ? std::to_string(i) : a[i].name) +
              (other == b.end() ? " is not in " : " moves otherwise in ") + names[1]);
       return;
@@ -401,7 +439,7 @@ class SceneComparer {
                                    node);
       }
       for (const auto& [skins, node] : nodes_by_skins) {
-        if (have_same_skin(scenes_, node)) continue;
+        if (have_same_skin(scenes_, node, options_.meshes.rounding)) continue;
         differ(names[0] + ": the skin of node " + std::to_string(node) + " has other joints in " +
                names[1]);
         return;
@@ -436,6 +474,10 @@ Result<Comparison> compare_scenes(Scene a, Scene b, const SceneCompareOptions& o
     const bool is_flattened = options.only_as_flattened || a.is_flat() || b.is_flat();
     TRILACE_CHECK(is_flattened ? check_geometry_is_known(*scene) : check_scene(*scene));
     scene->source.reset();
+  }
+  if (options.meshes.rounding && !a.is_flat() && !b.is_flat()) {
+    fold_added_nodes(a, b);
+    fold_added_nodes(b, a);
   }
   return SceneComparer({&a, &b}, options, context).run();
 }

@@ -7,10 +7,12 @@
 #include "core/points_and_lines.h"
 #include "core/try.h"
 #include "core/vertices.h"
+#include "jobs/coded_values.h"
 #include "jobs/mesh_steps.h"
 #include "order/arguments.h"
 #include "order/occlusion.h"
 #include "order/redundant_triangles.h"
+#include "trilace/compression_order.h"
 #include "trilace/vertex_order.h"
 
 namespace trilace {
@@ -208,6 +210,10 @@ Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OptimizeOpt
   if (options.overdraw && limits.batch.vertices != 0) {
     return invalid_argument("overdraw cannot be cut within batches");
   }
+  const bool counts_bytes = options.goal != OrderGoal::misses;
+  if (counts_bytes && (options.overdraw || limits.batch.vertices != 0)) {
+    return invalid_argument("an order for the fewest bytes has no batches, and cuts no overdraw");
+  }
 
   OrderJob job(meshes, limits, context);
   if (options.overdraw) {
@@ -219,7 +225,15 @@ Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OptimizeOpt
   for (const Mesh& mesh : meshes) {
     if (options.overdraw) positions.push_back(unit_positions(mesh, context));
   }
+  std::vector<CodedValues> coded(counts_bytes ? meshes.size() : 0);
+  context.for_each(coded.size(), [&](std::size_t i) { coded[i] = coded_values_of(meshes[i]); });
   const auto order_draw = [&](Part& part, std::size_t mesh) -> Result<Removed> {
+    if (counts_bytes) {
+      TRILACE_CHECK(order_for_compression(part.list, coded[mesh].values, coded[mesh].components,
+                                          {options.goal != OrderGoal::bytes, options.order.effort},
+                                          context));
+      return Removed{};
+    }
     TRILACE_CHECK(order_triangles(part.list, meshes[mesh].positions.size(), options.order,
                                   job.draw_context()));
     if (options.overdraw) {
@@ -277,6 +291,16 @@ Result<OrderReport> drop_redundant_triangles(std::vector<Mesh>& meshes, bool kee
   TRILACE_CHECK(job.drop_redundant(keep_duplicates));
   TRILACE_CHECK(job.finish());
   return std::move(job.report);
+}
+
+Result<void> join_equal_vertices(std::vector<Mesh>& meshes, const Context& context) {
+  TRILACE_CHECK(check_job(meshes, {}));
+  for (Mesh& mesh : meshes) {
+    if (mesh.keeps_vertices || !has_triangle_indices(mesh)) continue;
+    weld_vertices(mesh, context);
+    TRILACE_CHECK(order_vertices_of(mesh, context));
+  }
+  return {};
 }
 
 Result<void> split_meshes(std::vector<Mesh>& meshes, const MeshLimits& limits,

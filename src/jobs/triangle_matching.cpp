@@ -23,18 +23,20 @@ void rotate_to_least(DrawnTriangle& triangle) {
 }
 
 /// The same for every rotation.
-std::uint64_t hash_of(const DrawnTriangle& triangle, bool with_positions) {
+std::uint64_t hash_of(const DrawnTriangle& triangle, bool with_positions,
+                      bool with_attributes = true) {
   std::uint64_t sum = 0;
   for (const VertexKey& corner : triangle.corners) {
-    sum += mix_hash(std::uint64_t{with_positions ? corner.position : 0} << 32, corner.attributes);
+    sum += mix_hash(std::uint64_t{with_positions ? corner.position : 0} << 32,
+                    with_attributes ? corner.attributes : 0);
   }
   return mix_hash(sum, triangle.material);
 }
 
 class TriangleIndex {
  public:
-  TriangleIndex(std::span<const DrawnTriangle> triangles, std::span<const Position> positions,
-                double tolerance, const Context& context);
+  TriangleIndex(std::span<const DrawnTriangle> triangles, const Nearness& nearness,
+                const Context& context);
 
   bool has(const DrawnTriangle& triangle) const;
   /// The most triangles that one look-up could have to try in a voxel.
@@ -48,7 +50,7 @@ class TriangleIndex {
   bool bucket_has(std::size_t bucket, const DrawnTriangle& triangle) const;
 
   std::span<const DrawnTriangle> triangles_;
-  std::span<const Position> positions_;
+  const Nearness& nearness_;
   double tolerance_;
   /// Hash chains: each bucket's first triangle, and each triangle's next.
   Scratch<std::uint32_t> firsts_;
@@ -56,12 +58,11 @@ class TriangleIndex {
   std::uint32_t longest_chain_ = 0;
 };
 
-TriangleIndex::TriangleIndex(std::span<const DrawnTriangle> triangles,
-                             std::span<const Position> positions, double tolerance,
+TriangleIndex::TriangleIndex(std::span<const DrawnTriangle> triangles, const Nearness& nearness,
                              const Context& context)
     : triangles_(triangles),
-      positions_(positions),
-      tolerance_(tolerance),
+      nearness_(nearness),
+      tolerance_(nearness.tolerance),
       firsts_(std::bit_ceil(triangles.size() + 2), no_id, context),
       nexts_(triangles.size(), context) {
   Scratch<std::uint32_t> lengths(firsts_.size(), 0, context);
@@ -93,7 +94,8 @@ TriangleIndex::Voxel TriangleIndex::voxel_of(const DrawnTriangle& triangle, doub
   if (tolerance_ == 0) return voxel;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     std::array<double, 3> along;
-    for (std::size_t k = 0; k < 3; ++k) along[k] = positions_[triangle.corners[k].position][axis];
+    for (std::size_t k = 0; k < 3; ++k)
+      along[k] = nearness_.positions[triangle.corners[k].position][axis];
     // Sorted, so that every rotation rounds alike.
     std::ranges::sort(along);
     const double centroid = (along[0] / 3) + (along[1] / 3) + (along[2] / 3);
@@ -104,41 +106,46 @@ TriangleIndex::Voxel TriangleIndex::voxel_of(const DrawnTriangle& triangle, doub
 }
 
 std::size_t TriangleIndex::bucket_of(const DrawnTriangle& triangle, const Voxel& voxel) const {
-  std::uint64_t hash = hash_of(triangle, tolerance_ == 0);
+  std::uint64_t hash = hash_of(triangle, tolerance_ == 0, !nearness_.are_attributes_near);
   for (const std::int64_t step : voxel) hash = mix_hash(hash, static_cast<std::uint64_t>(step));
   return static_cast<std::size_t>(hash >> (64 - std::countr_zero(firsts_.size())));
 }
 
 bool TriangleIndex::bucket_has(std::size_t bucket, const DrawnTriangle& triangle) const {
   for (std::uint32_t id = firsts_[bucket]; id != no_id; id = nexts_[id]) {
-    if (are_same(triangle, triangles_[id], positions_, tolerance_)) return true;
+    if (are_same(triangle, triangles_[id], nearness_)) return true;
   }
   return false;
 }
 
 /// Where the tolerance is large beside the triangles, a tighter one finds most of them sooner.
 void remove_near(Scratch<DrawnTriangle>& sought, std::span<const DrawnTriangle> others,
-                 std::span<const Position> positions, double tolerance, int tightenings_left,
-                 const Context& context) {
+                 const Nearness& nearness, int tightenings_left, const Context& context) {
   constexpr std::uint32_t long_chain = 64;
   if (sought.empty()) return;
-  const TriangleIndex index(others, positions, tolerance, context);
+  const TriangleIndex index(others, nearness, context);
   if (tightenings_left > 0 && index.longest_chain() > long_chain) {
-    remove_near(sought, others, positions, tolerance / 4, tightenings_left - 1, context);
+    Nearness tighter = nearness;
+    tighter.tolerance /= 4;
+    remove_near(sought, others, tighter, tightenings_left - 1, context);
   }
   std::erase_if(sought, [&](const DrawnTriangle& triangle) { return index.has(triangle); });
 }
 
 }  // namespace
 
-bool are_same(const DrawnTriangle& a, const DrawnTriangle& b, std::span<const Position> positions,
-              double tolerance) {
+bool are_same(const DrawnTriangle& a, const DrawnTriangle& b, const Nearness& nearness) {
   const auto is_near = [&](VertexKey own, VertexKey other) {
-    if (own.attributes != other.attributes) return false;
-    if (own.position == other.position || tolerance == 0) return own.position == other.position;
-    const Position& p = positions[own.position];
-    const Position& q = positions[other.position];
-    return std::hypot(p[0] - q[0], p[1] - q[1], p[2] - q[2]) <= tolerance;
+    if (own.position != other.position) {
+      const Position& p = nearness.positions[own.position];
+      const Position& q = nearness.positions[other.position];
+      if (nearness.tolerance == 0 ||
+          std::hypot(p[0] - q[0], p[1] - q[1], p[2] - q[2]) > nearness.tolerance)
+        return false;
+    }
+    return own.attributes == other.attributes ||
+           (nearness.are_attributes_near &&
+            nearness.are_attributes_near(own.attributes, other.attributes));
   };
   for (std::size_t turn = 0; turn < 3 && a.material == b.material; ++turn) {
     if (is_near(a.corners[0], b.corners[turn]) &&
@@ -166,10 +173,12 @@ void keep_distinct(Scratch<DrawnTriangle>& triangles, const Context& context) {
 }
 
 void remove_matched(Scratch<DrawnTriangle>& sought, std::span<const DrawnTriangle> others,
-                    std::span<const Position> positions, double tolerance, const Context& context) {
+                    const Nearness& nearness, const Context& context) {
   constexpr int most_tightenings = 12;
-  remove_near(sought, others, positions, 0, 0, context);
-  if (tolerance > 0) remove_near(sought, others, positions, tolerance, most_tightenings, context);
+  remove_near(sought, others, {nearness.positions}, 0, context);
+  if (nearness.tolerance > 0 || nearness.are_attributes_near) {
+    remove_near(sought, others, nearness, nearness.tolerance > 0 ? most_tightenings : 0, context);
+  }
 }
 
 }  // namespace trilace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 
 #include "core/scratch.h"
 #include "trilace/mesh.h"
@@ -29,16 +30,24 @@ struct DrawnTriangle {
   }
 };
 
+/// When two vertices count as the same.
+struct Nearness {
+  /// Those of both meshes.
+  std::span<const Position> positions;
+  double tolerance = 0;
+  /// If set, it is asked about each two `VertexKey::attributes` that differ.
+  std::function<bool(std::uint32_t, std::uint32_t)> are_attributes_near = {};
+};
+
 /// Whether they are equal in some rotation, with each corner within the tolerance.
-bool are_same(const DrawnTriangle& a, const DrawnTriangle& b, std::span<const Position> positions,
-              double tolerance);
+bool are_same(const DrawnTriangle& a, const DrawnTriangle& b, const Nearness& nearness);
 
 /// Removes later copies, whatever their rotation.
 void keep_distinct(Scratch<DrawnTriangle>& triangles, const Context& context);
 
 /// Removes those of `sought` that are among `others` in some rotation, with each corner within the
-/// tolerance. `positions` holds the vertices of both meshes.
+/// tolerance.
 void remove_matched(Scratch<DrawnTriangle>& sought, std::span<const DrawnTriangle> others,
-                    std::span<const Position> positions, double tolerance, const Context& context);
+                    const Nearness& nearness, const Context& context);
 
 }  // namespace trilace

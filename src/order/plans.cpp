@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "order/codec/tuned_weights.h"
 #include "order/search/tuned_weights.h"
 #include "trilace/vertex_cache.h"
 
@@ -56,6 +57,24 @@ std::variant<FanBeamPlan, BeamPlan> list_beam_plan(const OrderOptions& options) 
       plan.weights = is_best ? tuned::fan_beam_gpu_best : tuned::fan_beam_gpu;
       break;
   }
+  return plan;
+}
+
+CodecPlan codec_plan(const CompressionOrderOptions& options, bool is_for_repeated_parts) {
+  constexpr std::array<std::uint32_t, 3> widths_by_effort{1, 4, 24};
+  constexpr std::array<std::uint32_t, 3> neighbors_by_effort{1, 3, 6};
+  const auto effort = static_cast<std::size_t>(options.effort);
+  CodecPlan plan{
+      .width = widths_by_effort[effort],
+      .margin = 150,
+      .neighbors = neighbors_by_effort[effort],
+      .weights = is_for_repeated_parts ? tuned::codec_repeated_parts : tuned::codec_bytes};
+  if (!options.weighs_misses) return plan;
+  // Misses are scored exactly and bytes only roughly, so only here does a wider margin pay.
+  if (options.effort == Effort::best) plan.margin = 400;
+  plan.neighbors = std::min(plan.neighbors, 2U);
+  plan.follows_batches = true;
+  plan.weights = tuned::codec_bytes_and_misses;
   return plan;
 }
 

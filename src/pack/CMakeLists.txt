@@ -1,4 +1,3 @@
-find_path(HIGHWAY_HEADERS hwy/highway.h REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include)
 find_path(XXHASH_HEADERS xxhash.h REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include)
 
 trilace_add_module(pack
@@ -34,11 +33,10 @@ if(TRILACE_HAS_THREADS)
 endif()
 target_compile_definitions(trilace_pack PRIVATE TRILACE_HAS_THREADS=$<BOOL:${TRILACE_HAS_THREADS}>)
 if(MSVC)
-  target_include_directories(trilace_pack SYSTEM PRIVATE ${HIGHWAY_HEADERS} ${XXHASH_HEADERS})
+  target_include_directories(trilace_pack SYSTEM PRIVATE ${XXHASH_HEADERS})
 else()
   # After a cross compiler's own headers, which the same folder may hold for this machine.
-  target_compile_options(trilace_pack PRIVATE -fno-math-errno "SHELL:-idirafter ${HIGHWAY_HEADERS}"
-                                              "SHELL:-idirafter ${XXHASH_HEADERS}")
+  target_compile_options(trilace_pack PRIVATE -fno-math-errno "SHELL:-idirafter ${XXHASH_HEADERS}")
   # The compiler's own vector code for a ray's few numbers is slower than scalar code.
   set_source_files_properties(query/trace.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 endif()
@@ -49,16 +47,5 @@ set_source_files_properties(codec/geometry.cpp query/region_traversal.cpp query/
 # An object of its own, so that the viewer can link src/wasm/no_adaptation.cpp in its place.
 set_source_files_properties(fast/adaptation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|i.86)$")
-  # AVX-512 stays off until it can be tested.
-  target_compile_definitions(trilace_pack PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3|HWY_AVX3_DL)")
-  find_package(hwy REQUIRED)
-  target_link_libraries(trilace_pack PRIVATE hwy::hwy)
-  list(APPEND TRILACE_PACKAGES hwy)
-  list(APPEND TRILACE_LIBRARIES hwy)
-else()
-  # Other processors have one instruction set of use here, so the headers are enough. The second
-  # name stops Highway from asking for ARM's optional cryptography, which GCC cannot inline across.
-  target_compile_definitions(trilace_pack PRIVATE HWY_COMPILE_ONLY_STATIC TOOLCHAIN_MISS_SYS_AUXV_H)
-endif()
+trilace_use_highway(trilace_pack)
 return(PROPAGATE TRILACE_PACKAGES TRILACE_LIBRARIES)

@@ -28,15 +28,15 @@ Result<Report> convert_images(const fs::path& input, const fs::path& output,
 }
 
 Result<Report> convert_meshes(const RewriteRequest& request, const OpenEnvironment& environment) {
-  const auto change = [&](std::vector<Mesh>& meshes, const FileFormat& format,
-                          const MeshLimits& limits, const Context& context,
-                          Report& report) -> Result<void> {
-    TRILACE_CHECK(split_meshes(meshes, limits, context));
+  const auto change = [&](std::vector<Mesh>& meshes, const Destination& destination,
+                          const Context& context, Report& report) -> Result<void> {
+    if (request.quantization) TRILACE_CHECK(join_equal_vertices(meshes, context));
+    TRILACE_CHECK(split_meshes(meshes, destination.limits, context));
     std::uint64_t triangles = 0;
     std::uint64_t vertices = 0;
     for (Mesh& mesh : meshes) {
       // Few programs read a PLY file's strips.
-      if (!format.prefers_strips) std::ranges::for_each(mesh.parts, unroll_strips);
+      if (!destination.format.prefers_strips) std::ranges::for_each(mesh.parts, unroll_strips);
       triangles += count_triangles(mesh);
       vertices += mesh.positions.size();
     }

@@ -7,16 +7,24 @@
 namespace trilace::pipeline {
 namespace {
 
-Option cache_option(CacheTarget& target) {
+Option cache_option(OptimizeOptions& target) {
+  CacheTarget& cache = target.order.cache;
   Option option = choice_option<CacheTarget>(
-      "cache", "The cache to order for: all three models (default), one vendor's, or a FIFO",
-      target,
+      "cache",
+      "The cache to order for: all three models (default), one vendor's, or a FIFO; none asks for "
+      "the fewest compressed bytes",
+      cache,
       {{"gpu", CacheTarget::gpu()},
        {"nvidia", CacheTarget::nvidia()},
-       {"amd", CacheTarget::amd()}});
-  return with_default(or_count(std::move(option), min_cache_size, max_cache_size,
-                               [&target](std::uint32_t size) { target = CacheTarget::fifo(size); }),
-                      "gpu");
+       {"amd", CacheTarget::amd()},
+       {"none", CacheTarget::gpu()}});
+  option = or_count(std::move(option), min_cache_size, max_cache_size,
+                    [&cache](std::uint32_t size) { cache = CacheTarget::fifo(size); });
+  option.set = [&target, set_cache = option.set](std::string_view text) {
+    target.goal = text == "none" ? OrderGoal::bytes : OrderGoal::misses;
+    return set_cache(text);
+  };
+  return with_default(std::move(option), "gpu");
 }
 
 Option overdraw_option(std::optional<double>& target) {
@@ -41,21 +49,28 @@ std::vector<Option> optimize_options(OptimizeRequest& request) {
 }  // namespace
 
 std::vector<Option> options_of(OptimizeOptions& target) {
-  return {cache_option(target.order.cache), effort_option(target.order.effort),
+  return {cache_option(target), effort_option(target.order.effort),
           overdraw_option(target.overdraw)};
 }
 
 Result<Report> optimize(const OptimizeRequest& request, const Environment& given) {
   TRILACE_TRY(const OpenEnvironment environment, open_environment(given));
-  const auto change = [&](std::vector<Mesh>& meshes, const FileFormat& format,
-                          const MeshLimits& limits, const Context& context,
-                          Report& report) -> Result<void> {
-    merge_unsupported_parts(meshes, format, true);
-    TRILACE_TRY(const OrderReport order, optimize_meshes(meshes, request.options, limits, context));
+  const bool has_usual_goal = !request.options.overdraw && request.files.batch.vertices == 0 &&
+                              request.options.order.cache.kind == CacheTarget::Kind::gpu;
+  const auto change = [&](std::vector<Mesh>& meshes, const Destination& destination,
+                          const Context& context, Report& report) -> Result<void> {
+    const MeshLimits& limits = destination.limits;
+    merge_unsupported_parts(meshes, destination.format, true);
+    OptimizeOptions options = request.options;
+    if (destination.is_compressed && has_usual_goal && options.goal == OrderGoal::misses) {
+      options.goal = OrderGoal::bytes_and_misses;
+    }
+    TRILACE_TRY(const OrderReport order, optimize_meshes(meshes, options, limits, context));
     add_order_report(order, limits, report);
     return {};
   };
-  return run_rewrite(request.files, {"ordering", change}, environment);
+  return run_rewrite(request.files,
+                     {"ordering", change, {}, has_usual_goal && !request.files.split}, environment);
 }
 
 Call optimize_call() { return make_call(optimize_options, optimize); }

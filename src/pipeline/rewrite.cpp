@@ -8,6 +8,10 @@
 #include "core/try.h"
 #include "formats/c_header/c_uvs.h"
 #include "formats/common/fitting.h"
+#include "formats/common/writing.h"
+#include "formats/gltf/document.h"
+#include "formats/gltf/meshopt.h"
+#include "formats/gltf/quantize/quantize.h"
 #include "formats/output/output_plan.h"
 #include "formats/scene_source.h"
 #include "os/paths.h"
@@ -37,6 +41,11 @@ class Stopwatch {
 Result<WriteOptions> options_for(const fs::path& output, const FileFormat& format,
                                  const RewriteRequest& request,
                                  const OpenEnvironment& environment) {
+  if ((request.compression || request.quantization) && !format.is_gltf) {
+    return Error{ErrorKind::invalid_argument,
+                 fmt::format("{}: {} is only for .gltf, .glb", output.string(),
+                             mention_option(request.quantization ? "quantize" : "compress"))};
+  }
   for (const auto& [option, extensions] : request.restricted_options) {
     if (std::ranges::count(extensions, format.extension) != 0) continue;
     return Error{ErrorKind::invalid_argument,
@@ -49,7 +58,51 @@ Result<WriteOptions> options_for(const fs::path& output, const FileFormat& forma
   options.files = environment.files;
   options.allow_loss = request.allow_loss;
   options.is_encoding_chosen = request.encoding.has_value();
+  if (request.quantization) TRILACE_CHECK(io::gltf::check_options(*request.quantization));
+  options.gltf = {request.compression, request.quantization};
   return options;
+}
+
+bool is_compressed(const Scene& scene, const FileFormat& format, const GltfOptions& options) {
+  const auto* const document = scene.source ? scene.source->document.get() : nullptr;
+  const Compression given =
+      document != nullptr ? io::gltf::compression_of(document->asset.model) : Compression::none;
+  return format.is_gltf && options.compression.value_or(given) != Compression::none;
+}
+
+void add_quantization_report(const QuantizationError& error, Report& report) {
+  for (const auto& [name, value] : quantization_error_kinds) {
+    const bool is_angle = name == "normal" || name == "tangent" || name == "rotation";
+    std::string label = fmt::format("{} error{}", name, is_angle ? ", degrees" : "");
+    std::ranges::replace(label, '_', ' ');
+    report.add(fmt::format("{}_error", name), error.*value == 0 ? "" : label, Length{error.*value});
+  }
+}
+
+void report_no_change(Report& report) {
+  for (Report::Change& change : report.changes) change.after = change.before;
+  for (Report::Fact& fact : report.facts) {
+    if (std::holds_alternative<std::uint64_t>(fact.value)) fact = {fact.key, "", std::uint64_t{0}};
+  }
+}
+
+/// Fits meshes to what the format can hold, before a job forgets the materials that it cannot.
+Result<void> fit_meshes(Scene& scene, const FileFormat& format, const fs::path& output,
+                        const WriteOptions& options, Report& report) {
+  // A glTF document has said itself what must keep its order.
+  if (scene.source && scene.source->document) return {};
+  std::size_t blended = 0;
+  for (Mesh& mesh : scene.meshes) {
+    io::fit_vertices(mesh, format);
+    if (format.extension == ".h") {
+      const Result<std::size_t> added = io::fit_to_header(mesh, options);
+      if (!added) return io::with_path(output, added.error());
+      report.add_if_any("triangles_added", "triangles added for UVs", *added);
+    }
+    blended += keep_blended_in_order(mesh);
+  }
+  if (blended != 0) scene.kept_in_order = {fmt::format("{} triangles (alpha blending)", blended)};
+  return {};
 }
 
 /// Adds the time that it takes to `seconds`.
@@ -84,7 +137,8 @@ Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
   TRILACE_CHECK(check_output(output, write_options));
 
   Stopwatch stopwatch;
-  TRILACE_TRY(Scene loaded, read_scene(input, format, environment.reading()));
+  TRILACE_TRY(Scene given, read_scene(input, environment.reading()));
+  TRILACE_TRY(Scene loaded, scene_for(std::move(given), format, write_options.gltf));
   const double read_seconds = stopwatch.lap();
   Report report;
   report.title = fmt::format("{} -> {}", input.string(), output.string());
@@ -92,23 +146,7 @@ Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
   report.warnings = std::move(loaded.warnings);
 
   std::vector<Mesh>& meshes = loaded.meshes;
-  // A glTF document has said itself what must keep its order.
-  if (!loaded.source || !loaded.source->document) {
-    std::size_t blended = 0;
-    for (Mesh& mesh : meshes) {
-      // Both before a job forgets the materials that the format cannot hold.
-      io::fit_vertices(mesh, format);
-      if (format.extension == ".h") {
-        const Result<std::size_t> added = io::fit_to_header(mesh, write_options);
-        if (!added)
-          return Error{added.error().kind, output.string() + ": " + added.error().message};
-        report.add_if_any("triangles_added", "triangles added for UVs", *added);
-      }
-      blended += keep_blended_in_order(mesh);
-    }
-    if (blended != 0)
-      loaded.kept_in_order = {fmt::format("{} triangles (alpha blending)", blended)};
-  }
+  TRILACE_CHECK(fit_meshes(loaded, format, output, write_options, report));
   if (!is_in_folder) {
     std::uint64_t triangles = 0;
     for (const Mesh& mesh : meshes) triangles += count_triangles(mesh);
@@ -121,19 +159,39 @@ Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
   CancelOnly cancel_only(environment.context);
   Context context = environment.context;
   if (is_in_folder && context.progress != nullptr) context.progress = &cancel_only;
-  const auto from_reading = std::ssize(report.warnings);
-  TRILACE_CHECK(rewrite.change(meshes, format, limits, context, report));
-  report.advice.assign(report.warnings.begin() + from_reading, report.warnings.end());
+  const Destination destination{format, limits, is_compressed(loaded, format, write_options.gltf)};
+  // Work that writing calls for is timed as work.
+  double work_in_writing = 0;
+  const auto change = [&](std::vector<Mesh>& changed) {
+    Stopwatch own;
+    const auto from_reading = std::ssize(report.warnings);
+    Result<void> result = rewrite.change(changed, destination, context, report);
+    report.advice.assign(report.warnings.begin() + from_reading, report.warnings.end());
+    if (request.quantization) work_in_writing += own.lap();
+    return result;
+  };
+  write_options.gltf.never_grows = rewrite.may_keep_source;
+  write_options.gltf.context = {context.executor, context.memory};
+  if (request.quantization) {
+    write_options.gltf.on_quantized = change;
+  } else {
+    TRILACE_CHECK(change(meshes));
+  }
   double work_seconds = stopwatch.lap();
 
   const bool makes_strips = rewrite.hmd_strips && format.is_ps1 && format.strips;
-  double strip_seconds = 0;
   if (makes_strips)
-    write_options.ps1.stripifier = timed_stripifier(*rewrite.hmd_strips, context, strip_seconds);
+    write_options.ps1.stripifier = timed_stripifier(*rewrite.hmd_strips, context, work_in_writing);
   write_options.ps1.keeps_units = format_of(input, environment.files)->is_ps1;
   TRILACE_TRY(const WrittenFiles written, write_scene(loaded, output, write_options));
-  const double write_seconds = stopwatch.lap() - strip_seconds;
-  work_seconds += strip_seconds;
+  const double write_seconds = stopwatch.lap() - work_in_writing;
+  work_seconds += work_in_writing;
+  if (written.quantization_error) add_quantization_report(*written.quantization_error, report);
+  if (written.growth_avoided != 0) {
+    report_no_change(report);
+    loaded.kept_in_order = {
+        fmt::format("everything (the new order would add {} bytes)", written.growth_avoided)};
+  }
   if (makes_strips) add_strips_report(*written.ps1, report);
   if (written.ps1) add_placement_report(*written.ps1, report);
   report.add("kept_in_order", loaded.kept_in_order.empty() ? "" : "kept in order",

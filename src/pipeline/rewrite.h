@@ -19,15 +19,24 @@ Option scale_option(std::string help, std::optional<double>& target);
 /// `lit` and `single_sided`, for `.tmd` and `.hmd`.
 std::vector<Option> surface_options(Ps1Options& target);
 
+/// What meshes are about to be written as.
+struct Destination {
+  FileFormat format;
+  MeshLimits limits;
+  /// As glTF with meshopt compression.
+  bool is_compressed = false;
+};
+
 /// What a verb does between reading and writing.
 struct Rewrite {
   /// The name of its stage.
   std::string activity;
-  std::function<Result<void>(std::vector<Mesh>&, const FileFormat&, const MeshLimits&,
-                             const Context&, Report&)>
+  std::function<Result<void>(std::vector<Mesh>&, const Destination&, const Context&, Report&)>
       change;
   /// An `.hmd` file's strips cross seams, which a mesh's cannot, so they are made as it is written.
   std::optional<StripOptions> hmd_strips = {};
+  /// Nothing that was asked for is lost if the meshes stay as they were read.
+  bool may_keep_source = false;
 };
 
 /// Rewrites a file, or each mesh in a folder.

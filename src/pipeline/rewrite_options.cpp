@@ -29,6 +29,46 @@ Option header_only(RewriteRequest& target, Option option) {
   return only_for({".h"}, target, std::move(option));
 }
 
+/// Any of these turns quantizing on.
+std::vector<Option> precision_options(std::optional<QuantizeOptions>& target) {
+  const auto own = std::make_shared<QuantizeOptions>(target.value_or(QuantizeOptions{}));
+  const auto is_on = std::make_shared<bool>(target.has_value());
+  std::vector options{
+      flag("quantize", "round vertices and animation, too little to see or to open a crack",
+           *is_on),
+      count_option("position_bits", "one grid of 2^N points over all meshes' own bounds",
+                   own->position_bits, 2, 16),
+      number_option("max_error", "DISTANCE", "how far a vertex may move", own->max_error,
+                    Sign::positive),
+      count_option("uv_bits",
+                   "round UVs to multiples of 2^-N (default 12, or more for repeated textures)",
+                   own->uv_bits, 4, 23),
+      count_option("normal_bits", "for each component of a normal or a tangent (default 8)",
+                   own->normal_bits, 4, 16),
+      count_option("color_bits", "for each channel (default 12, or 8 where that is exact)",
+                   own->color_bits, 2, 16),
+      count_option("rotation_bits", "for each component of an animated rotation (default {})",
+                   own->rotation_bits, 4, 16),
+      flag("float_positions",
+           "round positions but keep them floats, so that no node or skin changes",
+           own->float_positions)};
+  for (Option& option : options)
+    option = when_set(std::move(option), [&target, own, is_on] { target = *own; });
+  return options;
+}
+
+std::vector<Option> gltf_options(RewriteRequest& target) {
+  std::vector options{choice_option<Compression>(
+      "compress", "meshopt compression, without loss (default: as the input has it)",
+      target.compression,
+      {{"meshopt", Compression::meshopt},
+       {"meshopt-khr", Compression::meshopt_khr},
+       {"none", Compression::none}})};
+  append(options, precision_options(target.quantization));
+  for (Option& option : options) option.help.insert(0, "For glTF: ");
+  return options;
+}
+
 std::vector<Option> output_options(RewriteRequest& target) {
   HeaderOptions& header = target.header;
   const auto set_extension = [&target](std::string_view text) {
@@ -72,6 +112,7 @@ std::vector<Option> rewrite_options(RewriteRequest& target, std::vector<Option> 
       file_operand("output", "OUT", "Mesh to write, whose extension sets the format, or a folder",
                    target.output)};
   append(options, std::move(own));
+  append(options, gltf_options(target));
   append(options, output_options(target));
   for (Option& option : surface_options(target.ps1)) {
     options.push_back(only_for({".tmd", ".hmd"}, target, std::move(option)));

@@ -128,11 +128,11 @@ std::vector<Option> options_of(StripOptions& target) {
 
 Result<Report> strip(const StripRequest& request, const Environment& given) {
   TRILACE_TRY(const OpenEnvironment environment, open_environment(given));
-  const auto change = [&](std::vector<Mesh>& meshes, const FileFormat& format,
-                          const MeshLimits& given_limits, const Context& context,
-                          Report& report) -> Result<void> {
+  const auto change = [&](std::vector<Mesh>& meshes, const Destination& destination,
+                          const Context& context, Report& report) -> Result<void> {
+    const FileFormat& format = destination.format;
     if (format.is_ps1 && format.strips) return prepare_for_hmd(meshes, request, context, report);
-    const MeshLimits limits = limits_for(meshes, request.console, given_limits);
+    const MeshLimits limits = limits_for(meshes, request.console, destination.limits);
     StripOptions options = request.strips;
     TRILACE_TRY(options.join, choose_join(request, format));
     merge_unsupported_parts(meshes, format, false);

@@ -59,6 +59,12 @@ Result<Comparison> compare_files(const VerifyRequest& request, std::array<Compar
     options.only_as_flattened |= own.format.is_packed;
     options.flattening.expands_morph_targets |= io::holds_morph_deltas(own.format);
   }
+  // Two files that state one error were rounded together, if they are the same at all.
+  if (scenes[0].quantization_error != scenes[1].quantization_error) {
+    options.meshes.rounding = scenes[0].quantization_error.value_or(QuantizationError{}) +
+                              scenes[1].quantization_error.value_or(QuantizationError{});
+    if (!request.tolerance) options.meshes.tolerance += options.meshes.rounding->position;
+  }
   TRILACE_TRY(Comparison comparison, compare_scenes(std::move(scenes[0]), std::move(scenes[1]),
                                                     options, environment.context));
   append(comparison.not_compared, allowance.not_compared());
@@ -123,9 +129,10 @@ std::vector<Option> verify_options(VerifyRequest& request) {
   for (Option& option : as_written) option.help.insert(0, "As B, a .tmd or .hmd, was written: ");
   std::vector options{
       file_operand("a", "A", "One mesh", request.a), file_operand("b", "B", "The other", request.b),
-      number_option("tolerance", "DISTANCE",
-                    "How far a vertex may have moved (default: 0, or what a .lace file states)",
-                    request.tolerance, Sign::not_negative),
+      number_option(
+          "tolerance", "DISTANCE",
+          "How far a vertex may have moved (default: 0, or what a .lace or quantized file states)",
+          request.tolerance, Sign::not_negative),
       flag("positions_only", "Compare no attributes or materials", request.positions_only)};
   append(options, std::move(as_written));
   return options;

@@ -59,3 +59,24 @@ class GltfTest(CommandTest):
             done = self.run_command("convert", source, output, exits=1, preexec_fn=within_1_gb)
             self.assertRegex(done.stderr, pattern)
             self.assertEqual(self.files(), files)
+
+
+def run_peer(verb, source, output):
+    """meshoptimizer's `encode` or `decode`."""
+    subprocess.run(["node", TESTS / "validator" / "meshopt.mjs", verb, source, output], check=True)
+    return output
+
+
+class CompressedTest(GltfTest):
+    def decoded(self, path):
+        """As meshoptimizer decodes it. The validator cannot see into the file itself."""
+        if not path.is_relative_to(self.folder):
+            return Gltf(run_peer("decode", path, self.folder / f"{path.name}.plain.glb"))
+        self.outputs.append(run_peer("decode", path, path.with_name(f"{path.name}.plain.glb")))
+        return Gltf(self.outputs[-1])
+
+    def compress(self, verb, source, name, *flags):
+        """The output as it is stored and as it decodes, once `verify` has passed it."""
+        stored = self.write(verb, source, name, *flags)
+        self.run_command("verify", source, stored.path)
+        return stored, self.decoded(stored.path)

@@ -9,6 +9,7 @@
 
 #include "trilace/batches.h"
 #include "trilace/compare_meshes.h"
+#include "trilace/compression_order.h"
 #include "trilace/flatten.h"
 #include "trilace/inspect_mesh.h"
 #include "trilace/lace.h"
@@ -113,6 +114,13 @@ void print_orders() {
       Indices indices = given;
       must(order_triangles(indices, vertex_count, {cache, effort}));
       print_hash("order", indices);
+    }
+    for (const bool weighs_misses : {false, true}) {
+      std::vector<float> values(5 * vertex_count);
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i * i % 251);
+      Indices indices = given;
+      must(order_for_compression(indices, values, 5, {weighs_misses, effort}));
+      print_hash("compression order", indices);
     }
     for (const std::uint32_t cache_size : {16U, no_cache}) {
       print_hash("strips", must(make_strips(given, vertex_count, {cache_size, effort})).indices);

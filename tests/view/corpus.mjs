@@ -9,7 +9,7 @@ import process from "node:process";
 import { test } from "node:test";
 
 import { startFolder } from "./files.mjs";
-import { assertAlike, everyTrip, roundTrips } from "./three.mjs";
+import { assertAlike, compressedCopies, everyTrip, roundTrips } from "./three.mjs";
 
 const corpus = [
   ...["garden", "hotel", "ingenuity", "lambo", "pigman"].map((name) => `scenes/${name}.glb`),
@@ -25,7 +25,9 @@ for (const given of process.argv.length > 2 ? process.argv.slice(2) : corpus) {
     if (file.endsWith(".glb")) cpSync(file, source);
     else cpSync(path.dirname(file), own, { recursive: true });
     // Several samples, since rounding decides the look of a triangle that is smaller than one.
-    const results = await roundTrips(source, everyTrip, { size: { side: 96, samples: 4 } });
+    const size = { side: 96, samples: 4 };
+    const results = await roundTrips(source, everyTrip, { size });
+    if (/\.gl(b|tf)$/.test(file)) results.push(...(await compressedCopies(source, size)));
     for (const { name, share, lost } of results) {
       context.diagnostic(`${(100 * share).toFixed(2)}% ${path.basename(name)}: ${lost.join(", ")}`);
     }

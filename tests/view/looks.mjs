@@ -2,14 +2,17 @@
 // Each case goes to each format by one verb, in turn. With EVERY_TRIP set, it goes by all.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import process from "node:process";
 import { test } from "node:test";
+import { fileURLToPath } from "node:url";
 
 import { isNear, picture, press, view } from "./browser.mjs";
 import { report, write } from "./files.mjs";
 import { madeCases } from "./made_cases.mjs";
-import { assertAlike, call, everyTrip, judgeOf, mostShare, roundTrips } from "./three.mjs";
+import { assertAlike, call, compressedCopies, everyTrip, judgeOf } from "./three.mjs";
+import { mostShare, roundTrips } from "./three.mjs";
 
 cpSync(new URL("cases", import.meta.url), ".", { recursive: true });
 
@@ -128,3 +131,16 @@ for (const name of [...shownCases, "obj/magnified_texels.gltf"]) {
     }
   });
 }
+
+test("a quantized and compressed character looks the same, at rest and in mid-clip", async () => {
+  const maker = fileURLToPath(new URL("../cli/gltf_models.py", import.meta.url));
+  const env = { ...process.env, TRILACE_SAMPLES: "" };
+  execFileSync("python3", ["-B", maker, "character.gltf"], { env });
+  const size = { side: 64, samples: 2 };
+  assertAlike(await compressedCopies("character.gltf", size));
+  // The clip shows, or the above would prove nothing of it.
+  const still = JSON.parse(readFileSync("character.gltf"));
+  write("still.gltf", JSON.stringify({ ...still, animations: [] }));
+  const judge = await judgeOf("character.gltf", { ...size, clipShare: 0.43 });
+  assert.ok((await judge("still.gltf")) > 20 * mostShare);
+});

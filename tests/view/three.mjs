@@ -157,6 +157,26 @@ export async function roundTrips(source, trips, { size, reference } = {}) {
   }
 }
 
+const compressions = [
+  ["--quantize"],
+  ["--quantize", "--compress", "meshopt"],
+  ["--position-bits", "14", "--compress", "meshopt-khr", "--cache", "none"],
+];
+
+/** How far a glTF file differs once it is quantized and compressed, at rest and in mid-clip. */
+export async function compressedCopies(source, size) {
+  const results = [];
+  for (const pose of [{}, { clipShare: 0.43 }]) {
+    const judge = await judgeOf(source, { ...size, ...pose });
+    for (const [i, flags] of compressions.entries()) {
+      const name = `${source}.${i}${pose.clipShare ? ".posed" : ""}.glb`;
+      await reportLater("optimize", source, name, ...flags);
+      results.push({ name, lost: [], share: await judge(name) });
+    }
+  }
+  return results;
+}
+
 export function assertAlike(results) {
   const failures = results.filter(({ share }) => share > mostShare);
   const lines = failures.map(

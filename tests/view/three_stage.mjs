@@ -20,7 +20,9 @@ async function fetched(url) {
 // Each loader is taught the little of its format that it passes over.
 
 async function loadGltf(url) {
-  const { scene } = await new GLTFLoader().setMeshoptDecoder(MeshoptDecoder).loadAsync(url);
+  const loader = new GLTFLoader().setMeshoptDecoder(MeshoptDecoder);
+  const { scene, animations } = await loader.loadAsync(url);
+  scene.animations = animations;
   scene.traverse((object) => {
     if (object.userData.gltfExtensions?.KHR_node_visibility?.visible === false) {
       object.visible = false;
@@ -231,6 +233,7 @@ function shrunk(upwards, width, height, samples) {
 /**
  * RGBA rows from the top: a square of `side` pixels for each direction that it is seen from. Each
  * is the mean of `samples` squared. Under even light, matte shows just its colour and emission.
+ * With `clipShare`, it is posed so far into its first clip.
  */
 export async function draw(name, { bounds, directions, side, samples = 1, isEven, ...options }) {
   const model = await modelAt(name);
@@ -244,6 +247,11 @@ export async function draw(name, { bounds, directions, side, samples = 1, isEven
     object.material = Array.isArray(given) ? made : made[0];
     object.frustumCulled = false;
   });
+  const mixer = new three.AnimationMixer(model);
+  if (options.clipShare !== undefined && model.animations.length > 0) {
+    mixer.clipAction(model.animations[0]).play();
+    mixer.setTime(options.clipShare * model.animations[0].duration);
+  }
   const scene = new three.Scene().add(model, ...lightsFor(isEven));
   const box = new three.Box3(...bounds.map((corner) => new three.Vector3(...corner)));
   const { center, radius } = box.getBoundingSphere(new three.Sphere());
@@ -260,6 +268,7 @@ export async function draw(name, { bounds, directions, side, samples = 1, isEven
     renderer.setScissor(i * height, 0, height, height);
     renderer.render(scene, camera);
   }
+  mixer.stopAllAction();
   const gl = renderer.getContext();
   const upwards = new Uint8Array(4 * width * height);
   gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, upwards);

@@ -12,7 +12,7 @@ from ._mesh import Mesh, MeshLike, native_mesh, wrap_mesh
 from ._options import arguments_of
 
 Effort = Literal["fast", "normal", "best"]
-Cache = Literal["gpu", "nvidia", "amd"] | int
+Cache = Literal["gpu", "nvidia", "amd", "none"] | int
 
 
 class StripOptions(TypedDict, total=False):

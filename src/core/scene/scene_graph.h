@@ -47,6 +47,21 @@ inline std::size_t count_instances(const Node& node) {
 /// From one instance's space to the world.
 Transform instance_transform(const Node& node, const Transform& world, std::size_t instance);
 
+/// Calls `visit(transform)` for each copy of a node's prototype. A skinned one is taken to move
+/// with its first joint, as it does in its bind pose.
+template <class Visit>
+void for_each_rigid_placement(const Scene& scene, std::span<const Transform> world, std::size_t id,
+                              Visit&& visit) {
+  const Node& node = scene.nodes[id];
+  if (node.skin != no_id && !scene.skins[node.skin].joints.empty()) {
+    const Skin::Joint& joint = scene.skins[node.skin].joints[0];
+    visit(world[joint.node].after(joint.inverse_bind));
+    return;
+  }
+  for (std::size_t i = 0; i < count_instances(node); ++i)
+    visit(instance_transform(node, world[id], i));
+}
+
 /// Of an attribute whose semantic is `morph`.
 inline std::uint32_t morph_row_of(const CustomAttribute& rows, std::size_t vertex) {
   return load<std::uint32_t>(&rows.bytes[vertex * sizeof(std::uint32_t)]);

@@ -167,6 +167,11 @@ Json& holder_of(Json& accessor, Role role) {
   return accessor.edit("sparse").edit(role == Role::sparse_indices ? "indices" : "values");
 }
 
+const Json& holder_of(const Json& accessor, Role role) {
+  if (role == Role::dense) return accessor;
+  return accessor["sparse"][role == Role::sparse_indices ? "indices" : "values"];
+}
+
 Elements read_elements(const Model& model, const Json& accessor, Budget& budget) {
   const AccessorType shape = shape_of(accessor);
   budget.spend(accessor, count_of(accessor), shape.size());
@@ -225,6 +230,18 @@ std::vector<std::size_t> find_first_aliases(const Model& model) {
   return firsts;
 }
 
+std::vector<std::uint32_t> indices_of(const Elements& elements) {
+  std::vector<std::uint32_t> indices(elements.count());
+  with_scalar_type(elements.shape.type, [&]<class T>(T) {
+    if constexpr (std::is_unsigned_v<T>) {
+      for (std::size_t i = 0; i < indices.size(); ++i) {
+        indices[i] = load<T>(&elements.bytes[i * sizeof(T)]);
+      }
+    }
+  });
+  return indices;
+}
+
 Elements index_elements(std::span<const std::uint32_t> indices, ScalarType narrowest) {
   const std::uint32_t highest = std::ranges::max(indices);
   ScalarType type = narrowest;
@@ -269,6 +286,15 @@ void describe(Json& accessor, const AccessorType& shape, std::span<const std::by
   }
   if (accessor["min"]) accessor.set("min", std::move(lows));
   if (accessor["max"]) accessor.set("max", std::move(highs));
+}
+
+void describe(Json& accessor, const SparseElements& sparse) {
+  Elements values = sparse.values;
+  // The zeros count towards the bounds.
+  if (sparse.indices.size() < sparse.count)
+    values.bytes.resize(values.bytes.size() + values.shape.size());
+  describe(accessor, values.shape, values.bytes);
+  accessor.edit("count") = sparse.count;
 }
 
 void store_in_new_view(Model& model, std::size_t accessor, const Elements& elements, int target) {

@@ -64,6 +64,7 @@ struct Run {
 std::optional<Run> locate(const Model& model, const Json& accessor, Role role);
 /// The object that names the role's view and offset.
 Json& holder_of(Json& accessor, Role role);
+const Json& holder_of(const Json& accessor, Role role);
 
 Elements read_elements(const Model& model, const Json& accessor, Budget& budget);
 /// Costs what the accessor stores, not what it counts.
@@ -72,12 +73,15 @@ SparseElements read_nonzero(const Model& model, const Json& accessor, Budget& bu
 /// For each accessor, the first that reads the same bytes in the same way. Checks them all.
 std::vector<std::size_t> find_first_aliases(const Model& model);
 
+/// They are unsigned scalars.
+std::vector<std::uint32_t> indices_of(const Elements& elements);
 /// In the least type from `narrowest` up in which no index is the restart value.
 Elements index_elements(std::span<const std::uint32_t> indices, ScalarType narrowest);
 std::size_t add_index_accessor(Json& root);
 
 /// Sets the component type and count, and the bounds where the accessor has them.
 void describe(Json& accessor, const AccessorType& shape, std::span<const std::byte> bytes);
+void describe(Json& accessor, const SparseElements& sparse);
 
 /// Describes the elements, and gives them a view of their own, padded as vertices must be.
 void store_in_new_view(Model& model, std::size_t accessor, const Elements& elements, int target);

@@ -8,8 +8,8 @@
 #include "formats/gltf/accessors.h"
 #include "formats/gltf/container.h"
 #include "formats/gltf/extensions.h"
+#include "formats/gltf/meshopt.h"
 #include "formats/gltf/read/draco.h"
-#include "formats/gltf/read/meshopt.h"
 #include "formats/gltf/uri.h"
 
 namespace trilace::io::gltf {
@@ -121,7 +121,7 @@ void load_views(Source& source, Asset& asset, FileContents binary_chunk) {
       remove_extension(json, meshopt);
     } else {
       view.compressed = buffers.slice(json["extensions"][meshopt]);
-      view.data = owned(decode_meshopt(json, view.compressed.bytes, asset.budget));
+      decode_meshopt(json, view, asset.budget);
       any_compressed = true;
     }
   }
@@ -143,7 +143,7 @@ void load_asset(Source& source, Asset& asset) {
   // It may be why a buffer cannot be read.
   find_unknown_requirement(root);
   load_views(source, asset, std::move(binary_chunk));
-  if (remove_draco(asset.model, asset.budget)) asset.decompressed.push_back(draco_extension);
+  decode_draco(asset);
   index_asset(asset);
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "formats/gltf/model.h"
@@ -30,7 +31,10 @@ struct Asset {
   std::vector<std::size_t> first_aliases;
   /// The name of a required extension that may change the geometry, or null.
   const Json* unknown_requirement = nullptr;
-  /// The compressing extensions that `model` no longer uses.
+  /// If it has Draco primitives: the model as it was before they were decoded. That only adds
+  /// accessors and views, so both number theirs alike.
+  std::optional<Model> with_draco;
+  /// The meshopt extensions that were passed over for their fallback data.
   std::vector<std::string_view> decompressed;
 
   const Json& accessor(std::size_t id) const { return model.root["accessors"].items()[id]; }

@@ -4,7 +4,7 @@
 
 #include "formats/common/linked_files.h"
 #include "formats/common/text_cursor.h"
-#include "formats/gltf/read/meshopt.h"
+#include "formats/gltf/meshopt.h"
 #include "formats/gltf/uri.h"
 
 namespace trilace::io::gltf {
@@ -60,6 +60,7 @@ FileContents read_glb(const Source& source, Model& model) {
 struct Layout {
   std::vector<std::pair<std::size_t, std::string_view>> runs;
   std::size_t size = 0;
+  bool drops_buffer_properties = false;
 
   std::size_t add(std::string_view bytes, std::size_t alignment) {
     runs.emplace_back(round_up(size, alignment), bytes);
@@ -88,7 +89,7 @@ bool has_own_properties(const Json& buffer) {
          (buffer["extensions"] && meshopt_extension_of(buffer).empty());
 }
 
-Layout lay_out(Model& model, OutputSet& output) {
+Layout lay_out(Model& model) {
   Layout layout;
   layout.runs.reserve(model.views.size());
   // Compressed views lie in a second buffer, which has a size and no data.
@@ -115,7 +116,7 @@ Layout lay_out(Model& model, OutputSet& output) {
     if (!first && layout.size != 0 && meshopt_extension_of(buffer).empty()) {
       first = buffer;
     } else if (has_own_properties(buffer)) {
-      output.lose("names and extras of further buffers, which are joined to the first");
+      layout.drops_buffer_properties = true;
     }
   }
   if (layout.size == 0) {
@@ -133,11 +134,16 @@ Layout lay_out(Model& model, OutputSet& output) {
   return layout;
 }
 
+std::size_t text_size_of(const Json& root) {
+  std::size_t size = 0;
+  root.dump(false, [&](std::string_view piece) { size += piece.size(); });
+  return size;
+}
+
 void write_glb(Model& model, const Layout& layout, const fs::path& path, OutputSet& output) {
   if (layout.size != 0) model.root.edit("buffers", 0).erase("uri");
   // Printed twice, to spare the memory for all of its text.
-  std::size_t text_size = 0;
-  model.root.dump(false, [&](std::string_view piece) { text_size += piece.size(); });
+  const std::size_t text_size = text_size_of(model.root);
   // The binary data then starts at a multiple of 8.
   constexpr std::size_t headers = header_size + (2 * chunk_header_size);
   const std::size_t json_size = round_up(headers + text_size, 8) - headers;
@@ -191,8 +197,16 @@ FileContents read_container(Source& source, Model& model) {
 
 bool is_glb(const fs::path& path) { return is_keyword(path.extension().string(), ".glb"); }
 
+std::size_t stored_size(Model model) {
+  const std::size_t buffer_size = lay_out(model).size;
+  return buffer_size + text_size_of(model.root);
+}
+
 void write_container(Model& model, const fs::path& path, OutputSet& output) {
-  const Layout layout = lay_out(model, output);
+  const Layout layout = lay_out(model);
+  if (layout.drops_buffer_properties) {
+    output.lose("names and extras of further buffers, which are joined to the first");
+  }
   if (is_glb(path)) {
     write_glb(model, layout, path, output);
     return;

@@ -15,6 +15,9 @@ FileContents read_container(Source& source, Model& model);
 
 bool is_glb(const std::filesystem::path& path);
 
+/// The bytes of its JSON and its buffer.
+std::size_t stored_size(Model model);
+
 /// Lays the views end to end in one buffer, and adds the files to the set.
 void write_container(Model& model, const std::filesystem::path& path, OutputSet& output);
 

@@ -6,8 +6,9 @@
 #include <map>
 
 #include "formats/gltf/accessors.h"
+#include "formats/gltf/meshopt.h"
 #include "formats/gltf/read/draco.h"
-#include "formats/gltf/read/meshopt.h"
+#include "formats/gltf/references.h"
 #include "formats/gltf/uri.h"
 
 namespace trilace::io::gltf {
@@ -25,7 +26,7 @@ constexpr std::array order_independent{
 
 /// Further extensions that do not change the geometry, or that this reader implements.
 constexpr std::array understood{
-    "KHR_mesh_quantization"sv,
+    quantization_extension,
     instancing_extension,
     draco_extension,
     meshopt_extensions[0],
@@ -59,19 +60,6 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-/// Calls `visit(key, value)` for every member at any depth.
-template <class Visit>
-void for_each_member(const Json& json, const Visit& visit) {
-  if (json.kind() == Json::Kind::array) {
-    for (const Json& item : json.items()) for_each_member(item, visit);
-  } else if (json.kind() == Json::Kind::object) {
-    for (const auto& [key, value] : json.members()) {
-      visit(key, value);
-      for_each_member(value, visit);
-    }
-  }
-}
-
 /// Where in a document an extension occurs.
 struct Occurrences {
   bool in_looks = false;
@@ -102,72 +90,6 @@ bool is_understood(std::string_view name) {
                              [&](std::string_view family) { return contains(name, family); });
 }
 
-/// Marks the index, or the indices, that a value of unknown meaning may hold.
-void mark(const Json& value, std::vector<bool>& marks) {
-  if (value.kind() == Json::Kind::number) {
-    const double index = value.number();
-    if (index >= 0 && index < static_cast<double>(marks.size())) {
-      marks[static_cast<std::size_t>(index)] = true;
-    }
-  } else if (value.kind() == Json::Kind::array) {
-    for (const Json& item : value.items()) mark(item, marks);
-  } else if (value.kind() == Json::Kind::object) {
-    for (const auto& member : value.members()) mark(member.second, marks);
-  }
-}
-
-void mark_indices_used_as_attributes(const Asset& asset, std::vector<bool>& accessors) {
-  std::vector<bool> holds_indices(accessors.size());
-  for (const Primitive& primitive : asset.primitives) {
-    mark((*primitive.json)["indices"], holds_indices);
-  }
-  for (const Primitive& primitive : asset.primitives) {
-    for (const Attribute& attribute : primitive.attributes) {
-      if (holds_indices[attribute.accessor]) accessors[attribute.accessor] = true;
-    }
-  }
-}
-
-/// The accessors that something other than a primitive reads, directly or through their buffer
-/// view. Inside extensions and extras, references are guessed from the keys' names.
-std::vector<bool> find_foreign_accessors(const Asset& asset) {
-  const Json& root = asset.model.root;
-  std::vector<bool> accessors(asset.first_aliases.size());
-  std::vector<bool> views(asset.model.views.size());
-  for (const Json& image : root["images"].items()) mark(image["bufferView"], views);
-  for (const Json& skin : root["skins"].items()) mark(skin["inverseBindMatrices"], accessors);
-  for (const Json& animation : root["animations"].items()) {
-    for (const Json& sampler : animation["samplers"].items()) {
-      mark(sampler["input"], accessors);
-      mark(sampler["output"], accessors);
-    }
-  }
-  mark_indices_used_as_attributes(asset, accessors);
-  const auto mark_by_key = [&](std::string_view key, const Json& value) {
-    if (contains(key, "ufferView")) mark(value, views);
-    if (contains(key, "ccessor") || (key == "attributes" && value.kind() == Json::Kind::object) ||
-        (key == "indices" && value.kind() == Json::Kind::number)) {
-      mark(value, accessors);
-    }
-  };
-  for_each_member(root, [&](std::string_view key, const Json& value) {
-    if (key == "extensions" || key == "extras") for_each_member(value, mark_by_key);
-  });
-
-  const bool has_foreign_views = std::find(views.begin(), views.end(), true) != views.end();
-  for (std::size_t id = 0; id < accessors.size(); ++id) {
-    const auto is_in_foreign_view = [&](Role role) {
-      const auto run = locate(asset.model, asset.accessor(id), role);
-      return run && views[run->view];
-    };
-    if (accessors[id] ||
-        (has_foreign_views && std::ranges::any_of(all_roles, is_in_foreign_view))) {
-      accessors[asset.first_aliases[id]] = true;
-    }
-  }
-  return accessors;
-}
-
 bool is_blended(const Json& root, const Json& reference) {
   if (!reference) return false;
   const Json& material = reference.item_in(root["materials"]);
@@ -194,6 +116,27 @@ void pin_for_extensions(const Json& object, OrderLocks& locks) {
 }
 
 }  // namespace
+
+bool may_depend_on_order(const Json& object) {
+  return std::ranges::any_of(object["extensions"].members(), [](const auto& extension) {
+    return !is_among(extension.first, order_independent);
+  });
+}
+
+bool has_only_known_extensions(const Json& root) {
+  return std::ranges::all_of(root["extensionsUsed"].items(), is_understood, &Json::text);
+}
+
+bool may_read_meshes(std::string_view extension) {
+  constexpr std::array for_drawing{quantization_extension, instancing_extension,
+                                   draco_extension,        meshopt_extensions[0],
+                                   meshopt_extensions[1],  "KHR_animation_pointer"sv};
+  constexpr std::array families{"_materials_"sv, "_texture_"sv, "_lights_"sv, "_audio"sv,
+                                "KHR_node_"sv};
+  return !is_among(extension, for_drawing) && !is_among(extension, order_independent) &&
+         std::ranges::none_of(families,
+                              [&](std::string_view family) { return contains(extension, family); });
+}
 
 ParseError unknown_extension_error(const Json& name) {
   return {&name,

@@ -2,9 +2,21 @@
 
 #include <algorithm>
 
-#include "formats/gltf/read/meshopt.h"
+#include "formats/gltf/meshopt.h"
 
 namespace trilace::io::gltf {
+
+void View::set_codes(meshopt::Filter filter, std::size_t code_size, std::string codes) {
+  if (filter == meshopt::Filter::none) {
+    data = owned(std::move(codes));
+    return;
+  }
+  std::string values = codes;
+  meshopt::decode_filter(filter, code_size, values);
+  data = owned(std::move(values));
+  filtered =
+      std::make_shared<FilterCodes>(FilterCodes{filter, code_size, owned(std::move(codes)), data});
+}
 
 std::size_t Model::add_view(FileContents data, int target, std::size_t stride) {
   Json view = Json::object({{"buffer", 0}, {"byteOffset", 0}, {"byteLength", data.bytes.size()}});
@@ -15,7 +27,7 @@ std::size_t Model::add_view(FileContents data, int target, std::size_t stride) {
 }
 
 void Model::empty_view(std::size_t view) {
-  views[view] = {owned(std::string(4, '\0'))};
+  views[view] = {.data = owned(std::string(4, '\0')), .is_vacated = true};
   Json& json = root.edit("bufferViews", view);
   json.erase("byteStride");
   remove_extension(json, meshopt_extension_of(json));
@@ -49,6 +61,16 @@ bool unlist_extension(Json& root, std::string_view name) {
     if (!root[list]) root.erase(list);
   }
   return was_listed;
+}
+
+void require_extension(Json& root, std::string_view name) {
+  for (const char* list : {"extensionsUsed", "extensionsRequired"}) {
+    if (std::ranges::count(root[list].items(), name, &Json::text) == 0) root.edit(list).push(name);
+  }
+}
+
+bool is_used(const Json& root, std::string_view extension) {
+  return std::ranges::count(root["extensionsUsed"].items(), extension, &Json::text) != 0;
 }
 
 bool is_required(const Json& root, std::string_view extension) {

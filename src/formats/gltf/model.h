@@ -6,6 +6,7 @@
 
 #include "formats/common/expansion.h"
 #include "formats/json/json.h"
+#include "formats/meshopt/filters.h"
 #include "os/system.h"
 
 namespace trilace::io::gltf {
@@ -14,12 +15,28 @@ namespace trilace::io::gltf {
 inline constexpr int vertex_target = 34962;
 inline constexpr int index_target = 34963;
 
+/// Elements as a meshopt filter stores them, and as it decodes them. Rounding again would lose
+/// precision, so data that is reordered looks its codes up here.
+struct FilterCodes {
+  meshopt::Filter filter = meshopt::Filter::none;
+  std::size_t stride = 0;
+  FileContents codes = {};
+  FileContents values = {};
+};
+
 struct View {
   FileContents data;
   /// 0 where elements are tightly packed.
   std::size_t stride = 0;
   /// `data` as meshopt compresses it, if the view is stored that way.
   FileContents compressed = {};
+  /// Set if its data has come through a filter.
+  std::shared_ptr<const FilterCodes> filtered = {};
+  /// Accessors have left it, so its data is of use only to any that are still there.
+  bool is_vacated = false;
+
+  /// Sets `data` to what the filter makes of them.
+  void set_codes(meshopt::Filter filter, std::size_t code_size, std::string codes);
 };
 
 /// A document and the bytes of its buffer views. Buffers exist only in files: what the JSON says of
@@ -52,6 +69,9 @@ class Budget : public Expansion {
 void remove_extension(Json& object, std::string_view name);
 /// Takes an extension off the root's lists. True if it was on one.
 bool unlist_extension(Json& root, std::string_view name);
+/// Puts an extension on both of those lists.
+void require_extension(Json& root, std::string_view name);
+bool is_used(const Json& root, std::string_view extension);
 bool is_required(const Json& root, std::string_view extension);
 
 }  // namespace trilace::io::gltf

@@ -110,14 +110,7 @@ std::vector<std::uint32_t> read_indices(const Model& model, const Primitive& pri
   const Elements elements =
       read_elements(model, reference.item_in(model.root["accessors"]), budget);
   budget.spend(reference, elements.count(), sizeof(std::uint32_t) - elements.shape.size());
-  std::vector<std::uint32_t> indices(elements.count());
-  with_scalar_type(elements.shape.type, [&]<class T>(T) {
-    if constexpr (std::is_unsigned_v<T>) {
-      for (std::size_t i = 0; i < indices.size(); ++i) {
-        indices[i] = load<T>(&elements.bytes[i * sizeof(T)]);
-      }
-    }
-  });
+  std::vector<std::uint32_t> indices = indices_of(elements);
   if (const std::uint32_t highest = std::ranges::max(indices); highest >= primitive.vertex_count) {
     throw_error(reference, out_of_range(highest, primitive.vertex_count));
   }

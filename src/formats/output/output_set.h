@@ -90,6 +90,8 @@ class OutputSet {
   const std::vector<std::string>& losses() const { return losses_; }
 
   void warn(std::string warning) { written_.warnings.push_back(std::move(warning)); }
+  void note(const QuantizationError& error) { written_.quantization_error = error; }
+  void note_growth_avoided(std::uintmax_t bytes) { written_.growth_avoided = bytes; }
   void note(Ps1Statistics figures) { written_.ps1 = std::move(figures); }
 
   /// Gives the files their names. Wherever the process is killed, each main file is the old one or

@@ -33,12 +33,10 @@ Transform inverse_bind_of(const Transform& joint) {
   return bind;
 }
 
-std::array<float, 16> matrix_of(const Transform& transform) {
-  std::array<float, 16> matrix{};
-  for (std::size_t i = 0; i < 4; ++i) {
-    std::ranges::copy(to_floats(i < 3 ? transform.axes[i] : transform.origin), &matrix[4 * i]);
-  }
-  matrix.back() = 1;
+std::array<float, 16> float_matrix_of(const Transform& transform) {
+  std::array<float, 16> matrix;
+  std::ranges::transform(matrix_of(transform), matrix.begin(),
+                         [](double x) { return static_cast<float>(x); });
   return matrix;
 }
 
@@ -139,7 +137,7 @@ class MeshMaker {
     root.edit("nodes").push(std::move(skeleton));
 
     const auto bind = [&](std::uint32_t node) {
-      return matrix_of(inverse_bind_of(rig_.world[node]));
+      return float_matrix_of(inverse_bind_of(rig_.world[node]));
     };
     const std::size_t binds =
         add_accessor(document_, gltf::gather({ScalarType::float32, 16}, joints_, bind), 0);

@@ -132,6 +132,11 @@ class FanBeam {
     return graph_.side(is_later ? previous_corner(corner) : next_corner(corner)).vertex;
   }
 
+  static bool is_in_last_triangle(const FanCache& cache, std::uint32_t vertex) {
+    return (vertex == cache.last_center) | (vertex == cache.last_ring[0]) |
+           (vertex == cache.last_ring[1]);
+  }
+
   /// Starts from the end that is uncached, or else will leave the cache first.
   void emit_fan(FanState& state) const {
     const std::uint32_t center = state.last.step / 2;
@@ -141,13 +146,23 @@ class FanBeam {
       const FanVertex& end = state.vertices[ring_vertex(triangles.peek(at_back), at_back)];
       return std::max(end.loaded_at, state.cache.clock - plan_.cache_size - 1);
     };
-    const bool backward = loaded_at(true) < loaded_at(false);
+    const auto goes_on = [&](bool at_back) {
+      return is_in_last_triangle(state.cache, center) &
+             is_in_last_triangle(state.cache, ring_vertex(triangles.peek(at_back), at_back));
+    };
+    bool backward = loaded_at(true) < loaded_at(false);
+    if (plan_.weights.apart != 0 && !goes_on(backward)) {
+      const bool turns = goes_on(!backward);
+      backward = backward != turns;
+      state.cache.spent += turns ? 0 : static_cast<std::uint32_t>(plan_.weights.apart);
+    }
     state.last.step += backward ? 1 : 0;
     Corner corner = 0;
     do {
       corner = triangles.take(backward);
       scorer_.emit(state, &graph_.side(corner & ~3U));
     } while (!triangles.empty());
+    state.cache.last_center = center;
     state.cache.last_ring = {ring_vertex(corner, false), ring_vertex(corner, true)};
   }
 

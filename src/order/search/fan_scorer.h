@@ -29,7 +29,8 @@ struct FanCache {
   /// The finished vertices, and the XOR of their keys. They determine the triangles emitted.
   std::uint32_t finished;
   std::uint32_t key;
-  /// The vertices of the last triangle other than its center.
+  /// The center of the last triangle, and its other vertices.
+  std::uint32_t last_center;
   std::array<std::uint32_t, 2> last_ring;
 
   std::uint32_t batch = 1;

@@ -123,6 +123,9 @@ struct FanBeamWeights {
   int center_fills;
   /// For a fan that starts afresh because no cached vertex has triangles left.
   int dead_end;
+  /// For a fan that does not start at an edge of the last triangle, which costs bytes in meshopt's
+  /// codec. Unless it is 0, a fan that can start at one does.
+  int apart = 0;
 };
 
 }  // namespace trilace

@@ -8,7 +8,7 @@
 #include <span>
 
 #include "core/compiler.h"
-#include "pack/morton.h"
+#include "core/morton.h"
 #include "trilace/queries.h"
 
 namespace trilace::lace {

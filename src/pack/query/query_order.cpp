@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "pack/morton.h"
+#include "core/morton.h"
 
 namespace trilace::lace {
 namespace {

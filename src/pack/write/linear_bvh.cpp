@@ -8,7 +8,7 @@
 
 #include <utility>
 
-#include "pack/morton.h"
+#include "core/morton.h"
 
 namespace trilace::lace {
 

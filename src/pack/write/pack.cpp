@@ -189,7 +189,7 @@ class Packer {
       if (!is_default) make_refinable(*plan.space);
       placed_spaces.push_back({plan.space.get(), plan.transforms});
     }
-    refine_spaces(placed_spaces, whole, input_.precision, options_, context_);
+    refine_spaces(placed_spaces, whole, input_.precision, options_, Contacts::all, context_);
   }
 
   Packed finish(Catalog catalog) {

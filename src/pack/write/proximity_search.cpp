@@ -4,7 +4,8 @@
 // Collision Detection for Deformable Models using Representative-Triangles", 2008.
 //
 // A triangle with very many overlaps is *crowded*. It is not rounded at all, so it needs no tests
-// of its own, and the time stays linear for any mesh.
+// of its own, and the time stays linear for any mesh. Where only visible contacts count, it is
+// rounded, and tested against only so many other crowded ones.
 
 #include "pack/write/proximity_search.h"
 
@@ -43,6 +44,18 @@ unsigned shared_corners(const std::uint32_t* own, const std::uint32_t* other) {
 unsigned opposite_edge(unsigned corners) {
   static constexpr std::array<std::uint8_t, 8> edges{0, 2, 4, 0, 1, 0, 0, 0};
   return edges[corners];
+}
+
+/// Whether their normals are within about 2 degrees. Surfaces that cross at a wider angle show a
+/// line, which rounding only shifts.
+bool face_alike(const Surface& surface, const std::uint32_t* one, const std::uint32_t* other) {
+  const auto normal_of = [&](const std::uint32_t* corners) {
+    return area_normal(surface.positions[corners[0]], surface.positions[corners[1]],
+                       surface.positions[corners[2]]);
+  };
+  const Vector a = normal_of(one);
+  const Vector b = normal_of(other);
+  return dot(a, b) * std::abs(dot(a, b)) > 0.999 * dot(a, a) * dot(b, b);
 }
 
 /// Triangles' boxes, in SIMD lanes.
@@ -117,7 +130,7 @@ class ProximitySearch::LeafQuery {
     });
     candidates_.transpose();
     for (const std::uint32_t triangle : triangles) {
-      if (job_.search.is_crowded(triangle)) continue;
+      if (job_.search.is_crowded(triangle) && surface_.parts.empty()) continue;
       const Aabb own = surface_.box_of(triangle);
       test(triangle,
            {found_.data(), has_all ? candidates_.overlapping(own, found_.data()) : walk(own)});
@@ -144,10 +157,11 @@ class ProximitySearch::LeafQuery {
     if (job_.targets != Targets::crowded) {
       search.overlaps_[triangle] += static_cast<std::uint16_t>(others.size());
       if (search.is_crowded(triangle)) {
-        search.limits_.keep_exact(own);
+        if (surface_.parts.empty()) search.limits_.keep_exact(own);
         return;
       }
     }
+    if (!surface_.parts.empty()) return test_visible(triangle, others);
     // When both triangles of a pair run a query, each tests the other's vertices, and only one
     // tests the edges.
     const bool is_mutual = job_.targets == Targets::own;
@@ -163,6 +177,41 @@ class ProximitySearch::LeafQuery {
       const std::uint32_t own_outcodes = TriangleSlabs(surface_, theirs).outcodes_of(surface_, own);
       if (tests_edges) test_edges(own, TriangleSlabs::edges_inside(own_outcodes), theirs, edges);
       if (!is_mutual) test_one_way(theirs, triangle, own_outcodes);
+    }
+  }
+
+  /// A picture shows only layers that change their order, and borders that leave what they touch.
+  void test_visible(std::uint32_t triangle, std::span<const std::uint32_t> others) {
+    const std::uint32_t* const own = surface_.list()[triangle];
+    const TriangleSlabs slabs(surface_, own);
+    for (const std::uint32_t other : others) {
+      const std::uint32_t* const theirs = surface_.list()[other];
+      const bool are_apart =
+          surface_.parts[own[0]].component != surface_.parts[theirs[0]].component;
+      const bool are_layers = are_apart && face_alike(surface_, own, theirs);
+      const std::uint32_t outcodes = slabs.outcodes_of(surface_, theirs);
+      test_visible_corners(theirs, TriangleSlabs::corners_inside(outcodes), own, are_layers);
+      if (!are_layers && job_.targets == Targets::own) continue;
+      const std::uint32_t own_outcodes = TriangleSlabs(surface_, theirs).outcodes_of(surface_, own);
+      if (job_.targets != Targets::own) {
+        test_visible_corners(own, TriangleSlabs::corners_inside(own_outcodes), theirs, are_layers);
+      }
+      if (are_layers) {
+        test_edges(own, TriangleSlabs::edges_inside(own_outcodes), theirs,
+                   TriangleSlabs::edges_inside(outcodes));
+      }
+    }
+  }
+
+  void test_visible_corners(const std::uint32_t* triangle, unsigned corners,
+                            const std::uint32_t* other, bool are_layers) {
+    for (corners &= ~shared_corners(triangle, other); corners != 0; corners &= corners - 1) {
+      const std::uint32_t vertex = triangle[std::countr_zero(corners)];
+      if (are_layers) {
+        job_.search.limits_.keep_apart(surface_, vertex, other);
+      } else if (surface_.parts[vertex].is_on_border) {
+        job_.search.limits_.keep_touching(surface_, vertex, other);
+      }
     }
   }
 

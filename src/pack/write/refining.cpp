@@ -42,13 +42,14 @@ class WorldSurface {
         positions_(context),
         points_(context),
         finest_exponents_(context),
-        indices_(context) {}
+        indices_(context),
+        parts_(context) {}
 
   /// For a world of one space without instances, whose arrays need no copy.
   Surface of_one(const Space& space) {
     add_points(space, space.positions, 1);
     if (space.ranges.size() > 1) add_finest_exponents(space, true);
-    return {space.positions, points_, space.indices, finest_exponents_};
+    return {space.positions, points_, space.indices, finest_exponents_, parts_};
   }
 
   void add(const Space& space, const Transform& transform, bool is_instance) {
@@ -60,7 +61,28 @@ class WorldSurface {
     add_finest_exponents(space, !is_instance);
   }
 
-  Surface of_all() const { return {positions_, points_, indices_, finest_exponents_}; }
+  Surface of_all() const { return {positions_, points_, indices_, finest_exponents_, parts_}; }
+
+  /// For each placement, in the order of `add`.
+  void add_parts(const PlacedSpace& placed, const Context& context) {
+    const Space& space = *placed.space;
+    const TriangleList list = space.list();
+    const Scratch<Corner> twins = find_twins(list, CornerLists(list, context), context);
+    Scratch<std::uint8_t> is_on_border(list.vertex_count, 0, context);
+    for (std::uint32_t t = 0; t < list.size(); ++t) {
+      for (std::uint32_t k = 0; k < 3; ++k) {
+        if (twins[corner_of(t, k)] == no_corner)
+          is_on_border[list[t][k]] = is_on_border[list[t][next_side(k)]] = 1;
+      }
+    }
+    for (std::size_t i = 0; i < std::max<std::size_t>(placed.instances.size(), 1); ++i) {
+      const auto first = static_cast<std::uint32_t>(parts_.size());
+      for (std::size_t vertex = 0; vertex < list.vertex_count; ++vertex) {
+        parts_.push_back(
+            {first + space.component_of[vertex], placed.meshes[vertex], is_on_border[vertex] != 0});
+      }
+    }
+  }
 
  private:
   void add_finest_exponents(const Space& space, bool is_on_world_grid) {
@@ -90,6 +112,7 @@ class WorldSurface {
   Scratch<Float4> points_;
   Scratch<std::int16_t> finest_exponents_;
   Scratch<std::uint32_t> indices_;
+  Scratch<SurfacePart> parts_;
 };
 
 /// Takes the limits of one placement, whose vertices start at `first`, into the space's own axes.
@@ -126,9 +149,12 @@ std::span<const Transform> placements_of(const PlacedSpace& placed) {
 }
 
 void search(std::span<const PlacedSpace> spaces, std::span<const Box> obstacles, const Box& world,
-            const Context& context) {
+            Contacts contacts, const Context& context) {
   const UnitFrame frame(world);
   WorldSurface all(frame, context);
+  for (const PlacedSpace& placed : spaces) {
+    if (contacts == Contacts::visible) all.add_parts(placed, context);
+  }
   Surface surface;
   if (spaces.size() == 1 && spaces[0].instances.empty()) {
     surface = all.of_one(*spaces[0].space);
@@ -154,7 +180,7 @@ void search(std::span<const PlacedSpace> spaces, std::span<const Box> obstacles,
 }  // namespace
 
 void refine_spaces(std::span<const PlacedSpace> spaces, const Box& world, Precision precision,
-                   const PackOptions& options, const Context& context) {
+                   const PackOptions& options, Contacts contacts, const Context& context) {
   const auto is_exact = [](const PlacedSpace& placed) {
     return std::ranges::all_of(placed.space->components, &Space::Component::is_exact);
   };
@@ -174,7 +200,7 @@ void refine_spaces(std::span<const PlacedSpace> spaces, const Box& world, Precis
     for (const Transform& transform : spaces[i].instances)
       obstacles.push_back(placed(bounds, transform));
   }
-  search(searched, obstacles, world, context);
+  search(searched, obstacles, world, contacts, context);
   for (const PlacedSpace& placed : spaces) settle_refinements(*placed.space, precision);
 }
 

@@ -42,14 +42,22 @@ Vector axis_weights_across(const Vector& line) {
 /// numbering of the vertices, so a mesh that is seen in buckets gets the same limits.
 class StepLimits::Pair {
  public:
-  Pair(StepLimits& limits, const Surface& surface, std::uint32_t one, std::uint32_t other)
+  Pair(StepLimits& limits, const Surface& surface, std::uint32_t one, std::uint32_t other,
+       double steps_of_reach = steps_of_margin)
       : limits_(limits), surface_(surface) {
-    const double reach = steps_of_margin * (step_of(one) + step_of(other));
+    const double reach = steps_of_reach * (step_of(one) + step_of(other));
     reach_squared_ = reach * reach;
     if (surface.finest_exponents.empty()) return;
     const auto [finer, coarser] =
         std::minmax(surface.finest_exponents[one], surface.finest_exponents[other]);
     if (finer != finest_step) shared_exponent_ = coarser;
+  }
+
+  /// No step is to be finer than this one, in the frame's units.
+  void keep_above(double step) {
+    if (step <= 0) return;
+    shared_exponent_ = static_cast<std::int16_t>(
+        std::max<int>(shared_exponent_, exponent_under(step / limits_.scale_) + 1));
   }
 
   void vertex_and_triangle(std::uint32_t vertex, const std::uint32_t* corners) const {
@@ -169,6 +177,23 @@ void StepLimits::lower(std::uint32_t vertex, std::size_t axis, std::int16_t expo
 void StepLimits::keep_apart(const Surface& surface, std::uint32_t vertex,
                             const std::uint32_t* triangle) {
   Pair(*this, surface, vertex, triangle[0]).vertex_and_triangle(vertex, triangle);
+}
+
+void StepLimits::keep_touching(const Surface& surface, std::uint32_t vertex,
+                               const std::uint32_t* triangle) {
+  // Well above the noise of floats, on the coarsest grid.
+  constexpr double steps_of_reach = 1.0 / 128;
+  Pair pair(*this, surface, vertex, triangle[0], steps_of_reach);
+  // CAD meshes are full of T-junctions. Closing those to the last bit would double their size.
+  const SurfacePart& own = surface.parts[vertex];
+  const auto is_in_own_mesh = [&](std::uint32_t corner) {
+    return surface.parts[corner].mesh == own.mesh;
+  };
+  if (own.mesh != no_id && own.component == surface.parts[triangle[0]].component &&
+      std::all_of(triangle, triangle + 3, is_in_own_mesh)) {
+    pair.keep_above(surface.points[vertex][3] / 64);
+  }
+  pair.vertex_and_triangle(vertex, triangle);
 }
 
 void StepLimits::keep_apart(const Surface& surface, Edge one, Edge other) {

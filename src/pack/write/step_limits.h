@@ -36,6 +36,16 @@ inline constexpr float steps_of_margin = 2;
 /// Around a point of a `UnitFrame`, with room for the rounding of floats.
 inline float margin_of(Float4 point) { return (steps_of_margin * point[3]) + 0x1p-23F; }
 
+/// Where a vertex is in a surface.
+struct SurfacePart {
+  /// Of one placement.
+  std::uint32_t component = 0;
+  /// `no_id` where meshes share it.
+  std::uint32_t mesh = 0;
+  /// It ends an edge that has a triangle on only one side.
+  bool is_on_border = false;
+};
+
 /// Triangles in the world, joined through their vertices. Those that are joined have one step.
 struct Surface {
   std::span<const Position> positions;
@@ -45,6 +55,9 @@ struct Surface {
   /// For each vertex, the finest exponent that its shape's grid has, or `finest_step` if that grid
   /// is not the world's. Empty where all have the same.
   std::span<const std::int16_t> finest_exponents = {};
+
+  /// For each vertex, or empty if every contact counts. Otherwise only those do that can be seen.
+  std::span<const SurfacePart> parts = {};
 
   TriangleList list() const { return {indices, positions.size()}; }
 
@@ -69,6 +82,8 @@ class StepLimits {
 
   /// The vertex is no corner of the triangle.
   void keep_apart(const Surface& surface, std::uint32_t vertex, const std::uint32_t* triangle);
+  /// The same, but only if the vertex lies on the triangle.
+  void keep_touching(const Surface& surface, std::uint32_t vertex, const std::uint32_t* triangle);
   /// Does nothing if the two share a vertex.
   void keep_apart(const Surface& surface, Edge one, Edge other);
   /// Keeps each corner from the opposite edge.

@@ -2,7 +2,7 @@
 # come from this machine, and the rest is compiled from the sources in TRILACE_SOURCES. Their own
 # builds would take minutes to probe Emscripten, and to compile encoders that nothing here calls.
 
-set(TRILACE_SOURCES "" CACHE PATH "Holds the folders zlib, libpng1.6, libjpeg-turbo, meshoptimizer and draco")
+set(TRILACE_SOURCES "" CACHE PATH "Holds the folders zlib, libpng1.6, libjpeg-turbo and draco")
 set(headers ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${headers}/draco)
 include_directories(SYSTEM ${headers})
@@ -64,9 +64,6 @@ block()
     configure_file(${TRILACE_SOURCES}/libjpeg-turbo/${name}.in ${headers}/${name})
   endforeach()
 endblock()
-
-set(TRILACE_MESHOPT ON)
-provide_sources(meshoptimizer meshoptimizer/src "indexcodec|vertexcodec|vertexfilter" test)
 
 set(TRILACE_DRACO ON)
 provide_sources(draco draco/src "draco/(attributes|compression|core|mesh|metadata|point_cloud)/.+"

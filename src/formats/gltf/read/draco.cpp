@@ -15,6 +15,16 @@
 namespace trilace::io::gltf {
 namespace {
 
+std::vector<bool> draco_primitives_of(const Json& root) {
+  std::vector<bool> is_draco;
+  for (const Json& mesh : root["meshes"].items()) {
+    for (const Json& primitive : mesh["primitives"].items()) {
+      is_draco.push_back(static_cast<bool>(primitive["extensions"][draco_extension]));
+    }
+  }
+  return is_draco;
+}
+
 bool has_fallback(const Json& root, const Json& primitive) {
   const auto has_data = [&](const Json& accessor) {
     return !accessor || accessor.item_in(root["accessors"])["bufferView"];
@@ -46,7 +56,7 @@ void decode(Model& model, Json& primitive, std::map<std::size_t, std::size_t>& o
             Budget& budget) {
   const Json& extension = primitive["extensions"][draco_extension];
   const std::size_t view = extension["bufferView"].whole();
-  const DecodedDraco decoded = decode_draco(model.views[view].data.bytes);
+  const DecodedDraco decoded = io::decode_draco(model.views[view].data.bytes);
   if (!decoded.mesh) throw_error(extension, decoded.failure.message, decoded.failure.kind);
   const draco::Mesh& mesh = *decoded.mesh;
   if (mesh.num_faces() == 0) throw_error(extension, "the compressed data has no triangles");
@@ -83,7 +93,13 @@ void decode(Model&, Json& primitive, std::map<std::size_t, std::size_t>&, Budget
 
 }  // namespace
 
-bool remove_draco(Model& model, Budget& budget) {
+void decode_draco(Asset& asset) {
+  Model& model = asset.model;
+  if (std::ranges::count(draco_primitives_of(model.root), true) == 0) {
+    unlist_extension(model.root, draco_extension);
+    return;
+  }
+  asset.with_draco = model;
   std::vector<Json*> primitives;
   for (std::size_t i = 0; i < model.root["meshes"].size(); ++i) {
     Json& mesh = model.root.edit("meshes", i);
@@ -97,12 +113,31 @@ bool remove_draco(Model& model, Budget& budget) {
   for (Json* const primitive : primitives) {
     const Json& view = (*primitive)["extensions"][draco_extension].need("bufferView");
     spent_views.push_back(view.index_in(model.root["bufferViews"]));
-    if (!has_fallback(model.root, *primitive)) decode(model, *primitive, owners, budget);
+    if (!has_fallback(model.root, *primitive)) decode(model, *primitive, owners, asset.budget);
     remove_extension(*primitive, draco_extension);
   }
   for (const std::size_t view : spent_views) model.empty_view(view);
   unlist_extension(model.root, draco_extension);
-  return !primitives.empty();
+}
+
+std::vector<bool> find_draco_primitives(const Asset& asset) {
+  return asset.with_draco ? draco_primitives_of(asset.with_draco->root)
+                          : std::vector<bool>(asset.primitives.size());
+}
+
+void keep_draco_in_order(const Asset& asset, Scene& scene) {
+  if (!asset.with_draco) return;
+  const std::vector<bool> is_draco = find_draco_primitives(asset);
+  for (Mesh& mesh : scene.meshes) {
+    const auto has_draco = [&](const Part& part) {
+      return part.primitive < is_draco.size() && is_draco[part.primitive];
+    };
+    if (std::ranges::none_of(mesh.parts, has_draco)) continue;
+    mesh.keeps_vertices = true;
+    for (Part& part : mesh.parts) part.keeps_order = true;
+  }
+  scene.kept_in_order.push_back(
+      fmt::format("{} primitives (Draco sets their order)", std::ranges::count(is_draco, true)));
 }
 
 }  // namespace trilace::io::gltf

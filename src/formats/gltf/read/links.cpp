@@ -4,7 +4,7 @@
 
 #include "formats/common/linked_files.h"
 #include "formats/gltf/container.h"
-#include "formats/gltf/read/meshopt.h"
+#include "formats/gltf/meshopt.h"
 #include "formats/gltf/uri.h"
 
 namespace trilace::io::gltf {

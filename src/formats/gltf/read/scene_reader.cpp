@@ -3,73 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "formats/formats.h"
-#include "formats/gltf/accessors.h"
 #include "formats/gltf/extensions.h"
 #include "formats/gltf/images.h"
+#include "formats/gltf/read/clips.h"
 #include "formats/gltf/read/material_reader.h"
 #include "formats/gltf/read/nodes.h"
 #include "formats/gltf/read/vertex_sets.h"
+#include "formats/gltf/stated_error.h"
 #include "formats/scene_source.h"
 
 namespace trilace::io {
 namespace gltf {
 namespace {
 
-class ClipReader {
- public:
-  ClipReader(const Asset& asset, Budget& budget) : asset_(asset), budget_(budget) {}
-
-  Clip read(const Json& json) {
-    Clip clip{std::string(json["name"].text())};
-    for (const Json& channel : json["channels"].items()) {
-      const Json& sampler = channel.need("sampler").item_in(json["samplers"]);
-      const Json& target = channel["target"];
-      const Json& pointer = target["extensions"]["KHR_animation_pointer"]["pointer"];
-      const std::size_t node =
-          target["node"] ? target["node"].index_in(asset_.model.root["nodes"]) : no_id;
-      clip.tracks.push_back(
-          {static_cast<std::uint32_t>(node),
-           std::string((pointer ? pointer : target["path"]).text()),
-           std::string(sampler["interpolation"] ? sampler["interpolation"].text() : "LINEAR"),
-           numbers_of(sampler.need("input")), numbers_of(sampler.need("output"))});
-    }
-    return clip;
-  }
-
- private:
-  std::shared_ptr<const std::vector<float>> numbers_of(const Json& reference) {
-    const std::size_t id = asset_.first_aliases[reference.index_in(asset_.model.root["accessors"])];
-    auto& known = numbers_[id];
-    if (known) return known;
-    const Elements elements = read_elements(asset_.model, asset_.accessor(id), budget_);
-    std::vector<float> numbers(elements.count() * elements.shape.components);
-    with_scalar_type(elements.shape.type, [&]<class T>(T) {
-      for (std::size_t i = 0; i < numbers.size(); ++i) {
-        numbers[i] = static_cast<float>(
-            decode_scalar(load<T>(&elements.bytes[i * sizeof(T)]), elements.shape.normalized));
-      }
-    });
-    return known = std::make_shared<const std::vector<float>>(std::move(numbers));
-  }
-
-  const Asset& asset_;
-  Budget& budget_;
-  /// By accessor.
-  std::map<std::size_t, std::shared_ptr<const std::vector<float>>> numbers_;
-};
-
-/// A flaw in an animation leaves the triangles beyond doubt.
 void read_clips(const Asset& asset, Budget& budget, Scene& scene) {
   ClipReader reader(asset, budget);
   std::size_t damaged = 0;
   for (const Json& json : asset.model.root["animations"].items()) {
-    try {
-      scene.clips.push_back(reader.read(json));
-    } catch (const ParseError& failure) {
-      if (failure.error.kind == ErrorKind::too_large) throw;
+    if (std::optional<Clip> clip = reader.read(json)) {
+      scene.clips.push_back(*std::move(clip));
+    } else {
       ++damaged;
     }
   }
@@ -108,6 +63,7 @@ Result<Scene> read_document(Source& source, const AssetLoader& loader) {
     read_nodes(asset, budget, scene);
     read_vertex_sets(*document, read_materials(asset, source), budget, scene);
     read_clips(asset, budget, scene);
+    scene.quantization_error = quantization_error_of(asset, scene);
     std::ranges::for_each(document->files, drop_pages);
     note_uninterpreted(asset, scene);
     if (const Json* const name = asset.unknown_requirement) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "core/sorting.h"
 #include "core/union_find.h"
@@ -19,10 +20,15 @@ namespace {
 
 /// The primitives of each set, those without triangles too.
 std::vector<std::vector<std::size_t>> group_by_shared_vertices(const Asset& asset) {
-  std::vector<std::size_t> parents = asset.first_aliases;
+  std::vector<std::size_t> parents(asset.first_aliases.size());
+  std::iota(parents.begin(), parents.end(), 0);
   for (const Primitive& primitive : asset.primitives) {
     for (const Attribute& attribute : primitive.attributes) {
       unite(parents, primitive.attributes[0].accessor, attribute.accessor);
+    }
+    // Other attributes may be aliases only because they happen to be equal.
+    if (const Attribute* const positions = primitive.find("POSITION")) {
+      unite(parents, positions->accessor, asset.first_aliases[positions->accessor]);
     }
   }
   std::vector<std::size_t> places(parents.size(), SIZE_MAX);

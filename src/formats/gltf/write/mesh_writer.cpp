@@ -14,6 +14,7 @@
 #include "formats/gltf/container.h"
 #include "formats/gltf/read/origins.h"
 #include "formats/gltf/write/building.h"
+#include "formats/gltf/write/finishing.h"
 #include "formats/gltf/write/material_writer.h"
 #include "formats/gltf/write/stored_values.h"
 #include "os/text.h"
@@ -152,13 +153,10 @@ bool shears(const Transform& transform) {
 }
 
 void set_transform(Json& node, const Transform& transform) {
-  const auto& [x, y, z] = transform.axes;
-  const Vector& o = transform.origin;
   if (transform.axes != Transform::unit_axes) {
-    node.edit("matrix") = Json::array_of(std::array{x[0], x[1], x[2], 0.0, y[0], y[1], y[2], 0.0,
-                                                    z[0], z[1], z[2], 0.0, o[0], o[1], o[2], 1.0});
-  } else if (o != Vector{}) {
-    node.edit("translation") = Json::array_of(o);
+    node.edit("matrix") = Json::array_of(matrix_of(transform));
+  } else if (transform.origin != Vector{}) {
+    node.edit("translation") = Json::array_of(transform.origin);
   }
 }
 
@@ -194,6 +192,7 @@ class DocumentBuilder {
       for (const std::uint32_t id : scene_.roots[0]) add_root(node_of(scene_.nodes[id]));
     }
     note_rounding({.distance = rounding_}, output_);
+    finish_model(model_, nullptr, output_);
     write_container(model_, path_, output_);
   }
 

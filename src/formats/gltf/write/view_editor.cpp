@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "formats/gltf/read/meshopt.h"
+#include "formats/gltf/meshopt.h"
 
 namespace trilace::io::gltf {
 
@@ -40,14 +40,8 @@ void ViewEditor::add_piece(const NewData& data, Role role, const AccessorType& s
 // For an accessor whose base is all zeros.
 void ViewEditor::replace_sparse(const NewData& data, const SparseElements& sparse) {
   const std::vector<std::uint32_t>& rows = sparse.indices;
-  Elements values = sparse.values;
-  const std::size_t size = values.bytes.size();
   Json& accessor = edited_.root.edit("accessors", data.accessor);
-  // The zeros count towards the bounds.
-  if (rows.size() < sparse.count) values.bytes.resize(size + data.shape.size());
-  describe(accessor, data.shape, values.bytes);
-  values.bytes.resize(size);
-  accessor.edit("count") = sparse.count;
+  describe(accessor, sparse);
   if (rows.empty()) {
     accessor.erase("sparse");
     return;
@@ -57,17 +51,20 @@ void ViewEditor::replace_sparse(const NewData& data, const SparseElements& spars
   holder.edit("componentType") = component_type_of(indices.shape.type);
   accessor.edit("sparse").edit("count") = rows.size();
   add_piece(data, Role::sparse_indices, indices.shape, hold(std::move(indices.bytes)));
-  add_piece(data, Role::sparse_values, data.shape, hold(std::move(values.bytes)));
+  add_piece(data, Role::sparse_values, data.shape, hold(sparse.values.bytes));
+}
+
+void ViewEditor::vacate(std::size_t accessor) {
+  is_replaced_[accessor] = true;
+  for (const Role role : all_roles) {
+    const auto run = locate(original_, original_.root["accessors"].items()[accessor], role);
+    if (run) is_view_changed_[run->view] = true;
+  }
 }
 
 void ViewEditor::replace(const NewData& data) {
   const Json& old = original_.root["accessors"].items()[data.like];
-  if (data.accessor == data.like) {
-    is_replaced_[data.like] = true;
-    for (const Role role : all_roles) {
-      if (const auto run = locate(original_, old, role)) is_view_changed_[run->view] = true;
-    }
-  }
+  if (data.accessor == data.like) vacate(data.like);
   const std::optional<Run> dense = locate(original_, old, Role::dense);
   const bool is_vertices = data.target == vertex_target;
   if (!dense && is_vertices) {
@@ -170,9 +167,7 @@ void ViewEditor::finish(Budget& budget) {
     }
     View& target = edited_.views[view];
     target.data = lay_out({start, end});
-    if (!target.compressed.bytes.empty()) {
-      encode_meshopt(edited_.root.edit("bufferViews", view), target);
-    }
+    remove_meshopt(edited_.root.edit("bufferViews", view), target);
   }
 }
 

@@ -32,6 +32,8 @@ class ViewEditor {
   };
 
   void replace(const NewData& data);
+  /// Drops all of an accessor's data. The caller points it elsewhere after `finish`.
+  void vacate(std::size_t accessor);
   /// Keeps the bytes for as long as the editor or the edited model.
   std::span<const std::byte> hold(std::vector<std::byte> bytes);
   void finish(Budget& budget);

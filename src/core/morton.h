@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-namespace trilace::lace {
+namespace trilace {
 
 /// Each number with two zeros before each of its bits. Three of these, shifted by 0, 1 and 2, make
 /// a Morton code.
@@ -13,4 +13,4 @@ inline constexpr std::array<std::uint32_t, 2048> morton_spread = [] {
   return table;
 }();
 
-}  // namespace trilace::lace
+}  // namespace trilace
