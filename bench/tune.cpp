@@ -358,7 +358,7 @@ void tune_table(const Run& run) {
       {"codec_bytes", {codec_plan({.weighs_misses = false}, false), {.bytes = 1}}},
       {"codec_repeated_parts", {codec_plan({.weighs_misses = false}, true), {.bytes = 1}}},
       {"codec_bytes_and_misses",
-       {codec_plan({}, false), {.fifo = 0.35, .nvidia = 0.3, .amd = 0.15, .bytes = 0.2}}},
+       {codec_plan({}, false), {.fifo = 0.4, .nvidia = 0.35, .amd = 0.17, .bytes = 0.08}}},
       {"beam_fifo", {beam(fifo), {.fifo = 1}}},
       {"beam_fifo_best", {beam(fifo, Effort::best), {.fifo = 1}}},
       {"beam_strips", {strip_beam_plan({}), {.index_share = 0.4}}},

@@ -23,7 +23,7 @@ class ArrayOwners {
       : scene_(scene), by_primitive_(scene.primitives.size(), no_id) {
     for (std::uint32_t id = 0; id < scene.prototypes.size(); ++id) {
       const Prototype& prototype = scene.prototypes[id];
-      std::fill_n(by_primitive_.begin() + prototype.first_primitive, prototype.primitive_count, id);
+      std::fill_n(by_primitive_.data() + prototype.first_primitive, prototype.primitive_count, id);
     }
   }
 

@@ -8,6 +8,8 @@
 #include "order/arguments.h"
 #include "order/codec/codec_beam.h"
 #include "order/codec/repeated_parts.h"
+#include "order/codec/size_estimate.h"
+#include "order/order_cost.h"
 #include "order/partitions.h"
 #include "order/plans.h"
 #include "order/redundant_triangles.h"
@@ -30,6 +32,75 @@ Result<void> check_values(const TriangleList& list, std::span<const float> value
     }
   }
   return {};
+}
+
+/// Cuts `copy`, which holds the list, into runs. Gives none if those would share many vertices.
+Scratch<Partition> cut_as_given(const TriangleList& list, std::span<std::uint32_t> copy,
+                                const Context& context) {
+  const std::size_t count = (list.size() + most_codec_triangles - 1) / most_codec_triangles;
+  Scratch<Partition> runs(context);
+  Scratch<std::uint32_t> last_run(count > 1 ? list.vertex_count : 0, 0, context);
+  std::uint64_t uses = 0;
+  for (std::uint32_t run = 1; run <= count; ++run) {
+    runs.push_back(slice_of(copy, run - 1, count));
+    if (count == 1) break;
+    for (const std::uint32_t vertex : runs.back())
+      uses += std::exchange(last_run[vertex], run) != run ? 1U : 0U;
+  }
+  if (uses > list.vertex_count + (list.vertex_count / 16)) runs.clear();
+  return runs;
+}
+
+/// Keeps the best of the orders that it is shown.
+class Contest {
+ public:
+  Contest(const TriangleList& given, const VertexValues& values, bool weighs_misses,
+          std::span<std::uint32_t> best, const Context& context)
+      : vertex_count_(given.vertex_count),
+        values_(values),
+        weighs_misses_(weighs_misses),
+        best_(best),
+        context_(context) {}
+
+  void enter(std::span<const std::uint32_t> ordered) {
+    const TriangleList list{ordered, vertex_count_};
+    const double bits = static_cast<double>(estimate_coded_bits(list, values_, context_));
+    double cost = bits;
+    if (weighs_misses_) {
+      // A percent of the misses counts for as much as four of the bytes.
+      const auto misses = static_cast<double>(order_cost(list, CacheTarget::gpu(), context_));
+      cost *= misses * misses * misses * misses;
+    }
+    if (cost >= least_cost_) return;
+    least_cost_ = cost;
+    std::ranges::copy(ordered, best_.begin());
+  }
+
+ private:
+  std::size_t vertex_count_;
+  const VertexValues& values_;
+  bool weighs_misses_;
+  std::span<std::uint32_t> best_;
+  const Context& context_;
+  double least_cost_ = HUGE_VAL;
+};
+
+/// The beam does best on most meshes. On a regular grid, any order that is as regular can beat it.
+void order_partition(const TriangleList& list, const VertexValues& values,
+                     const CompressionOrderOptions& options, std::span<std::uint32_t> best,
+                     const Context& context) {
+  const Context silent{context.executor, context.memory};
+  const bool repeats = !options.weighs_misses && has_many_repeated_parts(list, context);
+  // A cancelled search writes nothing.
+  Scratch<std::uint32_t> ordered(list.indices.begin(), list.indices.end(), context);
+  Contest contest(list, values, options.weighs_misses, best, context);
+  search_codec_beam(list, values, codec_plan(options, repeats), ordered, context);
+  contest.enter(ordered);
+  contest.enter(list.indices);
+  if (options.weighs_misses) {
+    walk_fans(list, list_fan_plan(CacheTarget::gpu()), ordered, silent);
+    contest.enter(ordered);
+  }
 }
 
 /// Puts each redundant triangle where the last of its vertices has just come in, since it then
@@ -76,20 +147,17 @@ Result<void> order_for_compression(IndexSpan indices, std::span<const float> val
   Scratch<std::uint32_t> storage(context);
   const TriangleList proper = without(given, degenerates, storage);
   Scratch<std::uint32_t> ordered(proper.indices.begin(), proper.indices.end(), context);
-  Scratch<Partition> partitions(ordered.empty() ? 0 : 1, Partition(ordered), context);
-  if (proper.size() > most_codec_triangles) {
+  Scratch<Partition> partitions = cut_as_given(proper, ordered, context);
+  if (partitions.empty() && !ordered.empty()) {
     partitions = cut_into_partitions(proper, ordered, context, most_codec_triangles);
   }
   context.for_each(partitions.size(), [&](std::size_t i) {
     if (!context.advance(0)) return;
     const LocalList own({partitions[i], given.vertex_count}, context);
-    const VertexValues own_values(own.list().vertex_count, components, context, [&](std::uint32_t id) {
-      return &values[local.global_id(own.global_id(id)) * components];
-    });
-    const bool repeats = !options.weighs_misses && has_many_repeated_parts(own.list(), context);
-    // A cancelled search writes nothing, and must still leave local indices behind.
-    std::ranges::copy(own.list().indices, partitions[i].begin());
-    search_codec_beam(own.list(), own_values, codec_plan(options, repeats), partitions[i], context);
+    const VertexValues own_values(
+        own.list().vertex_count, components, context,
+        [&](std::uint32_t id) { return &values[local.global_id(own.global_id(id)) * components]; });
+    order_partition(own.list(), own_values, options, partitions[i], context);
     own.to_global(partitions[i], partitions[i]);
   });
   context.advance(degenerates.size());

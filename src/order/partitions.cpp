@@ -55,19 +55,18 @@ void order_from_far_end(const TriangleList& list, std::span<std::uint32_t> order
         [&](std::uint32_t triangle) { out = std::copy_n(list[triangle], 3, out); });
 }
 
-/// Slice number `slice` of `count` equal ones.
+std::size_t divide_up(std::size_t dividend, std::size_t divisor) {
+  return (dividend + divisor - 1) / divisor;
+}
+
+}  // namespace
+
 Partition slice_of(Partition whole, std::size_t slice, std::size_t count) {
   const std::uint64_t triangles = whole.size() / 3;
   const auto begin = static_cast<std::size_t>(triangles * slice / count);
   const auto end = static_cast<std::size_t>(triangles * (slice + 1) / count);
   return whole.subspan(3 * begin, 3 * (end - begin));
 }
-
-std::size_t divide_up(std::size_t dividend, std::size_t divisor) {
-  return (dividend + divisor - 1) / divisor;
-}
-
-}  // namespace
 
 Scratch<Partition> cut_into_partitions(const TriangleList& list, std::span<std::uint32_t> ordered,
                                        const Context& context, std::size_t most_triangles) {

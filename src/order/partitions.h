@@ -11,6 +11,9 @@ using Partition = std::span<std::uint32_t>;
 /// Smaller partitions would be searched no faster, and each cut costs some misses and strips.
 inline constexpr std::size_t most_partition_triangles = 65536;
 
+/// Slice number `slice` of `count` equal ones.
+Partition slice_of(Partition whole, std::size_t slice, std::size_t count);
+
 /// Writes a list to `ordered` as compact partitions, which can be searched side by side in bounded
 /// memory. Within a partition, triangles spread outward from one end. The cuts depend on the mesh
 /// alone.

@@ -71,7 +71,7 @@ CodecPlan codec_plan(const CompressionOrderOptions& options, bool is_for_repeate
       .weights = is_for_repeated_parts ? tuned::codec_repeated_parts : tuned::codec_bytes};
   if (!options.weighs_misses) return plan;
   // Misses are scored exactly and bytes only roughly, so only here does a wider margin pay.
-  if (options.effort == Effort::best) plan.margin = 400;
+  plan.margin = options.effort == Effort::best ? 400 : 200;
   plan.neighbors = std::min(plan.neighbors, 2U);
   plan.follows_batches = true;
   plan.weights = tuned::codec_bytes_and_misses;

@@ -71,7 +71,9 @@ Float4 with_sign(Float4 size, Float4 sign) {
   return std::bit_cast<Float4>(std::bit_cast<Int4>(size) | (std::bit_cast<Int4>(sign) & INT32_MIN));
 }
 
-Int4 nearest(Float4 x) { return convert<Int4>(x + with_sign(Float4{} + 0.5F, x)); }
+/// Only in its low 16 bits, where this sum leaves it. Halves go to even, as the specification's
+/// margin of one unit allows.
+Int4 nearest(Float4 x) { return std::bit_cast<Int4>(x + 0x1.8p23F); }
 
 template <int bits>
 Components decode_octahedral(const Components& code) {

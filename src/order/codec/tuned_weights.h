@@ -1,4 +1,4 @@
-// Made by bench/tune.cpp; docs/design.md says how.
+// Found by bench/tune.cpp, which prints a table in this form.
 
 #pragma once
 
@@ -35,31 +35,31 @@ inline constexpr CodecWeights codec_bytes{
 };
 
 inline constexpr CodecWeights codec_bytes_and_misses{
-    .delta = 8,
+    .delta = 1,
     .bend = 5,
-    .second_bend = 0,
+    .second_bend = -1,
     .least_edge = 0,
-    .mean_edge = 11,
-    .new_vertex = -27,
-    .edge = {-43, -44, -5, -6, 54, 75},
-    .recent = {29, -19},
-    .adjacent = {134, 69},
-    .near = {130, 155},
-    .far = {143, 77},
-    .apart = {74, 4},
-    .repeat = {5, 15, -5},
-    .predicted = {-7, -5},
-    .in_turn = -68,
-    .open_sides = {9, 39, 15, 24},
-    .open = {{{27, 69, 85, 117, 118, 130},
-              {15, 99, 134, 158, 160, 145},
-              {29, 111, 134, 168, 176, 194},
-              {63, 124, 146, 189, 202, 191},
-              {103, 146, 150, 185, 197, 209},
-              {150, 163, 140, 182, 181, 195}}},
-    .batch_carry = 71,
-    .batch_open = {-2, 27, 31, 33, 48},
-    .batch_fill = {51, 4, -15, -50, -31},
+    .mean_edge = 5,
+    .new_vertex = -18,
+    .edge = {-38, -41, -9, -4, 55, 69},
+    .recent = {27, -28},
+    .adjacent = {142, 62},
+    .near = {135, 157},
+    .far = {143, 89},
+    .apart = {86, 3},
+    .repeat = {18, 11, -4},
+    .predicted = {-4, -4},
+    .in_turn = -121,
+    .open_sides = {9, 32, 31, 28},
+    .open = {{{29, 59, 73, 100, 103, 121},
+              {11, 90, 110, 140, 141, 130},
+              {13, 93, 112, 156, 154, 177},
+              {51, 118, 144, 181, 200, 192},
+              {93, 142, 143, 180, 196, 208},
+              {154, 167, 148, 186, 185, 200}}},
+    .batch_carry = 78,
+    .batch_open = {0, 26, 31, 34, 41},
+    .batch_fill = {73, 18, -25, -60, -17},
 };
 
 inline constexpr CodecWeights codec_repeated_parts{

@@ -46,7 +46,7 @@ class VertexValues {
     return {sum_of(totals[0]), sum_of(totals[1]), sum_of(totals[2])};
   }
 
- private:
+  std::size_t row_size() const { return row_size_; }
   const Float4* row(std::uint32_t vertex) const { return &rows_[vertex * row_size_]; }
 
   /// A float's bits are its logarithm, near enough, and the same on every machine.
@@ -60,6 +60,7 @@ class VertexValues {
     return x[0] + x[1];
   }
 
+ private:
   std::size_t row_size_;
   Scratch<Float4> rows_;
 };

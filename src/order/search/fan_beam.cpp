@@ -133,8 +133,8 @@ class FanBeam {
   }
 
   static bool is_in_last_triangle(const FanCache& cache, std::uint32_t vertex) {
-    return (vertex == cache.last_center) | (vertex == cache.last_ring[0]) |
-           (vertex == cache.last_ring[1]);
+    return vertex == cache.last_center || vertex == cache.last_ring[0] ||
+           vertex == cache.last_ring[1];
   }
 
   /// Starts from the end that is uncached, or else will leave the cache first.
@@ -147,7 +147,7 @@ class FanBeam {
       return std::max(end.loaded_at, state.cache.clock - plan_.cache_size - 1);
     };
     const auto goes_on = [&](bool at_back) {
-      return is_in_last_triangle(state.cache, center) &
+      return is_in_last_triangle(state.cache, center) &&
              is_in_last_triangle(state.cache, ring_vertex(triangles.peek(at_back), at_back));
     };
     bool backward = loaded_at(true) < loaded_at(false);
