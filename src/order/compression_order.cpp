@@ -64,10 +64,11 @@ class Contest {
 
   void enter(std::span<const std::uint32_t> ordered) {
     const TriangleList list{ordered, vertex_count_};
-    const double bits = static_cast<double>(estimate_coded_bits(list, values_, context_));
-    double cost = bits;
+    auto cost = static_cast<double>(estimate_coded_bits(list, values_, context_));
     if (weighs_misses_) {
-      // A percent of the misses counts for as much as four of the bytes.
+      // A percent of the misses counts for as much as four of the bytes. The constant keeps the
+      // rows of a flat grid, which gzip to nearly nothing, from winning at any cost in misses.
+      cost += 4.0 * list.size();
       const auto misses = static_cast<double>(order_cost(list, CacheTarget::gpu(), context_));
       cost *= misses * misses * misses * misses;
     }

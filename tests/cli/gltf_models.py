@@ -15,7 +15,9 @@ def numbered(file, points, indices, **attributes):
     attributes["_ID"] = [(i,) for i in range(len(points))]
     for name, rows in attributes.items():
         code = "H" if name == "JOINTS_0" else "f"
-        primitive["attributes"][name] = file.accessor(as_floats(rows) if code == "f" else rows, code)
+        primitive["attributes"][name] = file.accessor(
+            as_floats(rows) if code == "f" else rows, code
+        )
     return primitive
 
 

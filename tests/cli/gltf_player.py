@@ -115,7 +115,9 @@ def posed(file, time=None):
             joints = [product(world[j], bind) for j, bind in zip(skin["joints"], binds)]
         name = node.get("name") or parents[number]["name"]
         for primitive in file.primitives(node["mesh"]):
-            points = posed_primitive(file, primitive, node.get("weights", []), world[number], joints)
+            points = posed_primitive(
+                file, primitive, node.get("weights", []), world[number], joints
+            )
             ids = file.rows(primitive["attributes"]["_ID"])
             found.update({(name, int(own)): point for (own,), point in zip(ids, points)})
     return found

@@ -21,7 +21,7 @@ class Usage(CommandTest):
             (["strip", BOX, "a.ply", "--cache", "2"], "--cache"),
             (["strip", BOX, "a.ply", "--min-strip", "-1"], "--min-strip"),
             (["strip", BOX, "a.strip", "--join", "restart"], "no restart"),
-            (["optimize", BOX, "a.ply", "--cache", "none"], "--cache"),
+            (["optimize", BOX, "a.ply", "--cache", "all"], "--cache"),
             (["optimize", BOX, "a.ply", "--effort", "most"], "fast|normal|best"),
             (["convert", BOX, "a.obj", "--encoding", "big-endian"], "big-endian"),
             (["verify", BOX, BOX, "--tolerance", "nan"], "--tolerance"),

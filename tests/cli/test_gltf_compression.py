@@ -69,10 +69,19 @@ class GltfCodec(CompressedTest):
             *(("EXPONENTIAL", *each) for each in ((4, 24), (16, 7))),
             *(("COLOR", *each) for each in ((4, 3), (4, 8), (8, 11), (8, 16))),
         ]:
-            rows = [[dice.uniform(0 if name == "COLOR" else -1, 1) for _ in range(4)] for _ in range(301)]
+            rows = [
+                [dice.uniform(0 if name == "COLOR" else -1, 1) for _ in range(4)]
+                for _ in range(301)
+            ]
             if name == "QUATERNION":
                 rows = [[x / math.hypot(*row) for x in row] for row in rows]
-            how = {"mode": "ATTRIBUTES", "stride": stride, "version": 1, "filter": name, "bits": bits}
+            how = {
+                "mode": "ATTRIBUTES",
+                "stride": stride,
+                "version": 1,
+                "filter": name,
+                "bits": bits,
+            }
             file.view(b"".join(struct.pack("<4f", *row) for row in rows), extras=how)
 
         def compare(how, ours, theirs):
@@ -103,7 +112,9 @@ class GltfCodec(CompressedTest):
             self.assertEqual(modes, {"ATTRIBUTES", "TRIANGLES", "INDICES"})
             after = Gltf(run_peer("decode", stored.path, self.folder / "plain.glb"))
             self.assertEqual(after.drawn(), before.drawn())
-            for number in set(range(len(file.json["accessors"]))) - {before.primitives()[0]["indices"]}:
+            for number in set(range(len(file.json["accessors"]))) - {
+                before.primitives()[0]["indices"]
+            }:
                 self.assertEqual(after.rows(number), before.rows(number))
 
     def test_files_of_gltfpack(self):
@@ -139,14 +150,18 @@ class GltfCompression(CompressedTest):
     def test_all_of_keep_survives_every_combination(self):
         before = Gltf(CASES / "keep.glb")
         jobs = ["optimize", "optimize --cache none", "strip", "convert"]
-        for number, (job, form, rounds) in enumerate(itertools.product(jobs, ["none", *FORMS], (0, 1))):
+        for number, (job, form, rounds) in enumerate(
+            itertools.product(jobs, ["none", *FORMS], (0, 1))
+        ):
             verb, *flags = [*job.split(), "--compress", form, *["--quantize"] * rounds]
             with self.subTest(verb=verb, flags=flags):
                 name = f"{number}.{'gltf' if number % 3 else 'glb'}"
                 stored, after = self.compress(verb, before.path, name, *flags)
                 self.assertEqual(self.last["not_kept"], [])
                 self.assertEqual(FORMS.get(form, "_meshopt").encode() in stored.text, form in FORMS)
-                self.assertEqual(*(but_for_storage({**f.json, "animations": 0}) for f in (stored, before)))
+                self.assertEqual(
+                    *(but_for_storage({**f.json, "animations": 0}) for f in (stored, before))
+                )
                 self.assertEqual(after.image(0), before.image(0))
                 self.assertEqual(after.view(39), before.view(39))
                 for accessor in (30, 31, 34, 37) if rounds else range(30, 38):
@@ -171,7 +186,11 @@ class GltfCompression(CompressedTest):
         source = file.save(self.folder / "in.gltf")
         self.write("optimize", source, "plain.glb")
         sizes, misses = [], []
-        for verb, given, cache in [("convert", "plain.glb", ()), ("optimize", source, ()), ("optimize", source, ("--cache", "none"))]:
+        for verb, given, cache in [
+            ("convert", "plain.glb", ()),
+            ("optimize", source, ()),
+            ("optimize", source, ("--cache", "none")),
+        ]:
             flags = "--position-bits", 12, "--compress", "meshopt", *cache
             stored, after = self.compress(verb, given, f"{len(sizes)}.glb", *flags)
             sizes.append(len(gzip.compress(stored.buffers[0])))
@@ -191,7 +210,9 @@ class GltfCompression(CompressedTest):
         if not all(source.exists() for source in sources):
             self.skipTest("the scenes are absent")
         for source in sources:
-            stored, _ = self.compress("optimize", source, source.name, "--quantize", "--compress", "meshopt")
+            stored, _ = self.compress(
+                "optimize", source, source.name, "--quantize", "--compress", "meshopt"
+            )
             self.assertLess(stored.path.stat().st_size, source.stat().st_size)
 
 
@@ -205,7 +226,9 @@ class GltfGrowth(CompressedTest):
             for verb in ("convert", "optimize"):
                 stored, after = self.compress(verb, given.path, f"{verb}.{name}")
                 self.assert_no_larger(stored.path, given.path)
-                self.assertEqual(stored.json["extensionsRequired"], given.json["extensionsRequired"])
+                self.assertEqual(
+                    stored.json["extensionsRequired"], given.json["extensionsRequired"]
+                )
                 self.assertEqual(after.drawn(), before.drawn())
                 self.assertAlmostEqual(
                     self.last.get("acmr_fifo_after", 0),
@@ -213,14 +236,18 @@ class GltfGrowth(CompressedTest):
                 )
 
     def draco_file(self, name):
-        done = subprocess.run([TRILACE, "info", COMPRESSED / name], capture_output=True, check=False)
+        done = subprocess.run(
+            [TRILACE, "info", COMPRESSED / name], capture_output=True, check=False
+        )
         if b"this build is without" in done.stderr:
             self.skipTest(done.stderr.decode())
         return Gltf(COMPRESSED / name)
 
     def test_draco_is_kept_byte_for_byte(self):
         before = self.draco_file("hills_draco.glb")
-        for number, (verb, *flags) in enumerate([["convert"], ["optimize"], ["strip"], ["optimize", "--quantize"]]):
+        for number, (verb, *flags) in enumerate(
+            [["convert"], ["optimize"], ["strip"], ["optimize", "--quantize"]]
+        ):
             after = self.write(verb, before.path, f"{number}.glb", *flags)
             for key in ("meshes", "accessors", "nodes", "extensionsRequired"):
                 self.assertEqual(after.json[key], before.json[key])
@@ -265,7 +292,11 @@ class GltfGrowth(CompressedTest):
         for i in range(20):
             file.show(numbered(file, *ball(1)), translation=[3 * i, 0, 0])
         before = Gltf(file.save(self.folder / "in.gltf"))
-        for verb, flags in [("convert", ()), ("optimize", ()), ("convert", ("--compress", "meshopt"))]:
+        for verb, flags in [
+            ("convert", ()),
+            ("optimize", ()),
+            ("convert", ("--compress", "meshopt")),
+        ]:
             stored, after = self.compress(verb, before.path, f"{len(self.outputs)}.glb", *flags)
             self.assertEqual(after.json["meshes"], before.json["meshes"])
             self.assertLess(len(stored.buffers[0]), len(before.buffers[0]) / 15)
@@ -279,6 +310,8 @@ class GltfGrowth(CompressedTest):
         file.add("images", uri=data_uri(png(7), "image/png"))
         file.add("images", bufferView=file.view(png(9)), mimeType="image/png")
         source = file.save(self.folder / "in.gltf")
-        stored, after = self.compress("optimize", source, "out.glb", "--quantize", "--compress", "meshopt")
+        stored, after = self.compress(
+            "optimize", source, "out.glb", "--quantize", "--compress", "meshopt"
+        )
         self.assertNotIn(b"base64", stored.text)
         self.assertEqual([after.image(0), after.image(1)], [png(7), png(9)])

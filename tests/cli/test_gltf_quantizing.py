@@ -98,7 +98,10 @@ class GltfQuantizing(QuantizingTest):
 
         def pairs(number, path):
             for (time,) in before.rows(old[number]["input"]):
-                yield sample(before, old[number], path, time), sample(after, new[number], path, time)
+                yield (
+                    sample(before, old[number], path, time),
+                    sample(after, new[number], path, time),
+                )
 
         turns = [2 * degrees_between(*pair) for i in (0, 1) for pair in pairs(i, "rotation")]
         self.assert_stated("rotation", max(turns), 0.1)
@@ -117,7 +120,10 @@ class GltfQuantizing(QuantizingTest):
         file.show(numbered(file, *ball(1)), name="a", scale=[3, 3, 3])
         file.show(numbered(file, *ball(0.5, (7, 0, 0))), name="b", translation=[-100, 0, 0])
         before, after = self.quantize(file, "--position-bits", 10)
-        span = max(x for x, _, _ in numbers(before, before.primitives(1)[0]["attributes"]["POSITION"])) + 1
+        span = (
+            max(x for x, _, _ in numbers(before, before.primitives(1)[0]["attributes"]["POSITION"]))
+            + 1
+        )
         for node in after.json["nodes"][2:]:
             self.assertAlmostEqual(node["scale"][0] * 1023 / span, 1, places=5)
         self.assert_stated("position", largest_move(before, after), 3 * span / 1023 * 0.87)
@@ -129,7 +135,9 @@ class GltfQuantizing(QuantizingTest):
     def test_vertices_that_become_equal_are_joined(self):
         file = Builder()
         points, indices = floor(0, 1)
-        soup = [(x + 1e-6 * (i % 3), y, z) for i, (x, y, z) in enumerate(points[k] for k in indices)]
+        soup = [
+            (x + 1e-6 * (i % 3), y, z) for i, (x, y, z) in enumerate(points[k] for k in indices)
+        ]
         file.show(file.primitive(as_floats(soup)))
         for verb in ("optimize", "strip", "convert"):
             _, after = self.quantize(file, "--position-bits", 12, verb=verb)
@@ -210,7 +218,9 @@ class GltfDefaultPrecision(QuantizingTest):
         file.show(numbered(file, *floor(0, 400, 0.011)), name="floor")
         file.show(numbered(file, *floor(20, 90, 0.012)), name="rug")
         new = posed(self.quantize(file, *WAYS[1])[1])
-        heights = {name: [p[1] for (n, _), p in new.items() if n == name] for name in ("rug", "floor")}
+        heights = {
+            name: [p[1] for (n, _), p in new.items() if n == name] for name in ("rug", "floor")
+        }
         self.assertGreater(min(heights["rug"]) - max(heights["floor"]), 0.0005)
 
     def test_a_repeated_texture_gets_finer_uvs(self):
@@ -237,11 +247,15 @@ class GltfVerifyQuantized(QuantizingTest):
         middle = change(rows[len(rows) // 3])
         size = 4 * len(middle)
         start = file.json["bufferViews"][view["bufferView"]]["byteOffset"] + size * (len(rows) // 3)
-        file.data = file.data[:start] + struct.pack(f"<{len(middle)}f", *middle) + file.data[start + size :]
+        file.data = (
+            file.data[:start] + struct.pack(f"<{len(middle)}f", *middle) + file.data[start + size :]
+        )
         changed = file.save(self.folder / "changed.gltf")
         self.run_command("optimize", changed, "copy.glb", "-f", *WAYS[1])
         self.run_command("verify", changed, "copy.glb")
-        self.assertRegex(self.run_command("verify", source.path, "copy.glb", exits=1).stderr, pattern)
+        self.assertRegex(
+            self.run_command("verify", source.path, "copy.glb", exits=1).stderr, pattern
+        )
 
     def test_attributes(self):
         for name, change, pattern in [
@@ -255,7 +269,9 @@ class GltfVerifyQuantized(QuantizingTest):
             ("_ID", lambda i: (i[0] + 0.001,), "other custom"),
         ]:
             with self.subTest(name):
-                self.assert_differs(lambda f, n=name: f.primitives()[0]["attributes"][n], change, pattern)
+                self.assert_differs(
+                    lambda f, n=name: f.primitives()[0]["attributes"][n], change, pattern
+                )
 
     def test_morph_targets_skins_and_clips(self):
         def output(number):

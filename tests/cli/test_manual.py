@@ -78,7 +78,7 @@ class GeneratedTest(CommandTest):
             self.assertEqual(offers(f"{verb} --"), self.options(verb))
         self.assertEqual(offers("strip a b --effort "), {"fast", "normal", "best"})
         self.assertEqual(offers("strip --effort=b"), {"best"})
-        self.assertEqual(offers("optimize --cache "), {"gpu", "nvidia", "amd"})
+        self.assertEqual(offers("optimize --cache "), {"gpu", "nvidia", "amd", "none"})
         self.assertEqual(offers("strip --cache "), {"none"})
         self.assertEqual(offers("view --size "), set())
         self.assertIn("ship.obj", offers("info -q sh"))

@@ -13,7 +13,8 @@ bool has_many_repeated_parts(const TriangleList& list, const Context& context) {
   Scratch<std::uint32_t> parents(list.vertex_count, context);
   std::iota(parents.begin(), parents.end(), 0);
   Scratch<std::uint32_t> valences(list.vertex_count, 0, context);
-  for (std::uint32_t t = 0; t < list.size(); ++t) unite(parents, list[t][0], list[t][1], list[t][2]);
+  for (std::uint32_t t = 0; t < list.size(); ++t)
+    unite(parents, list[t][0], list[t][1], list[t][2]);
   for (const std::uint32_t vertex : list.indices) ++valences[vertex];
 
   struct Component {
@@ -25,7 +26,8 @@ bool has_many_repeated_parts(const TriangleList& list, const Context& context) {
   Scratch<Component> components(list.vertex_count, Component{}, context);
   for (std::uint32_t t = 0; t < list.size(); ++t) {
     std::uint64_t corners = 0;
-    for (const std::uint32_t vertex : std::span(list[t], 3)) corners += mix_hash(0, valences[vertex]);
+    for (const std::uint32_t vertex : std::span(list[t], 3))
+      corners += mix_hash(0, valences[vertex]);
     Component& component = components[find_root(parents, list[t][0])];
     component.hash += mix_hash(1, corners);
     ++component.triangles;
@@ -39,7 +41,8 @@ bool has_many_repeated_parts(const TriangleList& list, const Context& context) {
     if (first != root) own.is_repeated = components[first].is_repeated = true;
   }
   std::uint64_t repeated = 0;
-  for (const Component& component : components) repeated += component.is_repeated ? component.triangles : 0;
+  for (const Component& component : components)
+    repeated += component.is_repeated ? component.triangles : 0;
   return 10 * repeated > 3 * std::uint64_t{list.size()};
 }
 
