@@ -1,8 +1,8 @@
 """compress_suite.py TRILACE TRILACE_BENCH [--json] [SCENE...]: glTF sizes beside gltfpack's.
 
 Every tool gets the same copy of a scene, in which each image is one pixel. A size is that of the
-whole output after gzip. A time is the least processor time of three runs of the whole command, which
-for the peers includes starting Node. trilace_bench adds the rows for the welded meshes.
+whole output after gzip. A time is the least processor time of three runs of the whole command,
+which for the peers includes starting Node. trilace_bench adds the rows for the welded meshes.
 """
 
 import base64

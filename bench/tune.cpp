@@ -17,7 +17,7 @@
 #include "core/local_list.h"
 #include "core/vertices.h"
 #include "order/codec/codec_beam.h"
-#include "order/codec/repeated_parts.h"
+#include "order/codec/repeated_components.h"
 #include "order/partitions.h"
 #include "order/plans.h"
 #include "order/redundant_triangles.h"
@@ -356,7 +356,7 @@ void tune_table(const Run& run) {
       {"fan_beam_amd", {beam(CacheTarget::amd(), Effort::best), {.amd = 1}}},
       {"fan_beam_batches", {batch_beam_plan({.vertices = 48}), {.batch_vertices = 48}}},
       {"codec_bytes", {codec_plan({.weighs_misses = false}, false), {.bytes = 1}}},
-      {"codec_repeated_parts", {codec_plan({.weighs_misses = false}, true), {.bytes = 1}}},
+      {"codec_repeated_components", {codec_plan({.weighs_misses = false}, true), {.bytes = 1}}},
       {"codec_bytes_and_misses",
        {codec_plan({}, false), {.fifo = 0.4, .nvidia = 0.35, .amd = 0.17, .bytes = 0.08}}},
       {"beam_fifo", {beam(fifo), {.fifo = 1}}},
@@ -378,7 +378,8 @@ void add_partitions(const Mesh& mesh, std::string_view table, std::vector<Piece>
     const TriangleList given{part.list, mesh.positions.size()};
     Scratch<std::uint32_t> storage(Context{});
     const TriangleList list = without(given, find_degenerates(given, {}), storage);
-    if (table == (has_many_repeated_parts(list, {}) ? "codec_bytes" : "codec_repeated_parts"))
+    if (table ==
+        (has_many_repeated_components(list, {}) ? "codec_bytes" : "codec_repeated_components"))
       continue;
     if (list.size() < least_triangles) continue;
     std::vector<std::uint32_t> ordered(list.indices.begin(), list.indices.end());

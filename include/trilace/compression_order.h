@@ -10,6 +10,8 @@
 
 namespace trilace {
 
+inline constexpr std::size_t max_coded_components = 16;
+
 struct CompressionOrderOptions {
   /// Also keeps down the misses of `CacheTarget::gpu`. If false, only bytes count.
   bool weighs_misses = true;

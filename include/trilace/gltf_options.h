@@ -50,8 +50,8 @@ struct GltfOptions {
   /// If set, it is called after quantizing, to join the vertices that have become equal and to
   /// order them, as `optimize_meshes` does.
   std::function<Result<void>(std::vector<Mesh>&)> on_quantized = {};
-  /// For a meshopt file whose meshes have only been reordered, with neither option above: if that
-  /// has made it larger, it is written as it was read.
+  /// For a meshopt file whose meshes have only been reordered: if that has made it larger, it is
+  /// written as it was read. Not if `compression` is given, or quantizing changes a value.
   bool never_grows = false;
   Context context = {};
 };

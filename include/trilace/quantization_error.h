@@ -21,7 +21,7 @@ struct QuantizationError {
   double morph_position = 0;
   double morph_direction = 0;
   /// These are for animation tracks, at any time: a distance in the parent node's units, an angle
-  /// in degrees, a share of the largest of the three scales, and a morph target's weight.
+  /// in degrees, a share of the scale on any one axis, and a morph target's weight.
   double translation = 0;
   double rotation = 0;
   double scale = 0;

@@ -5,6 +5,7 @@
 
 #include "core/scalars.h"
 #include "core/vector_math.h"
+#include "trilace/compression_order.h"
 
 namespace trilace {
 namespace {
@@ -13,7 +14,6 @@ constexpr double position_steps = 1 << 15;
 constexpr double direction_steps = 127;
 constexpr double uv_steps = 1 << 12;
 constexpr double unit_steps = 255;
-constexpr std::size_t most_components = 16;
 
 /// Gathers the components that differ from one vertex to another.
 class Columns {
@@ -24,7 +24,7 @@ class Columns {
   template <class ValueOf>
   void add(std::size_t size, double steps, const ValueOf& value_of) {
     const std::size_t first = columns_.size();
-    if (first == most_components) return;
+    if (first == max_coded_components) return;
     columns_.resize(first + size, std::vector<float>(count_));
     for (std::size_t vertex = 0; vertex < count_; ++vertex) {
       const auto value = value_of(vertex);
@@ -42,7 +42,7 @@ class Columns {
         columns_.erase(columns_.begin() + static_cast<std::ptrdiff_t>(i));
       }
     }
-    columns_.resize(std::min(columns_.size(), most_components));
+    columns_.resize(std::min(columns_.size(), max_coded_components));
     if (columns_.size() != first) sizes_.push_back(columns_.size() - first);
   }
 

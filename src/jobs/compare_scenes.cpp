@@ -17,7 +17,8 @@
 #include "jobs/flattener.h"
 #include "jobs/material_matcher.h"
 #include "jobs/mesh_steps.h"
-#include "jobs/quantization_allowance.h"
+#include "jobs/motion_nearness.h"
+#include "jobs/quantized_scenes.h"
 #include "trilace/compare_meshes.h"
 #include "trilace/flatten.h"
 

@@ -212,7 +212,8 @@ Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OptimizeOpt
   }
   const bool counts_bytes = options.goal != OrderGoal::misses;
   if (counts_bytes && (options.overdraw || limits.batch.vertices != 0)) {
-    return invalid_argument("an order for the fewest bytes has no batches, and cuts no overdraw");
+    return invalid_argument(mention_option("cache") + " none orders for bytes alone: leave out " +
+                            mention_option(options.overdraw ? "overdraw" : "batch_vertices"));
   }
 
   OrderJob job(meshes, limits, context);

@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/local_list.h"
 #include "core/try.h"
 #include "core/wide_indices.h"
 #include "order/arguments.h"
 #include "order/codec/codec_beam.h"
-#include "order/codec/repeated_parts.h"
+#include "order/codec/repeated_components.h"
 #include "order/codec/size_estimate.h"
 #include "order/order_cost.h"
 #include "order/partitions.h"
@@ -17,7 +18,6 @@
 namespace trilace {
 namespace {
 
-constexpr std::size_t most_components = 16;
 /// A cut costs more here than for a cache, since it parts a vertex from its neighbors in space.
 constexpr std::size_t most_codec_triangles = 2 * most_partition_triangles;
 
@@ -52,17 +52,17 @@ Scratch<Partition> cut_as_given(const TriangleList& list, std::span<std::uint32_
 }
 
 /// Keeps the best of the orders that it is shown.
-class Contest {
+class BestOrder {
  public:
-  Contest(const TriangleList& given, const VertexValues& values, bool weighs_misses,
-          std::span<std::uint32_t> best, const Context& context)
+  BestOrder(const TriangleList& given, const VertexValues& values, bool weighs_misses,
+            std::span<std::uint32_t> best, const Context& context)
       : vertex_count_(given.vertex_count),
         values_(values),
         weighs_misses_(weighs_misses),
         best_(best),
         context_(context) {}
 
-  void enter(std::span<const std::uint32_t> ordered) {
+  void consider(std::span<const std::uint32_t> ordered) {
     const TriangleList list{ordered, vertex_count_};
     auto cost = static_cast<double>(estimate_coded_bits(list, values_, context_));
     if (weighs_misses_) {
@@ -91,16 +91,16 @@ void order_partition(const TriangleList& list, const VertexValues& values,
                      const CompressionOrderOptions& options, std::span<std::uint32_t> best,
                      const Context& context) {
   const Context silent{context.executor, context.memory};
-  const bool repeats = !options.weighs_misses && has_many_repeated_parts(list, context);
+  const bool repeats = !options.weighs_misses && has_many_repeated_components(list, context);
   // A cancelled search writes nothing.
   Scratch<std::uint32_t> ordered(list.indices.begin(), list.indices.end(), context);
-  Contest contest(list, values, options.weighs_misses, best, context);
+  BestOrder best_order(list, values, options.weighs_misses, best, context);
   search_codec_beam(list, values, codec_plan(options, repeats), ordered, context);
-  contest.enter(ordered);
-  contest.enter(list.indices);
+  best_order.consider(ordered);
+  best_order.consider(list.indices);
   if (options.weighs_misses) {
     walk_fans(list, list_fan_plan(CacheTarget::gpu()), ordered, silent);
-    contest.enter(ordered);
+    best_order.consider(ordered);
   }
 }
 
@@ -134,7 +134,7 @@ void merge_redundant(const TriangleList& ordered, const TriangleList& given,
 Result<void> order_for_compression(IndexSpan indices, std::span<const float> values,
                                    std::size_t components, const CompressionOrderOptions& options,
                                    const Context& context) {
-  if (components < 3 || components > most_components || values.size() % components != 0) {
+  if (components < 3 || components > max_coded_components || values.size() % components != 0) {
     return invalid_argument("each vertex must have 3 to 16 values");
   }
   WideIndices wide(indices, context);

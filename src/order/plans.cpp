@@ -60,15 +60,15 @@ std::variant<FanBeamPlan, BeamPlan> list_beam_plan(const OrderOptions& options) 
   return plan;
 }
 
-CodecPlan codec_plan(const CompressionOrderOptions& options, bool is_for_repeated_parts) {
+CodecPlan codec_plan(const CompressionOrderOptions& options, bool is_for_repeated_components) {
   constexpr std::array<std::uint32_t, 3> widths_by_effort{1, 4, 24};
   constexpr std::array<std::uint32_t, 3> neighbors_by_effort{1, 3, 6};
   const auto effort = static_cast<std::size_t>(options.effort);
-  CodecPlan plan{
-      .width = widths_by_effort[effort],
-      .margin = 150,
-      .neighbors = neighbors_by_effort[effort],
-      .weights = is_for_repeated_parts ? tuned::codec_repeated_parts : tuned::codec_bytes};
+  CodecPlan plan{.width = widths_by_effort[effort],
+                 .margin = 150,
+                 .neighbors = neighbors_by_effort[effort],
+                 .weights = is_for_repeated_components ? tuned::codec_repeated_components
+                                                       : tuned::codec_bytes};
   if (!options.weighs_misses) return plan;
   // Misses are scored exactly and bytes only roughly, so only here does a wider margin pay.
   plan.margin = options.effort == Effort::best ? 400 : 200;

@@ -22,7 +22,7 @@ std::variant<FanBeamPlan, BeamPlan> list_beam_plan(const OrderOptions& options);
 
 /// Parts that are repeated gain more from being walked alike, which deflate finds, than from short
 /// deltas.
-CodecPlan codec_plan(const CompressionOrderOptions& options, bool is_for_repeated_parts);
+CodecPlan codec_plan(const CompressionOrderOptions& options, bool is_for_repeated_components);
 
 /// For batches of at most `largest_beam_batch` vertices.
 FanBeamPlan batch_beam_plan(const BatchOptions& options);

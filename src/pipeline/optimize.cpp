@@ -69,8 +69,7 @@ Result<Report> optimize(const OptimizeRequest& request, const Environment& given
     add_order_report(order, limits, report);
     return {};
   };
-  return run_rewrite(request.files,
-                     {"ordering", change, {}, has_usual_goal && !request.files.split}, environment);
+  return run_rewrite(request.files, {"ordering", change, {}, has_usual_goal}, environment);
 }
 
 Call optimize_call() { return make_call(optimize_options, optimize); }

@@ -10,8 +10,8 @@
 #include "formats/common/fitting.h"
 #include "formats/common/writing.h"
 #include "formats/gltf/document.h"
-#include "formats/gltf/meshopt.h"
 #include "formats/gltf/quantize/quantize.h"
+#include "formats/gltf/write/finishing.h"
 #include "formats/output/output_plan.h"
 #include "formats/scene_source.h"
 #include "os/paths.h"
@@ -65,9 +65,8 @@ Result<WriteOptions> options_for(const fs::path& output, const FileFormat& forma
 
 bool is_compressed(const Scene& scene, const FileFormat& format, const GltfOptions& options) {
   const auto* const document = scene.source ? scene.source->document.get() : nullptr;
-  const Compression given =
-      document != nullptr ? io::gltf::compression_of(document->asset.model) : Compression::none;
-  return format.is_gltf && options.compression.value_or(given) != Compression::none;
+  const auto* const source = document != nullptr ? &document->asset : nullptr;
+  return format.is_gltf && io::gltf::compression_for(source, options) != Compression::none;
 }
 
 void add_quantization_report(const QuantizationError& error, Report& report) {
@@ -170,7 +169,10 @@ Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
     if (request.quantization) work_in_writing += own.lap();
     return result;
   };
-  write_options.gltf.never_grows = rewrite.may_keep_source;
+  write_options.gltf.never_grows =
+      rewrite.may_keep_source && std::ranges::all_of(meshes, [&](const Mesh& mesh) {
+        return mesh.positions.size() <= limits.vertices;
+      });
   write_options.gltf.context = {context.executor, context.memory};
   if (request.quantization) {
     write_options.gltf.on_quantized = change;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "formats/gltf/quantize/quantize.h"
 #include "pipeline/options.h"
 #include "pipeline/rewrite.h"
 
@@ -33,22 +34,26 @@ Option header_only(RewriteRequest& target, Option option) {
 std::vector<Option> precision_options(std::optional<QuantizeOptions>& target) {
   const auto own = std::make_shared<QuantizeOptions>(target.value_or(QuantizeOptions{}));
   const auto is_on = std::make_shared<bool>(target.has_value());
+  const auto bits_option = [](const char* name, const char* help, std::uint32_t& bits,
+                              io::gltf::BitRange range) {
+    return count_option(name, help, bits, range.least, range.most);
+  };
   std::vector options{
       flag("quantize", "round vertices and animation, too little to see or to open a crack",
            *is_on),
-      count_option("position_bits", "one grid of 2^N points over all meshes' own bounds",
-                   own->position_bits, 2, 16),
+      bits_option("position_bits", "one grid of 2^N points over all meshes' own bounds",
+                  own->position_bits, io::gltf::position_bit_range),
       number_option("max_error", "DISTANCE", "how far a vertex may move", own->max_error,
                     Sign::positive),
-      count_option("uv_bits",
-                   "round UVs to multiples of 2^-N (default 12, or more for repeated textures)",
-                   own->uv_bits, 4, 23),
-      count_option("normal_bits", "for each component of a normal or a tangent (default 8)",
-                   own->normal_bits, 4, 16),
-      count_option("color_bits", "for each channel (default 12, or 8 where that is exact)",
-                   own->color_bits, 2, 16),
-      count_option("rotation_bits", "for each component of an animated rotation (default {})",
-                   own->rotation_bits, 4, 16),
+      bits_option("uv_bits",
+                  "round UVs to multiples of 2^-N (default 12, or more for repeated textures)",
+                  own->uv_bits, io::gltf::uv_bit_range),
+      bits_option("normal_bits", "for each component of a normal or a tangent (default 8)",
+                  own->normal_bits, io::gltf::direction_bit_range),
+      bits_option("color_bits", "for each channel (default 12, or 8 where that is exact)",
+                  own->color_bits, io::gltf::color_bit_range),
+      bits_option("rotation_bits", "for each component of an animated rotation (default {})",
+                  own->rotation_bits, io::gltf::direction_bit_range),
       flag("float_positions",
            "round positions but keep them floats, so that no node or skin changes",
            own->float_positions)};

@@ -235,6 +235,37 @@ class GltfGrowth(CompressedTest):
                     acmr(after.triangles(after.primitives()[0])) if verb == "optimize" else 0,
                 )
 
+    def test_options_with_nothing_to_do_let_nothing_grow(self):
+        for name in ("hills_meshopt.glb", "khr_meshopt.glb"):
+            for flag in ("--split", "--quantize"):
+                stored, _ = self.compress("optimize", COMPRESSED / name, f"a{flag}{name}", flag)
+                self.assert_no_larger(stored.path, COMPRESSED / name)
+
+    def test_equal_indices_in_one_view_are_shared_whole(self):
+        file = Builder()
+        points, indices = grid(9)
+        for height in (0, 3):
+            file.show(file.primitive([(x, y, z + height) for x, y, z in points], indices))
+        source = file.save(self.folder / "in.gltf")
+        # As most exporters write them, and as we do from other formats.
+        self.run_command("convert", source, "in.obj")
+        for first in ("in.gltf", "in.obj"):
+            self.run_command("convert", first, "0.glb", "--force")
+            for step in (1, 2):
+                after = self.write("optimize", f"{step - 1}.glb", f"{step}.glb", "--force")
+                self.run_command("verify", "0.glb", after.path)
+        views, accessors = file.json["bufferViews"], file.json["accessors"]
+        pair = [accessors[mesh["primitives"][0]["indices"]] for mesh in file.json["meshes"]]
+        a, b = (views[accessor["bufferView"]] for accessor in pair)
+        pair[1].update(
+            bufferView=pair[0]["bufferView"], byteOffset=b["byteOffset"] - a["byteOffset"]
+        )
+        a["byteLength"] = b["byteOffset"] + b["byteLength"] - a["byteOffset"]
+        before, after = self.rewrite(file)
+        self.assertEqual(after.drawn(), before.drawn())
+        shared = [after.json["accessors"][after.primitives(i)[0]["indices"]] for i in (0, 1)]
+        self.assertEqual(*shared)
+
     def draco_file(self, name):
         done = subprocess.run(
             [TRILACE, "info", COMPRESSED / name], capture_output=True, check=False

@@ -115,6 +115,32 @@ class GltfQuantizing(QuantizingTest):
         self.assertLess(len(after.rows(after.json["animations"][0]["samplers"][0]["input"])), 12)
         self.assertLess(max(largest_move(before, after, i / 7) for i in range(15)), 0.01)
 
+    def test_a_thin_axis_of_a_scale_is_kept(self):
+        file = Builder()
+        file.show(numbered(file, *ball(1)), name="beam")
+        add_clip(file, [(0, "scale", lambda t: (600 + 200 * t, 0.01 + 0.001 * t * t, 0.01))])
+        files = self.quantize(file, "--quantize")
+        for time in (0, 0.5, 1, 2):
+            old, new = (
+                sample(f, f.json["animations"][0]["samplers"][0], "scale", time) for f in files
+            )
+            self.assertLess(max(abs(b / a - 1) for a, b in zip(old, new)), 2**-13)
+
+    def test_a_camera_that_carries_a_backdrop_keeps_its_path(self):
+        file = Builder()
+        file.show(numbered(file, *ball(10000)), name="sky")
+        file.add("cameras", type="perspective", perspective={"yfov": 1, "znear": 0.1})
+        file.add("nodes", camera=0)
+        file.json["scenes"][0]["nodes"] = [file.add("nodes", children=[0, 1])]
+        add_clip(file, [(2, "translation", lambda t: (t / 2, 1.7 - math.sin(9 * t) / 10, 0))])
+        files = self.quantize(file, "--quantize")
+        for time in (0, 0.5, 1, 2):
+            old, new = (
+                sample(f, f.json["animations"][0]["samplers"][0], "translation", time)
+                for f in files
+            )
+            self.assertLess(math.dist(old, new), 1e-4)
+
     def test_given_precision(self):
         file = Builder()
         file.show(numbered(file, *ball(1)), name="a", scale=[3, 3, 3])
@@ -163,7 +189,7 @@ class GltfQuantizing(QuantizingTest):
             ("out.obj --compress meshopt", "--compress is only for .gltf"),
             ("out.glb --position-bits 17", "--position-bits"),
             ("out.glb --position-bits 9 --max-error 1", "only one of --position-bits and --max-e"),
-            ("out.glb --cache none --overdraw 1.1", "cuts no overdraw"),
+            ("out.glb --cache none --overdraw 1.1", "leave out --overdraw"),
         ]:
             done = self.run_command("optimize", "grid.obj", *words.split(), exits=2)
             self.assertIn(cause, done.stderr)

@@ -1,15 +1,13 @@
 """Flattening a scene, compressed files, and what is refused."""
 
 import csv
-import json
 import math
 import os
 import struct
-import subprocess
 
-from gltf_files import TRIANGLE, Builder, Gltf, grid
+from gltf_files import TRIANGLE, Builder, grid
 from gltf_support import GltfTest
-from support import CASES, TESTS, TRILACE, acmr, drawn, ply_mesh, read_ply
+from support import CASES, TESTS, drawn, ply_mesh, read_ply
 
 COMPRESSED = TESTS / "io" / "compressed"
 QUARTER_TURN = [0, 0, math.sqrt(0.5), math.sqrt(0.5)]

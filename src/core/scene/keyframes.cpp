@@ -68,15 +68,13 @@ double Keyframes::distance(std::span<const float> a, std::span<const float> b) c
   }
   double squares = 0;
   double largest = 0;
-  double size = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
     const double gap = (factors[0] * a[i]) - (factors[1] * b[i]);
     squares += gap * gap;
-    largest = std::max(largest, std::abs(gap));
-    size = std::max<double>({size, std::abs(a[i]), std::abs(b[i])});
+    const float unit = kind == Kind::scale ? std::max(std::abs(a[i]), std::abs(b[i])) : 1;
+    if (gap != 0) largest = std::max(largest, std::abs(gap) / unit);
   }
-  if (kind == Kind::weights || largest == 0) return largest;
-  return kind == Kind::scale ? largest / size : std::sqrt(squares);
+  return kind == Kind::weights || kind == Kind::scale ? largest : std::sqrt(squares);
 }
 
 std::optional<Keyframes> keyframes_of(const Clip::Track& track) {

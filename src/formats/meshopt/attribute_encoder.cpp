@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/byte_reader.h"
+#include "core/rough_log.h"
 #include "formats/meshopt/attribute_layout.h"
 #include "formats/meshopt/codec.h"
 
@@ -15,12 +16,6 @@ namespace {
 
 using Plane = std::array<std::uint8_t, most_block_elements>;
 using Group = std::span<const std::uint8_t, group_size>;
-
-/// The base-2 logarithm in sixteenths, linear between powers of two. Unlike `std::log2`, it is the
-/// same on every machine.
-int log2_of(std::uint32_t count) {
-  return static_cast<int>(std::bit_cast<std::uint32_t>(static_cast<float>(count)) >> 19);
-}
 
 /// Added to the price of each byte.
 struct Surcharges {
@@ -48,9 +43,10 @@ class BytePrices {
     for (const char byte : bytes) counts_[static_cast<std::uint8_t>(byte)] += 16;
     if ((unpriced_ += bytes.size()) < pricing_interval) return;
     unpriced_ = 0;
-    const int all = log2_of(std::accumulate(counts_.begin(), counts_.end(), 0U));
+    const std::uint32_t all = rough_log2(std::accumulate(counts_.begin(), counts_.end(), 0U));
     for (std::size_t i = 0; i < counts_.size(); ++i) {
-      prices_[i] = all - log2_of(counts_[i]) + (i == 0 ? surcharges_.zero : surcharges_.other);
+      prices_[i] = static_cast<int>(all - rough_log2(counts_[i])) +
+                   (i == 0 ? surcharges_.zero : surcharges_.other);
       counts_[i] += 4 - (counts_[i] / 8);
     }
   }

@@ -7,13 +7,10 @@
 
 #include "core/byte_reader.h"
 
+#include "core/rough_log.h"
+
 namespace trilace {
 namespace {
-
-/// In sixteenths, linear between powers of two.
-std::uint32_t log2_of(std::size_t count) {
-  return std::bit_cast<std::uint32_t>(static_cast<float>(count)) >> 19;
-}
 
 class DeflateEstimator {
  public:
@@ -24,7 +21,7 @@ class DeflateEstimator {
     std::array<std::uint32_t, 256> prices = {};
     for (const std::uint8_t symbol : symbols) ++prices[symbol];
     for (std::uint32_t& price : prices)
-      price = std::max(log2_of(symbols.size()) - log2_of(price), least_price);
+      price = std::max(rough_log2(symbols.size()) - rough_log2(price), least_price);
     const int bits = std::min<int>(hash_bits, static_cast<int>(std::bit_width(symbols.size() | 1)));
     std::fill_n(latest_.begin(), 1 << bits, 0);
     std::uint64_t total = 0;

@@ -62,7 +62,7 @@ inline constexpr CodecWeights codec_bytes_and_misses{
     .batch_fill = {73, 18, -25, -60, -17},
 };
 
-inline constexpr CodecWeights codec_repeated_parts{
+inline constexpr CodecWeights codec_repeated_components{
     .delta = 6,
     .bend = 36,
     .second_bend = 10,

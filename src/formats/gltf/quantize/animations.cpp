@@ -14,9 +14,9 @@
 namespace trilace::io::gltf {
 namespace {
 
-/// For each node, how far it may be off in its parent's units: too little to see on the smallest
-/// thing that it moves. 0 for one that moves no mesh.
-std::vector<double> find_distances(const Quantizer& quantizer, std::span<const double> mesh_sizes) {
+/// For each node, by the smallest mesh that it moves.
+std::vector<TranslationTolerance> find_tolerances(const Quantizer& quantizer,
+                                                  std::span<const double> mesh_sizes) {
   constexpr double unseen_share = 0x1p-12;
   const Scene& scene = quantizer.scene;
   std::vector<double> sizes(scene.nodes.size(), HUGE_VAL);
@@ -41,15 +41,23 @@ std::vector<double> find_distances(const Quantizer& quantizer, std::span<const d
     return true;
   });
   const std::vector<std::uint32_t> parents = parents_of(scene.nodes);
-  std::vector<double> distances(sizes.size());
+  std::vector<TranslationTolerance> tolerances(sizes.size());
+  std::vector<bool> moves_others(sizes.size());
   for (const std::uint32_t id : std::views::reverse(from_roots)) {
     const std::uint32_t parent = parents[id];
-    if (parent != no_id) sizes[parent] = std::min(sizes[parent], sizes[id]);
+    // Lights, sounds and the like are extensions.
+    const Json& node = quantizer.asset.model.root["nodes"].items()[id];
+    if (node["camera"] || node["extensions"]) moves_others[id] = true;
+    if (parent != no_id) {
+      sizes[parent] = std::min(sizes[parent], sizes[id]);
+      if (moves_others[id]) moves_others[parent] = true;
+    }
     const double distance =
         sizes[id] * unseen_share / (parent == no_id ? 1 : quantizer.world[parent].stretch());
-    distances[id] = std::isnormal(distance) ? distance : 0;
+    tolerances[id] = std::isnormal(distance) ? TranslationTolerance{distance, !moves_others[id]}
+                                             : TranslationTolerance{HUGE_VAL, false};
   }
-  return distances;
+  return tolerances;
 }
 
 struct Sampler {
@@ -57,16 +65,16 @@ struct Sampler {
   std::size_t number = 0;
   /// None if it is to stay as it is.
   std::optional<Clip::Track> track = {};
-  double distance = HUGE_VAL;
+  TranslationTolerance tolerance = {};
   std::vector<std::size_t> kept = {};
 };
 
 class AnimationQuantizer {
  public:
-  AnimationQuantizer(Quantizer& quantizer, std::vector<double> distances)
+  AnimationQuantizer(Quantizer& quantizer, std::vector<TranslationTolerance> tolerances)
       : quantizer_(quantizer),
         root_(quantizer.asset.model.root),
-        distances_(std::move(distances)),
+        tolerances_(std::move(tolerances)),
         reader_(quantizer.asset, quantizer.editor.budget()),
         is_taken_(guess_references(root_).accessors) {}
 
@@ -123,7 +131,9 @@ class AnimationQuantizer {
         continue;
       }
       sampler.track = track;
-      sampler.distance = std::min(sampler.distance, distances_[track.node]);
+      const TranslationTolerance& own = tolerances_[track.node];
+      sampler.tolerance = {std::min(sampler.tolerance.distance, own.distance),
+                           sampler.tolerance.is_by_meshes && own.is_by_meshes};
     }
     for (Sampler& sampler : std::span(samplers_).subspan(first)) {
       if (is_excluded[sampler.number]) sampler.track.reset();
@@ -131,7 +141,7 @@ class AnimationQuantizer {
   }
 
   TrackPrecision precision_of(const Sampler& sampler) const {
-    return {quantizer_.options.rotation_bits, sampler.distance};
+    return {quantizer_.options.rotation_bits, sampler.tolerance};
   }
 
   void choose_keys(Sampler& sampler, bool shares_times) const {
@@ -188,7 +198,7 @@ class AnimationQuantizer {
 
   Quantizer& quantizer_;
   const Json& root_;
-  const std::vector<double> distances_;
+  const std::vector<TranslationTolerance> tolerances_;
   ClipReader reader_;
   /// The accessors whose content is settled.
   std::vector<bool> is_taken_;
@@ -203,7 +213,7 @@ class AnimationQuantizer {
 
 void quantize_animations(Quantizer& quantizer, std::span<const double> mesh_sizes) {
   if (quantizer.asset.model.root["animations"].size() == 0) return;
-  AnimationQuantizer(quantizer, find_distances(quantizer, mesh_sizes)).run();
+  AnimationQuantizer(quantizer, find_tolerances(quantizer, mesh_sizes)).run();
 }
 
 }  // namespace trilace::io::gltf

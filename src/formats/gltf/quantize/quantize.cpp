@@ -40,17 +40,16 @@ bool needs_extension(const Asset& asset, const Model& model) {
 }  // namespace
 
 Result<void> check_options(const QuantizeOptions& options) {
-  const auto check = [](std::string_view name, std::uint32_t bits, std::uint32_t least,
-                        std::uint32_t most) -> Result<void> {
-    if (bits == 0 || (bits >= least && bits <= most)) return {};
+  const auto check = [](std::string_view name, std::uint32_t bits, BitRange range) -> Result<void> {
+    if (bits == 0 || (bits >= range.least && bits <= range.most)) return {};
     return invalid_argument(
-        fmt::format("{} must be from {} to {}", mention_option(name), least, most));
+        fmt::format("{} must be from {} to {}", mention_option(name), range.least, range.most));
   };
-  TRILACE_CHECK(check("position_bits", options.position_bits, 2, 16));
-  TRILACE_CHECK(check("uv_bits", options.uv_bits, 4, 23));
-  TRILACE_CHECK(check("normal_bits", options.normal_bits, 4, 16));
-  TRILACE_CHECK(check("color_bits", options.color_bits, 2, 16));
-  TRILACE_CHECK(check("rotation_bits", std::max(options.rotation_bits, 1U), 4, 16));
+  TRILACE_CHECK(check("position_bits", options.position_bits, position_bit_range));
+  TRILACE_CHECK(check("uv_bits", options.uv_bits, uv_bit_range));
+  TRILACE_CHECK(check("normal_bits", options.normal_bits, direction_bit_range));
+  TRILACE_CHECK(check("color_bits", options.color_bits, color_bit_range));
+  TRILACE_CHECK(check("rotation_bits", std::max(options.rotation_bits, 1U), direction_bit_range));
   if (!std::isfinite(options.max_error) || options.max_error < 0) {
     return invalid_argument(mention_option("max_error") + " must be a finite distance");
   }
@@ -75,15 +74,14 @@ Model quantized(const Asset& asset, const QuantizeOptions& options, Compression 
   quantize_animations(quantizer, mesh_sizes);
   if (needs_extension(asset, model)) require_extension(model.root, quantization_extension);
 
-  QuantizationError total = quantization_error_of(asset, scene).value_or(QuantizationError{});
   for (const auto& [name, value] : quantization_error_kinds) {
     error.*value = rounded_up(quantizer.error.*value);
     if (value == &QuantizationError::position && options.max_error != 0) {
       error.*value = std::min(error.*value, options.max_error);
     }
-    total.*value += error.*value;
   }
-  state_error(model.root, total);
+  state_error(model.root,
+              quantization_error_of(asset, scene).value_or(QuantizationError{}) + error);
   return model;
 }
 

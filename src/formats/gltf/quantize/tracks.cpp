@@ -25,17 +25,16 @@ double tolerance_of(const Keyframes& keys, const TrackPrecision& precision) {
   if (keys.kind == Kind::scale) return 1.0 / (1 << scale_bits);
   if (keys.kind == Kind::weights) return 1.0 / (1 << weight_bits);
   const double size = largest_of(keys.values);
-  return std::max(precision.distance != 0 ? precision.distance : size * 0x1p-16,
-                  size * least_share);
+  const auto& [distance, is_by_meshes] = precision.translation;
+  return std::max(is_by_meshes ? distance : std::min(distance, size * 0x1p-16), size * least_share);
 }
 
 int exponent_of(const Keyframes& keys, const TrackPrecision& precision) {
   double step = tolerance_of(keys, precision);
   if (keys.kind == Kind::scale) {
     double smallest = HUGE_VAL;
-    for (std::size_t i = 0; i < keys.times.size(); ++i) {
-      if (const double size = largest_of(keys.key(i)); size > 0)
-        smallest = std::min(smallest, size);
+    for (const float scale : keys.values) {
+      if (scale != 0) smallest = std::min<double>(smallest, std::abs(scale));
     }
     step *= smallest;
   }

@@ -5,10 +5,16 @@
 
 namespace trilace::io::gltf {
 
+struct TranslationTolerance {
+  /// In the track's own units: too little to see on the meshes that it moves.
+  double distance = HUGE_VAL;
+  /// False if it moves no mesh, or also a camera or a light. It then keeps 16 bits at least.
+  bool is_by_meshes = true;
+};
+
 struct TrackPrecision {
   std::uint32_t rotation_bits = 0;
-  /// What a translation may be off by, in its own units; 0 if nothing tells.
-  double distance = 0;
+  TranslationTolerance translation = {};
 };
 
 /// The keys that stay if those go which interpolation gives back. The first and the last stay, and

@@ -5,6 +5,7 @@
 #include "formats/gltf/quantize/quantize.h"
 #include "formats/gltf/read/draco.h"
 #include "formats/gltf/read/vertex_sets.h"
+#include "formats/gltf/stated_error.h"
 #include "formats/gltf/write/identical_data.h"
 #include "formats/gltf/write/patcher.h"
 #include "formats/gltf/write/repacking.h"
@@ -33,16 +34,21 @@ void with_document(Model model, const Asset* source, const Work& work) {
   }));
 }
 
-/// The model may point into `scene` until its views are repacked.
-void quantize(Model& model, const Asset* source, Compression compression, OutputSet& output,
+/// The model may point into `scene` until its views are repacked. False if no value changed.
+bool quantize(Model& model, const Asset* source, Compression compression, OutputSet& output,
               Scene& scene) {
   const GltfOptions& options = output.options().gltf;
+  QuantizationError error;
   with_document(std::move(model), source, [&](const Document& document) {
-    QuantizationError error;
     model = quantized(document.asset, *options.quantization, compression, options.context, error);
-    output.note(error);
   });
-  if (!options.on_quantized) return;
+  output.note(error);
+  if (!read_stated_error(model.root)) {
+    output.warn(
+        "its buffer's extras are no object, so the errors that verify allows are not stated");
+  }
+  const bool is_changed = error != QuantizationError{};
+  if (!options.on_quantized) return is_changed;
   with_document(std::move(model), source, [&](Document& document) {
     Budget budget = document.asset.budget;
     // The sets know what blends, so jobs need no more of the materials.
@@ -52,16 +58,23 @@ void quantize(Model& model, const Asset* source, Compression compression, Output
     or_throw(options.on_quantized(scene.meshes));
     model = patched(document, scene.meshes, true);
   });
+  return is_changed;
 }
 
 }  // namespace
 
+Compression compression_for(const Asset* source, const GltfOptions& options) {
+  return options.compression.value_or(source != nullptr ? compression_of(source->model)
+                                                        : Compression::none);
+}
+
 void finish_model(Model& model, const Asset* source, OutputSet& output) {
   const GltfOptions& options = output.options().gltf;
-  const Compression given = source != nullptr ? compression_of(source->model) : Compression::none;
-  const Compression compression = options.compression.value_or(given);
+  const Compression given = compression_for(source, {});
+  const Compression compression = compression_for(source, options);
   Scene scene;
-  if (options.quantization) quantize(model, source, compression, output, scene);
+  const bool is_rounded =
+      options.quantization && quantize(model, source, compression, output, scene);
   Budget budget = budget_for(model, source);
   if (options.quantization || compression != Compression::none) {
     // A file that is only rewritten must not grow.
@@ -75,8 +88,7 @@ void finish_model(Model& model, const Asset* source, OutputSet& output) {
     share_identical_data(model, budget);
   }
   list_meshopt(model.root);
-  if (!options.never_grows || given == Compression::none || options.compression ||
-      options.quantization)
+  if (!options.never_grows || given == Compression::none || options.compression || is_rounded)
     return;
   const Model& original = source->with_draco ? *source->with_draco : source->model;
   const std::size_t size = stored_size(model);

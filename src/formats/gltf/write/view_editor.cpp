@@ -97,7 +97,9 @@ FileContents ViewEditor::lay_out(std::span<const AccessorRange> ranges) {
   if (ranges.size() == 1 && first.stride == first.size &&
       (view_stride == 0 || view_stride == first.size)) {
     set_offset(ranges[0], 0);
-    return {{static_cast<const char*>(ranges[0].data), first.count * first.size}, held_};
+    const std::string_view all(static_cast<const char*>(ranges[0].data), first.count * first.size);
+    if (ranges[0].is_original) return {all, original_.views[first.view].data.owner};
+    return {all, held_};
   }
   std::string bytes;
   std::map<std::tuple<const void*, std::size_t, std::size_t, std::size_t>, std::size_t> offsets;
@@ -146,7 +148,7 @@ void ViewEditor::add_remaining_ranges(Budget& budget) {
       if (paid_for.emplace(data, run->size, run->count).second) {
         budget.spend(accessor, run->count, run->stride);
       }
-      ranges_.push_back({id, role, 0, *run, data});
+      ranges_.push_back({id, role, 0, *run, data, true});
     }
   }
 }

@@ -46,6 +46,8 @@ class ViewEditor {
     /// The old offset, and the size, stride and count at `data`.
     Run run;
     const void* data = nullptr;
+    /// `data` lies in the original view, which the edited model may outlast.
+    bool is_original = false;
   };
 
   void add_piece(const NewData& data, Role role, const AccessorType& shape,

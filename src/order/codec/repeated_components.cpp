@@ -1,4 +1,4 @@
-#include "order/codec/repeated_parts.h"
+#include "order/codec/repeated_components.h"
 
 #include <numeric>
 
@@ -7,7 +7,7 @@
 
 namespace trilace {
 
-bool has_many_repeated_parts(const TriangleList& list, const Context& context) {
+bool has_many_repeated_components(const TriangleList& list, const Context& context) {
   // Smaller components are often alike by chance.
   constexpr std::uint32_t least_triangles = 24;
   Scratch<std::uint32_t> parents(list.vertex_count, context);

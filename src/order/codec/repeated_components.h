@@ -6,6 +6,6 @@ namespace trilace {
 
 /// Whether over 30% of the triangles are in connected components that most likely have a copy or a
 /// mirror image: one with the same valences at its triangles' corners.
-bool has_many_repeated_parts(const TriangleList& list, const Context& context);
+bool has_many_repeated_components(const TriangleList& list, const Context& context);
 
 }  // namespace trilace
