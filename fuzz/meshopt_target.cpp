@@ -35,7 +35,7 @@ void fuzz_meshopt(std::string_view input) {
   indices = std::vector<char>(count / 3 * 3 * index_size);
   decode_triangles(stream, index_size, indices);
 
-  const auto filter = static_cast<Filter>(count % filter_names.size());
+  const auto filter = static_cast<io::meshopt::Filter>(count % filter_names.size());
   std::vector<char> codes(stream.begin(),
                           stream.end() - static_cast<std::ptrdiff_t>(stream.size() % stride));
   if (suits_stride(filter, stride)) decode_filter(filter, stride, codes);

@@ -23,11 +23,10 @@ bool are_within(const Values& a, const Values& b, double tolerance) {
   return std::ranges::equal(a, b, [&](double x, double y) { return is_within(x, y, tolerance); });
 }
 
-/// glTF has no direction of length 0, so quantizing gives one some other.
 bool are_within_angle(const Vector& a, const Vector& b, double degrees) {
   const Vector u = normalized(a);
   const Vector v = normalized(b);
-  if (u == Vector{} || v == Vector{}) return u == v || degrees > 0;
+  if (u == Vector{} || v == Vector{}) return u == v;
   const Vector gap = difference(u, v);
   return degrees_of_chord(std::sqrt(dot(gap, gap)) - (2 * float_noise)) <= degrees;
 }

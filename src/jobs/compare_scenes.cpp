@@ -338,7 +338,14 @@ class SceneComparer {
       TRILACE_TRY(known.comparison, compare_placements(key, own, stretch, place));
       known.stretch = stretch;
     }
-    if (!known.comparison.differences.empty()) {
+    const auto is_one_node = [&](const std::array<std::size_t, 2>& pair) {
+      return placements[0][pair[0]].node == placements[1][pair[1]].node;
+    };
+    // Flattened, stretched meshes would be allowed a far larger error in their directions.
+    const bool is_final = options_.meshes.rounding && has_same_nodes_ &&
+                          magnification_of(first[0].transform) > 1.001 &&
+                          std::ranges::all_of(pairs, is_one_node);
+    if (!known.comparison.differences.empty() && !is_final) {
       // Nodes at one place may have paired up wrongly, which flattening them sets right.
       const std::size_t copied = (pairs.size() - 1) * flatteners_[0]->estimate_triangles(first[0]);
       if (ties == Ties::in_drawing_order || copied < most_copied_triangles) return {};
@@ -475,6 +482,7 @@ Result<Comparison> compare_scenes(Scene a, Scene b, const SceneCompareOptions& o
     const bool is_flattened = options.only_as_flattened || a.is_flat() || b.is_flat();
     TRILACE_CHECK(is_flattened ? check_geometry_is_known(*scene) : check_scene(*scene));
     scene->source.reset();
+    if (options.meshes.rounding) replace_zero_directions(*scene);
   }
   if (options.meshes.rounding && !a.is_flat() && !b.is_flat()) {
     fold_added_nodes(a, b);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/attribute_values.h"
 #include "core/scene/scene_graph.h"
@@ -16,51 +17,83 @@ bool only_scales(const Transform& transform) {
          transform.axes == Transform::of_parts({}, {0, 0, 0, 1}, {scale, scale, scale}).axes;
 }
 
-/// For each of the mesh's `VertexArray`s, a prototype that reads it, or `no_id`.
-class ArrayOwners {
- public:
-  explicit ArrayOwners(const Scene& scene)
-      : scene_(scene), by_primitive_(scene.primitives.size(), no_id) {
-    for (std::uint32_t id = 0; id < scene.prototypes.size(); ++id) {
-      const Prototype& prototype = scene.prototypes[id];
-      std::fill_n(by_primitive_.data() + prototype.first_primitive, prototype.primitive_count, id);
-    }
+std::vector<std::uint32_t> prototypes_by_primitive(const Scene& scene) {
+  std::vector<std::uint32_t> prototypes(scene.primitives.size(), no_id);
+  for (std::uint32_t id = 0; id < scene.prototypes.size(); ++id) {
+    const Prototype& prototype = scene.prototypes[id];
+    std::fill_n(prototypes.data() + prototype.first_primitive, prototype.primitive_count, id);
   }
+  return prototypes;
+}
 
-  std::vector<std::uint32_t> of(const Mesh& mesh) const {
-    std::vector<std::uint32_t> owners(first_custom_array + mesh.custom_attributes.size(), no_id);
-    const auto add = [&](const auto& part) {
-      const std::vector<std::uint32_t>& arrays = scene_.primitives[part.primitive].arrays;
-      if (arrays.empty()) std::ranges::fill(owners, by_primitive_[part.primitive]);
-      for (const std::uint32_t array : arrays) owners[array] = by_primitive_[part.primitive];
-    };
-    std::ranges::for_each(mesh.parts, add);
-    std::ranges::for_each(mesh.point_line_parts, add);
-    return owners;
+std::set<std::uint32_t> primitives_of(const Mesh& mesh) {
+  std::set<std::uint32_t> primitives;
+  for (const Part& part : mesh.parts) primitives.insert(part.primitive);
+  for (const PointLinePart& part : mesh.point_line_parts) primitives.insert(part.primitive);
+  return primitives;
+}
+
+/// Spells out what an empty `Primitive::arrays` stands for.
+std::vector<std::uint32_t> arrays_of(const Primitive& primitive, const Mesh& mesh) {
+  if (!primitive.arrays.empty()) return primitive.arrays;
+  std::vector<std::uint32_t> arrays{position_array};
+  if (!mesh.normals.empty()) arrays.push_back(normal_array);
+  if (!mesh.uvs.empty()) arrays.push_back(uv_array);
+  if (!mesh.colors.empty()) arrays.push_back(color_array);
+  for (std::uint32_t i = 0; i < mesh.custom_attributes.size(); ++i) {
+    arrays.push_back(first_custom_array + i);
   }
+  return arrays;
+}
 
- private:
-  const Scene& scene_;
-  std::vector<std::uint32_t> by_primitive_;
-};
+std::uint32_t position_array_of(std::span<const std::uint32_t> arrays, const Mesh& mesh) {
+  const auto found = std::ranges::find_if(arrays, [&](std::uint32_t array) {
+    return array >= first_custom_array &&
+           mesh.custom_attributes[array - first_custom_array].semantic == Semantic::position;
+  });
+  return found == arrays.end() ? std::uint32_t{position_array} : *found;
+}
 
-/// `transforms` is by prototype.
-void transform_positions(Scene& scene, std::span<const std::optional<Transform>> transforms) {
-  const ArrayOwners all_owners(scene);
-  for (Mesh& mesh : scene.meshes) {
-    const std::vector<std::uint32_t> owners = all_owners.of(mesh);
-    const auto move = [&](std::size_t array, std::vector<Position>& positions) {
-      if (owners[array] == no_id || !transforms[owners[array]]) return;
-      for (Position& position : positions) position = transforms[owners[array]]->point(position);
-    };
-    move(position_array, mesh.positions);
-    for (std::size_t i = 0; i < mesh.custom_attributes.size(); ++i) {
-      CustomAttribute& attribute = mesh.custom_attributes[i];
-      if (attribute.semantic != Semantic::position) continue;
-      std::vector<Position> positions = decode_attribute<Position>(attribute);
-      move(first_custom_array + i, positions);
-      attribute.type = ScalarType::float64;
-      encode_attribute<Position>(positions, attribute);
+std::vector<Position> moved_positions(const Mesh& mesh, std::uint32_t array,
+                                      const Transform& transform) {
+  std::vector<Position> positions =
+      array == position_array
+          ? mesh.positions
+          : decode_attribute<Position>(mesh.custom_attributes[array - first_custom_array]);
+  for (Position& position : positions) position = transform.point(position);
+  return positions;
+}
+
+/// `transforms` is by primitive. Where those that share positions differ in theirs, each
+/// transform gets a copy.
+void transform_positions(Mesh& mesh, std::span<const Transform> transforms,
+                         std::span<Primitive> primitives) {
+  std::map<std::pair<std::uint32_t, std::array<double, 16>>, std::vector<std::uint32_t>> readers;
+  for (const std::uint32_t id : primitives_of(mesh)) {
+    readers[{position_array_of(primitives[id].arrays, mesh), matrix_of(transforms[id])}].push_back(
+        id);
+  }
+  if (readers.size() == 1 && readers.begin()->first.first == position_array) {
+    mesh.positions = moved_positions(mesh, position_array, transforms[readers.begin()->second[0]]);
+    return;
+  }
+  for (const std::uint32_t id : primitives_of(mesh)) {
+    primitives[id].arrays = arrays_of(primitives[id], mesh);
+  }
+  for (const auto& [key, ids] : readers) {
+    if (transforms[ids[0]] == Transform{}) continue;
+    CustomAttribute copy;
+    copy.name = "POSITION";
+    copy.semantic = Semantic::position;
+    copy.type = ScalarType::float64;
+    copy.components = 3;
+    encode_attribute<Position>(moved_positions(mesh, key.first, transforms[ids[0]]), copy);
+    const auto array =
+        static_cast<std::uint32_t>(first_custom_array + mesh.custom_attributes.size());
+    mesh.custom_attributes.push_back(std::move(copy));
+    for (const std::uint32_t id : ids) {
+      std::erase(primitives[id].arrays, key.first);
+      primitives[id].arrays.push_back(array);
     }
   }
 }
@@ -133,6 +166,28 @@ std::vector<double> freeze_skins(const std::array<Scene*, 2>& scenes) {
   return scales;
 }
 
+/// Also gives all joint indices one type. `scales` is by prototype, or empty for 1.
+void share_morph_table(Scene& scene, std::span<const double> scales, MorphTable& table) {
+  const std::vector<std::uint32_t> prototypes = prototypes_by_primitive(scene);
+  for (Mesh& mesh : scene.meshes) {
+    std::vector<std::uint32_t> owners(first_custom_array + mesh.custom_attributes.size(), no_id);
+    for (const std::uint32_t id : primitives_of(mesh)) {
+      for (const std::uint32_t array : arrays_of(scene.primitives[id], mesh))
+        owners[array] = prototypes[id];
+    }
+    for (std::size_t i = 0; i < mesh.custom_attributes.size(); ++i) {
+      CustomAttribute& attribute = mesh.custom_attributes[i];
+      const std::uint32_t owner = owners[first_custom_array + i];
+      if (attribute.semantic == Semantic::joints) {
+        attribute = with_type(attribute, ScalarType::uint16);
+      }
+      if (attribute.semantic == Semantic::morph) {
+        table.take(attribute, owner < scales.size() ? scales[owner] : 1);
+      }
+    }
+  }
+}
+
 }  // namespace
 
 void fold_added_nodes(Scene& scene, const Scene& other) {
@@ -163,12 +218,36 @@ void fold_added_nodes(Scene& scene, const Scene& other) {
       std::ranges::any_of(scene.clips, moves_added)) {
     return;
   }
-  transform_positions(scene, transforms);
+  std::vector<Transform> by_primitive;
+  for (const std::uint32_t prototype : prototypes_by_primitive(scene)) {
+    by_primitive.push_back(prototype == no_id ? Transform{}
+                                              : transforms[prototype].value_or(Transform{}));
+  }
+  for (Mesh& mesh : scene.meshes) transform_positions(mesh, by_primitive, scene.primitives);
   for (std::size_t id = kept; id < scene.nodes.size(); ++id) {
     scene.nodes[parents[id]].prototype = scene.nodes[id].prototype;
     scene.nodes[parents[id]].children.pop_back();
   }
   scene.nodes.resize(kept);
+}
+
+void replace_zero_directions(Scene& scene) {
+  for (Mesh& mesh : scene.meshes) {
+    std::ranges::replace(mesh.normals, Normal{}, Normal{0, 0, 1});
+    for (CustomAttribute& attribute : mesh.custom_attributes) {
+      const bool is_direction =
+          attribute.semantic == Semantic::normal || attribute.semantic == Semantic::tangent;
+      if (!is_direction || attribute.components > 4) continue;
+      auto values = decode_attribute<std::array<float, 4>>(attribute);
+      bool has_zero = false;
+      for (auto& [x, y, z, w] : values) {
+        if (x != 0 || y != 0 || z != 0) continue;
+        z = 1;
+        has_zero = true;
+      }
+      if (has_zero) encode_attribute<std::array<float, 4>>(values, attribute);
+    }
+  }
 }
 
 void unpose(std::array<Scene*, 2> scenes) {
@@ -185,19 +264,7 @@ void unpose(std::array<Scene*, 2> scenes) {
   for (Scene* const scene : scenes) {
     for (Node& node : scene->nodes) node.morph_weights.clear();
     for (Prototype& prototype : scene->prototypes) prototype.morph_weights.clear();
-    const ArrayOwners all_owners(*scene);
-    for (Mesh& mesh : scene->meshes) {
-      const std::vector<std::uint32_t> owners = all_owners.of(mesh);
-      for (std::size_t i = 0; i < mesh.custom_attributes.size(); ++i) {
-        CustomAttribute& attribute = mesh.custom_attributes[i];
-        const std::uint32_t owner = owners[first_custom_array + i];
-        if (attribute.semantic == Semantic::joints)
-          attribute = with_type(attribute, ScalarType::uint16);
-        if (attribute.semantic == Semantic::morph) {
-          table.take(attribute, scene == scenes[1] && owner != no_id ? scales[owner] : 1);
-        }
-      }
-    }
+    share_morph_table(*scene, scene == scenes[1] ? scales : std::vector<double>(), table);
   }
 }
 

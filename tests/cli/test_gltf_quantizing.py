@@ -320,6 +320,34 @@ class GltfVerifyQuantized(QuantizingTest):
         ]:
             self.assert_differs(accessor, change, pattern)
 
+    def test_copies_whose_integers_come_out_equal(self):
+        file = Builder()
+        for height in (0, 4):
+            points, indices = floor(0, 1, height)
+            file.show(file.primitive(as_floats(points), indices))
+        source = file.save(self.folder / "in.gltf")
+        self.write("optimize", source, "out.gltf", "--quantize")
+        self.run_command("verify", source, "out.gltf")
+        for node in (2, 3):
+            document = json.loads((self.folder / "out.gltf").read_text())
+            document["nodes"][node]["translation"] = [100, 200, 300]
+            (self.folder / "moved.gltf").write_text(json.dumps(document))
+            self.run_command("verify", source, "moved.gltf", exits=1)
+
+    def test_zero_and_flipped_normals_differ_under_any_scale(self):
+        points, indices = ball(1)
+        for scale in ([1, 1, 1], [1, 0.001, 1]):
+            paths = []
+            for factor in (1, 0, -1):
+                file = Builder()
+                normals = [tuple(factor * x for x in point) for point in points]
+                file.show(numbered(file, points, indices, NORMAL=normals), scale=scale)
+                paths.append(file.save(self.folder / f"{factor + 1}.gltf"))
+            for made_from in paths:
+                self.run_command("optimize", made_from, "out.glb", "-f", "--quantize")
+                for source in paths:
+                    self.run_command("verify", source, "out.glb", exits=int(source != made_from))
+
     def test_nothing_is_left_uncompared(self):
         self.quantize(character(), "--position-bits", 14)
         self.assertEqual(self.report("verify", "out0.glb", "in0.gltf")["not_compared"], [])

@@ -42,7 +42,7 @@ RC_GTEST_PROP(Meshopt, AttributesComeBack, ()) {
   std::minstd_rand random(any_between(1, 1000));
   for (std::size_t i = 0; i < elements.size(); ++i) {
     // Each byte of an element has deltas of its own size.
-    const auto step = random() % (1U << (i % stride * 5 % 9));
+    const auto step = static_cast<int>(random() % (1U << (i % stride * 5 % 9)));
     elements[i] = static_cast<char>((i < stride ? 0 : elements[i - stride]) + step);
   }
   const std::string stream = encode_attributes(

@@ -117,7 +117,8 @@ void print_orders() {
     }
     for (const bool weighs_misses : {false, true}) {
       std::vector<float> values(5 * vertex_count);
-      for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i * i % 251);
+      for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = static_cast<float>(std::uint64_t{i} * i % 251);
       Indices indices = given;
       must(order_for_compression(indices, values, 5, {weighs_misses, effort}));
       print_hash("compression order", indices);

@@ -96,7 +96,7 @@ class CodecBeam {
     for (std::uint32_t age = 0; age < CodecStep::no_edge && count < most_across_edges; ++age) {
       const Corner corner = state.edge(age);
       if (!scorer_.is_live(state, corner)) continue;
-      if (std::count(offered.begin(), offered.begin() + count, triangle_of(corner)) != 0) continue;
+      if (std::count(offered.data(), offered.data() + count, triangle_of(corner)) != 0) continue;
       offered[count++] = triangle_of(corner);
       offer(slot, {corner, age});
     }

@@ -119,13 +119,7 @@ class CodecScorer {
                               : weights_.recent[is_apart ? 1 : 0];
       }
     }
-    code += 16 * step.edge_age;
-    for (std::size_t back = 0; back < weights_.repeat.size(); ++back) {
-      total += (cursor.codes >> (8 * back)) % 256 == code ? weights_.repeat[back] : 0;
-    }
-    for (std::size_t i = 0; i < cursor.predictions.size(); ++i) {
-      total += cursor.predictions[i] == code ? weights_.predicted[i] : 0;
-    }
+    total += repetition_cost(cursor, code + (16 * step.edge_age));
     total += static_cast<int>(loads) * cursor.aging;
     std::size_t open_sides = 0;
     for (std::uint32_t k = 0; k < 3; ++k) {
@@ -161,6 +155,17 @@ class CodecScorer {
     if (own.number == CodecVertex::untouched) return new_code;
     const std::uint32_t code = cursor.clock - own.loaded_at + (is_apart ? 1 : 0);
     return corner != 0 && code - 1 < (is_apart ? 14U : 12U) ? code : given_code;
+  }
+
+  int repetition_cost(const CodecState::Cursor& cursor, std::uint32_t code) const {
+    int total = 0;
+    for (std::size_t back = 0; back < weights_.repeat.size(); ++back) {
+      total += (cursor.codes >> (8 * back)) % 256 == code ? weights_.repeat[back] : 0;
+    }
+    for (std::size_t i = 0; i < cursor.predictions.size(); ++i) {
+      total += cursor.predictions[i] == code ? weights_.predicted[i] : 0;
+    }
+    return total;
   }
 
   int new_vertex_cost(const std::array<std::uint32_t, 3>& previous, std::uint32_t id) const {

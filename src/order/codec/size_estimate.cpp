@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "core/byte_reader.h"
-
 #include "core/rough_log.h"
 
 namespace trilace {
@@ -107,12 +106,15 @@ std::uint64_t estimate_coded_bits(const TriangleList& list, const VertexValues& 
   DeflateEstimator deflate(context);
   std::uint64_t total = deflate.bits_of(indices.codes) + deflate.bits_of(indices.data);
   const std::size_t count = indices.vertices.size();
+  // Within this, the differences fit in 32 bits.
+  const Float4 limit = Float4{} + 0x1p29F;
   Scratch<std::uint8_t> lows(4 * count, context);
   for (std::size_t lanes = 0; lanes < values.row_size(); ++lanes) {
     Int4 previous = {};
     Int4 any = {};
     for (std::size_t i = 0; i < count; ++i) {
-      const auto own = convert<Int4>(values.row(indices.vertices[i])[lanes]);
+      const Float4 value = values.row(indices.vertices[i])[lanes];
+      const auto own = convert<Int4>(lane_min(lane_max(value, -limit), limit));
       const Int4 delta = own - std::exchange(previous, own);
       for (std::size_t k = 0; k < 4; ++k)
         lows[(k * count) + i] = static_cast<std::uint8_t>(delta[k]);

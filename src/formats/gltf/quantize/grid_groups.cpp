@@ -145,6 +145,8 @@ class GroupFinder {
     for_each_rigid_placement(scene_, quantizer_.world, id,
                              [&](const Transform& transform) { add_placement(transform, group); });
     group.nodes.push_back(id);
+    // Its integers would need both a new node and new inverse bind matrices.
+    group.may_be_integers &= (node.skin == no_id) == (scene_.nodes[group.nodes[0]].skin == no_id);
     group.may_be_integers &=
         node.skin == no_id ? may_give_mesh_to_child(json) : may_change_skin(node);
   }

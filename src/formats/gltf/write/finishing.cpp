@@ -19,9 +19,9 @@ Budget budget_for(const Model& model, const Asset* source) {
   return budget;
 }
 
-/// Calls `work` with a document made of the model.
+/// Replaces the model by what `work` gives for a document made of it.
 template <class Work>
-void with_document(Model model, const Asset* source, const Work& work) {
+void remake(Model& model, const Asset* source, const Work& work) {
   Document document;
   Asset& asset = document.asset;
   asset.budget = budget_for(model, source);
@@ -30,7 +30,7 @@ void with_document(Model model, const Asset* source, const Work& work) {
   or_throw(catch_errors(source != nullptr ? source->path : "", asset.model.root, [&] {
     decode_draco(asset);
     index_asset(asset);
-    work(document);
+    model = work(document);
   }));
 }
 
@@ -39,8 +39,8 @@ bool quantize(Model& model, const Asset* source, Compression compression, Output
               Scene& scene) {
   const GltfOptions& options = output.options().gltf;
   QuantizationError error;
-  with_document(std::move(model), source, [&](const Document& document) {
-    model = quantized(document.asset, *options.quantization, compression, options.context, error);
+  remake(model, source, [&](const Document& document) {
+    return quantized(document.asset, *options.quantization, compression, options.context, error);
   });
   output.note(error);
   if (!read_stated_error(model.root)) {
@@ -49,14 +49,14 @@ bool quantize(Model& model, const Asset* source, Compression compression, Output
   }
   const bool is_changed = error != QuantizationError{};
   if (!options.on_quantized) return is_changed;
-  with_document(std::move(model), source, [&](Document& document) {
+  remake(model, source, [&](Document& document) {
     Budget budget = document.asset.budget;
     // The sets know what blends, so jobs need no more of the materials.
     const std::vector<Material> materials(document.asset.model.root["materials"].size());
     read_vertex_sets(document, materials, budget, scene);
     keep_draco_in_order(document.asset, scene);
     or_throw(options.on_quantized(scene.meshes));
-    model = patched(document, scene.meshes, true);
+    return patched(document, scene.meshes, true);
   });
   return is_changed;
 }

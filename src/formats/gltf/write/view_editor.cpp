@@ -90,6 +90,13 @@ void ViewEditor::set_offset(const AccessorRange& range, std::size_t offset) {
   if (offset != 0 || holder["byteOffset"]) holder.set("byteOffset", offset);
 }
 
+FileContents ViewEditor::without_copying(const AccessorRange& range) const {
+  const std::string_view bytes(static_cast<const char*>(range.data),
+                               range.run.count * range.run.size);
+  if (range.is_original) return {bytes, original_.views[range.run.view].data.owner};
+  return {bytes, held_};
+}
+
 // `ranges` are all those of one buffer view, in sorted order.
 FileContents ViewEditor::lay_out(std::span<const AccessorRange> ranges) {
   const Run& first = ranges[0].run;
@@ -97,9 +104,7 @@ FileContents ViewEditor::lay_out(std::span<const AccessorRange> ranges) {
   if (ranges.size() == 1 && first.stride == first.size &&
       (view_stride == 0 || view_stride == first.size)) {
     set_offset(ranges[0], 0);
-    const std::string_view all(static_cast<const char*>(ranges[0].data), first.count * first.size);
-    if (ranges[0].is_original) return {all, original_.views[first.view].data.owner};
-    return {all, held_};
+    return without_copying(ranges[0]);
   }
   std::string bytes;
   std::map<std::tuple<const void*, std::size_t, std::size_t, std::size_t>, std::size_t> offsets;

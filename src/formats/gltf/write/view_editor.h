@@ -54,6 +54,7 @@ class ViewEditor {
                  std::span<const std::byte> bytes);
   void replace_sparse(const NewData& data, const SparseElements& sparse);
   void set_offset(const AccessorRange& range, std::size_t offset);
+  FileContents without_copying(const AccessorRange& range) const;
   FileContents lay_out(std::span<const AccessorRange> ranges);
   void add_remaining_ranges(Budget& budget);
 
