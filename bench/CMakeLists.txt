@@ -24,7 +24,8 @@ target_link_libraries(bench_support PUBLIC trilace::io trilace::order fmt::fmt Z
                                            ${PEER_MESHOPTIMIZER} ${PEER_RUNTIME})
 
 add_executable(trilace_bench batches_suite.cpp city.cpp codecs.cpp compress_suite.cpp
-                             heap_meter.cpp main.cpp order_suite.cpp overdraw_suite.cpp pack_suite.cpp ray_sets.cpp
+                             heap_meter.cpp main.cpp meshlets_suite.cpp order_suite.cpp
+                             overdraw_suite.cpp pack_suite.cpp ray_sets.cpp
                              queries_suite.cpp rays_suite.cpp read_suite.cpp
                              scan_suite.cpp worlds_suite.cpp)
 trilace_configure_target(trilace_bench)

@@ -15,12 +15,12 @@ struct Suite {
 };
 
 constexpr std::array suites{
-    Suite{"order", run_order_suite},      Suite{"overdraw", run_overdraw_suite},
-    Suite{"batches", run_batches_suite},  Suite{"read", run_read_suite},
-    Suite{"pack", run_pack_suite},        Suite{"rays", run_rays_suite},
-    Suite{"scan", run_scan_suite},        Suite{"worlds", run_worlds_suite},
-    Suite{"sweeps", run_sweeps_suite},    Suite{"queries", run_queries_suite},
-    Suite{"compress", run_compress_suite}};
+    Suite{"order", run_order_suite},       Suite{"overdraw", run_overdraw_suite},
+    Suite{"batches", run_batches_suite},   Suite{"read", run_read_suite},
+    Suite{"pack", run_pack_suite},         Suite{"rays", run_rays_suite},
+    Suite{"scan", run_scan_suite},         Suite{"worlds", run_worlds_suite},
+    Suite{"sweeps", run_sweeps_suite},     Suite{"queries", run_queries_suite},
+    Suite{"compress", run_compress_suite}, Suite{"meshlets", run_meshlets_suite}};
 
 bool reaches(const Row& row, double level) {
   return row.lower_is_better ? row.value <= level : row.value >= level;

@@ -35,6 +35,7 @@ void run_order_suite(Benchmark& benchmark);
 void run_overdraw_suite(Benchmark& benchmark);
 void run_batches_suite(Benchmark& benchmark);
 void run_compress_suite(Benchmark& benchmark);
+void run_meshlets_suite(Benchmark& benchmark);
 void run_read_suite(Benchmark& benchmark);
 void run_pack_suite(Benchmark& benchmark);
 void run_rays_suite(Benchmark& benchmark);

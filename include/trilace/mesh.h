@@ -102,6 +102,9 @@ struct Part {
   bool keeps_order = false;
   /// Its place in `Scene::primitives`. Jobs join no parts that differ in it.
   std::uint32_t primitive = no_id;
+  /// If its triangles are a sequence of meshlets, the number of triangles in each. Ordering it anew
+  /// clears this.
+  std::vector<std::uint32_t> meshlet_sizes = {};
 };
 
 /// Points and lines of one material and group. No job changes their order.

@@ -6,6 +6,7 @@
 
 #include "trilace/draw_figures.h"
 #include "trilace/mesh.h"
+#include "trilace/meshlets.h"
 #include "trilace/overdraw.h"
 #include "trilace/strips.h"
 #include "trilace/triangle_order.h"
@@ -53,6 +54,7 @@ struct OrderReport {
   /// These two are measured only if the job was to cut overdraw.
   Overdraw overdraw_before;
   Overdraw overdraw_after;
+  std::uint64_t meshlets = 0;
 };
 
 /// What an order is to keep down.
@@ -69,6 +71,9 @@ struct OptimizeOptions {
   /// Cuts overdraw, at the cost of at most this factor on the cache misses. Not with batches.
   std::optional<double> overdraw = {};
   OrderGoal goal = OrderGoal::misses;
+  /// Orders each part meshlet by meshlet, and sets its `meshlet_sizes`. Of the other options, only
+  /// `order.effort` may be given, which overrides the effort here.
+  std::optional<MeshletOptions> meshlets = {};
 };
 
 /// Leaves cache-ordered lists of all the triangles.

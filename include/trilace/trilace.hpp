@@ -8,6 +8,7 @@
 #include "trilace/compression_order.h"
 #include "trilace/flatten.h"
 #include "trilace/inspect_mesh.h"
+#include "trilace/meshlets.h"
 #include "trilace/order_meshes.h"
 #include "trilace/overdraw.h"
 #include "trilace/strips.h"

@@ -8,8 +8,8 @@ find_package(PNG REQUIRED)
 trilace_add_module(io
   HEADERS gltf_options.h header_options.h lace_file.h mesh_file.h number_rows.h ps1_files.h
   SOURCES format_table.cpp named_files.cpp scene_reading.cpp scene_writing.cpp
-          c_header/c_header.cpp c_header/c_layout.cpp c_header/c_numbers.cpp
-          c_header/c_textures.cpp c_header/c_uvs.cpp
+          c_header/c_header.cpp c_header/c_layout.cpp c_header/c_meshlets.cpp
+          c_header/c_numbers.cpp c_header/c_textures.cpp c_header/c_uvs.cpp
           common/base64.cpp common/comments.cpp common/decimal.cpp common/decoding.cpp
           common/kd_tree.cpp common/link_finder.cpp
           common/linked_files.cpp common/mesh_builder.cpp common/names.cpp
@@ -56,7 +56,7 @@ trilace_add_module(io
           ps1/texture_pictures.cpp
           stl/stl_reader.cpp stl/stl_stream.cpp stl/stl_text_reader.cpp stl/stl_writer.cpp
           strip/strip_file.cpp
-  USES core jobs os pack ps1)
+  USES core jobs order os pack ps1)
 # In a larger unit the compiler inlines less of its inner loop, which costs a quarter of its speed.
 set_source_files_properties(obj/obj_reader.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Highway includes it again for every instruction set.

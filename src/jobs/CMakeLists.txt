@@ -3,5 +3,5 @@ trilace_add_module(jobs
   SOURCES attribute_nearness.cpp batching.cpp coded_values.cpp compare_meshes.cpp compare_scenes.cpp
           draw_figures.cpp draw_trace.cpp flat_arrays.cpp flat_vertices.cpp flatten.cpp flattener.cpp
           inspect_mesh.cpp material_matcher.cpp order_meshes.cpp prototype_geometry.cpp
-          motion_nearness.cpp quantized_scenes.cpp regroup.cpp triangle_matching.cpp
+          meshlet_order.cpp motion_nearness.cpp quantized_scenes.cpp regroup.cpp triangle_matching.cpp
   USES core order)

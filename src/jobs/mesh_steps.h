@@ -43,6 +43,10 @@ Result<void> cut_into_indexed_batches(Mesh& mesh, std::uint32_t most_vertices, E
 /// most `limits.vertices` indices. Every strip must fit one.
 void pack_into_unindexed_batches(Mesh& mesh, const BatchLimits& limits);
 
+/// Orders a list meshlet by meshlet, or only cuts it if it keeps its order, and notes their sizes.
+Result<void> order_into_meshlets(Part& part, PositionSpan positions, const MeshletOptions& options,
+                                 const Context& context);
+
 /// All the triangles as one list, in drawing order.
 Scratch<std::uint32_t> drawn_indices(const Mesh& mesh, const Context& context);
 

@@ -199,6 +199,47 @@ Result<Overdraw> measure_overdraw_of(std::span<const Mesh> meshes, const Context
   return total;
 }
 
+Result<void> check_goals(const OptimizeOptions& options, const MeshLimits& limits) {
+  if (options.overdraw && limits.batch.vertices != 0) {
+    return invalid_argument("overdraw cannot be cut within batches");
+  }
+  if (options.goal != OrderGoal::misses && (options.overdraw || limits.batch.vertices != 0)) {
+    return invalid_argument(mention_option("cache") + " none orders for bytes alone: leave out " +
+                            mention_option(options.overdraw ? "overdraw" : "batch_vertices"));
+  }
+  return {};
+}
+
+Result<OrderReport> make_meshlets(std::vector<Mesh>& meshes, const OptimizeOptions& options,
+                                  const MeshLimits& limits, const Context& context) {
+  MeshletOptions own = *options.meshlets;
+  own.effort = options.order.effort;
+  TRILACE_CHECK(check_options(own));
+  if (options.overdraw || limits.batch.vertices != 0 || options.goal != OrderGoal::misses ||
+      options.order.cache.kind != CacheTarget::Kind::gpu) {
+    return invalid_argument(mention_option("meshlets") + " sets the order: leave out " +
+                            mention_option("cache") + ", " + mention_option("overdraw") + " and " +
+                            mention_option("batch_vertices"));
+  }
+  OrderJob job(meshes, limits, context);
+  job.start(models_of(options.order.cache), StripJoin::restart);
+  std::vector<Scratch<FloatPosition>> positions;
+  positions.reserve(meshes.size());
+  for (const Mesh& mesh : meshes) positions.push_back(unit_positions(mesh, context));
+  TRILACE_CHECK(job.change_draws([&](Part& part, std::size_t mesh) -> Result<Removed> {
+    TRILACE_CHECK(order_into_meshlets(part, positions[mesh], own, context));
+    return Removed{};
+  }));
+  for (std::size_t mesh = 0; mesh < meshes.size(); ++mesh) {
+    for (Part& part : meshes[mesh].parts) {
+      if (part.keeps_order) TRILACE_CHECK(order_into_meshlets(part, positions[mesh], own, context));
+      job.report.meshlets += part.meshlet_sizes.size();
+    }
+  }
+  TRILACE_CHECK(job.finish());
+  return std::move(job.report);
+}
+
 }  // namespace
 
 Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OptimizeOptions& options,
@@ -207,14 +248,9 @@ Result<OrderReport> optimize_meshes(std::vector<Mesh>& meshes, const OptimizeOpt
   TRILACE_CHECK(check_options(options.order));
   TRILACE_CHECK(check_options(overdraw));
   TRILACE_CHECK(check_job(meshes, limits));
-  if (options.overdraw && limits.batch.vertices != 0) {
-    return invalid_argument("overdraw cannot be cut within batches");
-  }
+  if (options.meshlets) return make_meshlets(meshes, options, limits, context);
+  TRILACE_CHECK(check_goals(options, limits));
   const bool counts_bytes = options.goal != OrderGoal::misses;
-  if (counts_bytes && (options.overdraw || limits.batch.vertices != 0)) {
-    return invalid_argument(mention_option("cache") + " none orders for bytes alone: leave out " +
-                            mention_option(options.overdraw ? "overdraw" : "batch_vertices"));
-  }
 
   OrderJob job(meshes, limits, context);
   if (options.overdraw) {

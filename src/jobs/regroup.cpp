@@ -122,6 +122,7 @@ void merge_like_parts(Mesh& mesh) {
   std::map<std::array<std::uint32_t, 3>, std::size_t> part_numbers;
   std::vector<Part> merged;
   for (Part& part : mesh.parts) {
+    part.meshlet_sizes.clear();
     if (part.keeps_order) {
       merged.push_back(std::move(part));
       continue;

@@ -48,6 +48,20 @@ Result<void> check_options(const BatchOptions& options) {
   return {};
 }
 
+Result<void> check_options(const MeshletOptions& options) {
+  if (options.vertices < 3 || options.vertices > max_meshlet_vertices || options.triangles < 1 ||
+      options.triangles > max_meshlet_triangles) {
+    return invalid_argument("a meshlet must hold 3 to 256 vertices, and 1 to 512 triangles");
+  }
+  return check_options(OrderOptions{.effort = options.effort});
+}
+
+Result<void> check_position(PositionSpan positions, std::uint32_t vertex) {
+  const auto [x, y, z] = positions[vertex];
+  if (std::isfinite(x) && std::isfinite(y) && std::isfinite(z)) return {};
+  return invalid_argument("the position of vertex " + std::to_string(vertex) + " is not finite");
+}
+
 std::vector<CacheModel> models_of(const CacheTarget& target) {
   switch (target.kind) {
     case CacheTarget::Kind::fifo:

@@ -217,10 +217,8 @@ class DenseList {
     for (std::uint32_t vertex = 0; vertex < gathered.size(); ++vertex) {
       const std::uint32_t used = is_used[vertex] != 0 ? vertex : own.indices[0];
       const std::uint32_t id = local_ ? local_->global_id(used) : used;
-      const FloatPosition& position = gathered[vertex] = positions[id];
-      if (!is_finite({position[0], position[1], position[2]})) {
-        return invalid_argument("the position of vertex " + std::to_string(id) + " is not finite");
-      }
+      TRILACE_CHECK(check_position(positions, id));
+      gathered[vertex] = positions[id];
     }
     return gathered;
   }

@@ -40,8 +40,24 @@ Option overdraw_option(std::optional<double>& target) {
           .range = Option::Range{1, std::numeric_limits<double>::max()}};
 }
 
+Option meshlets_option(std::optional<MeshletOptions>& target) {
+  const auto set = [&target](std::string_view text) {
+    const std::size_t comma = text.find(',');
+    if (comma == std::string_view::npos) return false;
+    const auto vertices = parse_count(text.substr(0, comma), 3, max_meshlet_vertices);
+    const auto triangles = parse_count(text.substr(comma + 1), 1, max_meshlet_triangles);
+    if (vertices && triangles) target = MeshletOptions{*vertices, *triangles};
+    return vertices && triangles;
+  };
+  return {"meshlets", Option::Type::text, "V,T",
+          "Make meshlets of at most V vertices (3 to 256) and T triangles (1 to 512), such as "
+          "64,126; .h gets their tables and bounds",
+          set};
+}
+
 std::vector<Option> optimize_options(OptimizeRequest& request) {
   std::vector<Option> own = options_of(request.options);
+  own.push_back(meshlets_option(request.options.meshlets));
   own.push_back(batch_option(request.files));
   return rewrite_options(request.files, std::move(own));
 }
@@ -55,7 +71,8 @@ std::vector<Option> options_of(OptimizeOptions& target) {
 
 Result<Report> optimize(const OptimizeRequest& request, const Environment& given) {
   TRILACE_TRY(const OpenEnvironment environment, open_environment(given));
-  const bool has_usual_goal = !request.options.overdraw && request.files.batch.vertices == 0 &&
+  const bool has_usual_goal = !request.options.overdraw && !request.options.meshlets &&
+                              request.files.batch.vertices == 0 &&
                               request.options.order.cache.kind == CacheTarget::Kind::gpu;
   const auto change = [&](std::vector<Mesh>& meshes, const Destination& destination,
                           const Context& context, Report& report) -> Result<void> {

@@ -49,6 +49,7 @@ void add_order_report(const OrderReport& order, const MeshLimits& limits, Report
                               Figure{order.overdraw_after.ratio()}});
   }
   if (limits.batch.vertices != 0) report.add("batches", "batches", order.after.parts);
+  report.add_if_any("meshlets", "meshlets", order.meshlets);
   report.add_if_any("vertices_joined", "vertices joined", order.vertices_joined);
   report.add_if_any("vertices_dropped", "unused vertices dropped", order.vertices_dropped);
 }

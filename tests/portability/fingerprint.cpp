@@ -13,6 +13,7 @@
 #include "trilace/flatten.h"
 #include "trilace/inspect_mesh.h"
 #include "trilace/lace.h"
+#include "trilace/meshlets.h"
 #include "trilace/order_meshes.h"
 #include "trilace/pack.h"
 
@@ -102,6 +103,25 @@ Mesh level() {
     for (const double z : {top, top + 1e-4}) add_quad({at(0, z), at(1, z), at(2, z), at(3, z)});
   }
   return mesh;
+}
+
+void print_meshlets() {
+  for (const std::uint32_t side : {60U, 270U}) {
+    std::vector<std::array<float, 3>> points;
+    for (std::uint32_t i = 0; i < side * side; ++i) {
+      const std::uint32_t row = i / side;
+      points.push_back({static_cast<float>(i % side), static_cast<float>(row),
+                        static_cast<float>(i * 7 % 5) / 9});
+    }
+    Indices indices = irregular_grid(side);
+    // Holes make it jump from piece to piece.
+    for (std::size_t i = 0; i + 9 < indices.size(); i += 9) std::fill_n(&indices[i], 3, indices[i]);
+    const Meshlets all = must(
+        build_meshlets(indices, points, {.effort = side == 60 ? Effort::normal : Effort::fast}));
+    print_hash("meshlet vertices", all.vertices);
+    print_hash("meshlet triangles", all.triangles);
+    print_hash("meshlet bounds", must(bound_meshlets(all, points)));
+  }
 }
 
 void print_orders() {
@@ -276,6 +296,7 @@ void print_packing(const char* name, const Packed& packed) {
 
 int main() {
   print_orders();
+  print_meshlets();
   print_jobs();
   const Transform turned = Transform::of_parts({9, 0, 5}, {0.1, 0.2, 0.3, 1}, {1, -1, 2});
   const Assembly instances{hills(70), {{"", 0, 1}, {"", 0, 1, turned}}};

@@ -13,6 +13,7 @@
 #include "core/material/mtl_values.h"
 #include "core/try.h"
 #include "formats/c_header/c_layout.h"
+#include "formats/c_header/c_meshlets.h"
 #include "formats/c_header/c_numbers.h"
 #include "formats/c_header/c_textures.h"
 #include "formats/c_header/c_uvs.h"
@@ -51,10 +52,18 @@ std::string braces(const Values& values, ToText&& to_text) {
 }
 
 std::string number_text(const NumberFormat& format, double value, std::size_t axis) {
-  const double stored = format.stored(value, axis);
-  if (format.has_integers()) return std::to_string(std::llround(stored));
-  const int fraction_bits = format.fixed ? static_cast<int>(format.fixed->fraction_bits) : 0;
-  return c_float(static_cast<float>(std::ldexp(stored, -fraction_bits)));
+  if (format.has_integers()) return std::to_string(std::llround(format.stored(value, axis)));
+  return c_float(format.in_whole_units(value, axis));
+}
+
+std::string bounds_text(const MeshletBounds& b) {
+  const auto floats = [](const std::array<float, 3>& values) {
+    return braces(values, [](float x, std::size_t) { return c_float(x); });
+  };
+  return fmt::format("{{{}, {}, {},\n   {}, {}, {}, {}}}", floats(b.center), c_float(b.radius),
+                     floats(b.cone_apex), floats(b.cone_axis), c_float(b.cone_cutoff),
+                     braces(b.cone_axis_s8, [](int x, std::size_t) { return std::to_string(x); }),
+                     int{b.cone_cutoff_s8});
 }
 
 class HeaderWriter {
@@ -72,6 +81,8 @@ class HeaderWriter {
     macro_ = c_word(name_, true);
   }
 
+  const CLayout& layout() const { return layout_; }
+
   /// The images come first, where `image_names_in_header` looks for them.
   void write_start(Sink& out, const CompanionPath& path_of) {
     out_ = &out;
@@ -83,7 +94,8 @@ class HeaderWriter {
     }
   }
 
-  void write_rest(Sink& out, const NumberFormat& positions, const NumberFormat& uvs) {
+  void write_rest(Sink& out, const NumberFormat& positions, const NumberFormat& uvs,
+                  const CMeshlets& meshlets) {
     out_ = &out;
     define("IMAGE_COUNT", textures_.images.size());
     define("VERTEX_COUNT", layout_.vertices.size());
@@ -101,6 +113,7 @@ class HeaderWriter {
     if (options_.indexed) write_indices();
     write_draws();
     write_batches();
+    if (!meshlets.ranges.empty()) write_meshlets(meshlets);
     if (!mesh_.materials.empty()) write_materials();
     out_->print("\n#endif\n");
   }
@@ -175,17 +188,45 @@ class HeaderWriter {
     }
   }
 
-  void write_indices() {
+  void write_numbers(std::string_view type, std::string_view suffix, const auto& numbers) {
     constexpr std::size_t per_line = 12;
-    const std::vector<std::uint32_t>& indices = layout_.indices;
-    // Some hardware gives the index 65535 a meaning of its own.
-    const bool is_short = std::ranges::all_of(indices, [](std::uint32_t i) { return i < 65535; });
-    comment("An index counts from its batch's first_vertex.");
-    out_->print("static const unsigned ", is_short ? "short " : "int ", name_, "_indices[] = {");
-    for (std::size_t i = 0; i < indices.size(); ++i) {
-      out_->print(i % per_line == 0 ? "\n  " : " ", indices[i], ",");
+    out_->print("static const unsigned ", type, " ", name_, "_", suffix, "[] = {");
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      out_->print(i % per_line == 0 ? "\n  " : " ", std::uint32_t{numbers[i]}, ",");
     }
-    out_->print(indices.empty() ? "0" : "\n", "};\n");
+    out_->print(numbers.empty() ? "0" : "\n", "};\n");
+  }
+
+  void write_indices() {
+    // Some hardware gives the index 65535 a meaning of its own.
+    const bool is_short =
+        std::ranges::all_of(layout_.indices, [](std::uint32_t i) { return i < 65535; });
+    comment("An index counts from its batch's first_vertex.");
+    write_numbers(is_short ? "short" : "int", "indices", layout_.indices);
+  }
+
+  void write_meshlets(const CMeshlets& meshlets) {
+    comment("A corner's vertex is meshlet_vertices[vertex_offset + a byte of meshlet_triangles].");
+    define("MESHLET_COUNT", meshlets.all.meshlets.size());
+    out_->print(
+        "typedef struct {\n"
+        "  unsigned int vertex_offset, triangle_offset, vertex_count, triangle_count;\n} ",
+        name_, "_meshlet;\n");
+    write_array(name_ + "_meshlet", "meshlets[]", meshlets.all.meshlets, "", [](const Meshlet& m) {
+      return fmt::format("{{{}, {}, {}, {}}}", m.vertex_offset, m.triangle_offset, m.vertex_count,
+                         m.triangle_count);
+    });
+    write_numbers("int", "meshlet_vertices", meshlets.all.vertices);
+    write_numbers("char", "meshlet_triangles", meshlets.all.triangles);
+    comment("For each batch: its first meshlet, and their number.");
+    write_array("unsigned int", "batch_meshlets[][2]", meshlets.ranges, "",
+                [](const auto& range) { return fmt::format("{{{}, {}}}", range[0], range[1]); });
+    comment("Of the stored positions, over 2^FRACTION_BITS if they are integers.");
+    out_->print(
+        "typedef struct {\n  float center[3], radius, cone_apex[3], cone_axis[3], cone_cutoff;\n"
+        "  signed char cone_axis_s8[3], cone_cutoff_s8;\n} ",
+        name_, "_meshlet_bound;\n");
+    write_array(name_ + "_meshlet_bound", "meshlet_bounds[]", meshlets.bounds, "", bounds_text);
   }
 
   void write_draws() {
@@ -325,9 +366,11 @@ Result<void> write_c_header(std::span<const Mesh> meshes, const std::filesystem:
 
   TRILACE_CHECK(add_textures(textures, meshes.front().materials, path, output));
   HeaderWriter writer(meshes, textures, path, output);
+  const Result<CMeshlets> meshlets = gather_meshlets(writer.layout(), *positions);
+  if (!meshlets) return about_file(meshlets.error());
   TRILACE_TRY(Sink* const out,
               output.add(path, std::bind_front(&HeaderWriter::write_start, &writer)));
-  writer.write_rest(*out, *positions, *uvs);
+  writer.write_rest(*out, *positions, *uvs, *meshlets);
   const auto matrix_bits = static_cast<int>(options.sdk.matrix_fraction_bits);
   if (matrix_bits != 0 && std::ldexp(1 / positions->scale, matrix_bits) < 1) {
     output.warn(fmt::format(

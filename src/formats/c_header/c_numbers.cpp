@@ -127,6 +127,11 @@ const char* NumberFormat::c_type() const {
   return bits == 16 ? "short" : "int";
 }
 
+float NumberFormat::in_whole_units(double value, std::size_t axis) const {
+  const int fraction_bits = fixed ? static_cast<int>(fixed->fraction_bits) : 0;
+  return static_cast<float>(std::ldexp(stored(value, axis), -fraction_bits));
+}
+
 double NumberFormat::stored(double value, std::size_t axis) const {
   const double scaled = (value - offset[axis]) * scale;
   if (!fixed) return round_to_float(scaled);

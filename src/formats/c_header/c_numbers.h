@@ -23,6 +23,8 @@ struct NumberFormat {
   bool has_integers() const { return fixed && !is_in_floats; }
   const char* c_type() const;
   double stored(double value, std::size_t axis) const;
+  /// The stored value over 2^fraction_bits, which is what is written if that is a float.
+  float in_whole_units(double value, std::size_t axis) const;
 };
 
 /// Fails if a position would overflow, or move so far as to change the mesh's shape.
