@@ -226,10 +226,11 @@ Result<OrderReport> make_meshlets(std::vector<Mesh>& meshes, const OptimizeOptio
   std::vector<Scratch<FloatPosition>> positions;
   positions.reserve(meshes.size());
   for (const Mesh& mesh : meshes) positions.push_back(unit_positions(mesh, context));
-  TRILACE_CHECK(job.change_draws([&](Part& part, std::size_t mesh) -> Result<Removed> {
+  const auto order_draw = [&](Part& part, std::size_t mesh) -> Result<Removed> {
     TRILACE_CHECK(order_into_meshlets(part, positions[mesh], own, context));
     return Removed{};
-  }));
+  };
+  TRILACE_CHECK(job.change_draws(order_draw));
   for (std::size_t mesh = 0; mesh < meshes.size(); ++mesh) {
     for (Part& part : meshes[mesh].parts) {
       if (part.keeps_order) TRILACE_CHECK(order_into_meshlets(part, positions[mesh], own, context));
