@@ -60,7 +60,8 @@ std::span<const MeshletDraft::Wedge> MeshletDraft::wedges_of(std::uint32_t verte
 }
 
 void MeshletDraft::grow(std::uint32_t seed, float distance_price) {
-  // It jumps no further than about six times the radius that it would have when full.
+  // Once half full, it jumps no further than about six times the radius that it would have when
+  // full.
   constexpr float squared_reach = 76;
   // A scrap of another component costs more vertices than it saves.
   constexpr float least_fill_without_scrap = 0.28F;
@@ -77,8 +78,10 @@ void MeshletDraft::grow(std::uint32_t seed, float distance_price) {
       continue;
     }
     if (vertices_.size() + 3 > options_.vertices) break;
-    const std::uint32_t next =
-        nearest_.find(center(), squared_reach * variance * most_vertices / count);
+    const bool is_half_full =
+        2 * vertices_.size() >= options_.vertices || 2 * triangles_.size() >= options_.triangles;
+    const std::uint32_t next = nearest_.find(
+        center(), is_half_full ? squared_reach * variance * most_vertices / count : HUGE_VALF);
     if (next == NearestTriangles::none) break;
     vertices_before_jump = vertices_.size();
     triangles_before_jump = triangles_.size();

@@ -28,7 +28,8 @@ std::array<Float4, 2> halved_box(std::size_t count, const PointOf& point_of) {
 }
 
 struct PlacedTriangle {
-  FloatPosition corner;
+  /// At three quarters of its scale, where the sum cannot overflow.
+  FloatPosition centroid;
   std::uint32_t triangle;
 };
 
@@ -40,14 +41,14 @@ void assign_regions(std::span<PlacedTriangle> triangles, std::uint32_t first, st
     return;
   }
   const auto [low, high] =
-      halved_box(triangles.size(), [&](std::size_t i) { return lanes_of(triangles[i].corner); });
+      halved_box(triangles.size(), [&](std::size_t i) { return lanes_of(triangles[i].centroid); });
   const Float4 sides = high - low;
   std::size_t axis = sides[1] > sides[0] ? 1 : 0;
   if (sides[2] > sides[axis]) axis = 2;
   const std::size_t half = triangles.size() / 2;
   std::ranges::nth_element(
       triangles, triangles.begin() + static_cast<std::ptrdiff_t>(half), {},
-      [&](const PlacedTriangle& each) { return std::pair(each.corner[axis], each.triangle); });
+      [&](const PlacedTriangle& each) { return std::pair(each.centroid[axis], each.triangle); });
   assign_regions(triangles.first(half), first, count / 2, region_of);
   assign_regions(triangles.subspan(half), first + (count / 2), count / 2, region_of);
 }
@@ -58,7 +59,11 @@ std::vector<Scratch<std::uint32_t>> cut_into_regions(const TriangleList& list,
   const auto count =
       static_cast<std::uint32_t>(std::bit_ceil(((list.size() - 1) / most_region_triangles) + 1));
   Scratch<PlacedTriangle> placed(list.size(), context);
-  for (std::uint32_t t = 0; t < list.size(); ++t) placed[t] = {positions[list[t][0]], t};
+  for (std::uint32_t t = 0; t < list.size(); ++t) {
+    Float4 centroid = {};
+    for (const std::uint32_t id : std::span(list[t], 3)) centroid += lanes_of(positions[id]) / 4.0F;
+    placed[t] = {{centroid[0], centroid[1], centroid[2]}, t};
+  }
   Scratch<std::uint32_t> region_of(list.size(), context);
   assign_regions(placed, 0, count, region_of);
   std::vector regions(count, Scratch<std::uint32_t>(context));
