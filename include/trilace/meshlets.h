@@ -47,7 +47,8 @@ struct Meshlets {
 /// Cuts a triangle list into compact meshlets that share few vertices.
 ///
 /// Every triangle is kept, with its corners in their order. The same input gives the same meshlets
-/// on every machine and with any executor.
+/// on every machine and with any executor. Time is near linear in the triangles, and memory
+/// linear. `normal` takes four times as long as `fast`, and `best` four times as long again.
 ///
 /// Fails if the list's size is no multiple of 3, an index or an option is out of range, a position
 /// in use is not finite, or the job is cancelled.
@@ -73,8 +74,8 @@ struct MeshletBounds {
   std::int8_t cone_cutoff_s8 = 127;
 };
 
-/// Counter-clockwise triangles face the front. Fails if an offset, count or index is out of range,
-/// a position in use is not finite, or the job is cancelled.
+/// Counter-clockwise triangles face the front. Time is linear. Fails if an offset, count or index
+/// is out of range, a position in use is not finite, or the job is cancelled.
 Result<std::vector<MeshletBounds>> bound_meshlets(const Meshlets& meshlets, PositionSpan positions,
                                                   const Context& context = {});
 

@@ -1,35 +1,34 @@
-#include <algorithm>
-
+#include "core/sorting.h"
 #include "core/try.h"
 #include "jobs/mesh_steps.h"
-#include "trilace/batches.h"
 
 namespace trilace {
 namespace {
 
-Result<void> cut_in_order(Part& part, std::size_t vertex_count, const MeshletOptions& options,
-                          const Context& context) {
-  // Its strips stay, since it may be a glTF primitive that must not change.
-  std::vector<std::uint32_t> list;
-  for_each_triangle(part, [&](auto... corners) { list.insert(list.end(), {corners...}); });
-  TRILACE_TRY(const auto sizes,
-              order_into_batches(list, vertex_count,
-                                 {.vertices = options.vertices, .keeps_order = true}, context));
-  for (std::size_t left : sizes) {
-    for (; left > 0; left -= part.meshlet_sizes.back()) {
-      part.meshlet_sizes.push_back(
-          static_cast<std::uint32_t>(std::min<std::size_t>(left, options.triangles)));
+/// Strips stay, since the part may be a glTF primitive that must not change.
+void cut_in_order(Part& part, const MeshletOptions& options) {
+  std::vector<std::uint32_t> loaded;
+  for_each_triangle(part, [&](auto... corners) {
+    (push_if_absent(loaded, corners), ...);
+    if (part.meshlet_sizes.empty() || loaded.size() > options.vertices ||
+        part.meshlet_sizes.back() == options.triangles) {
+      part.meshlet_sizes.push_back(0);
+      loaded.clear();
+      (push_if_absent(loaded, corners), ...);
     }
-  }
-  return {};
+    ++part.meshlet_sizes.back();
+  });
 }
 
 }  // namespace
 
 Result<void> order_into_meshlets(Part& part, PositionSpan positions, const MeshletOptions& options,
                                  const Context& context) {
+  if (part.keeps_order) {
+    cut_in_order(part, options);
+    return {};
+  }
   const Context silent{context.executor, context.memory};
-  if (part.keeps_order) return cut_in_order(part, positions.size(), options, silent);
   TRILACE_TRY(const Meshlets built, build_meshlets(part.list, positions, options, context));
   std::vector<std::uint32_t> list;
   list.reserve(part.list.size());

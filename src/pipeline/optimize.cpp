@@ -71,6 +71,11 @@ std::vector<Option> options_of(OptimizeOptions& target) {
 
 Result<Report> optimize(const OptimizeRequest& request, const Environment& given) {
   TRILACE_TRY(const OpenEnvironment environment, open_environment(given));
+  if (request.options.meshlets && !request.files.header.indexed) {
+    return Error{
+        ErrorKind::invalid_argument,
+        mention_option("meshlets") + " needs indices: leave out " + mention_option("indexed")};
+  }
   const bool has_usual_goal = !request.options.overdraw && !request.options.meshlets &&
                               request.files.batch.vertices == 0 &&
                               request.options.order.cache.kind == CacheTarget::Kind::gpu;

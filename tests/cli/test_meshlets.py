@@ -53,6 +53,25 @@ class Meshlets(FilesTest):
             self.assertEqual(found[2], self.parts[2])
             self.assertEqual(list(map(sorted, found)), list(map(sorted, self.parts)))
 
+    def test_blended_triangles_fill_their_meshlets(self):
+        sizes = [len(row[8:]) // 9 for row in self.meshlets("--meshlets", "64,21") if row[0] == 2]
+        self.assertEqual(set(sizes[:-1]), {21})
+
+    def test_positions_that_floats_cannot_hold(self):
+        corners = [
+            (20000 + x / 700, 20000 + y / 900, 20000 + x * y / 3e3) for x, y, _ in grid(5)[0]
+        ]
+        text = "".join("v {} {} {}\n".format(*corner) for corner in corners)
+        text += "".join("f {} {} {}\n".format(*t) for t in triples(i + 1 for i in grid(5)[1]))
+        self.source = self.folder / "far.obj"
+        self.source.write_text(text)
+        for row in self.meshlets("--meshlets", "8,8", "--fixed", "16.16"):
+            self.assertEqual(row[6:8], [0, 1])
+            for corner in triples(number / 65536 for number in row[8:]):
+                self.assertLessEqual(math.dist(corner, row[2:5]), row[5])
+        self.source.write_text("v 3e38 3e38 3e38\nv -3e38 -3e38 -3e38\nv 3e38 0 0\nf 1 2 3\n")
+        self.run_command("optimize", self.source, "big.h", "--meshlets", "8,8", exits=1)
+
     def test_other_formats_get_the_order(self):
         report = self.report("optimize", self.source, "out.glb", "--meshlets", "64,126")
         self.assertGreater(report["meshlets"], 3 * 6)

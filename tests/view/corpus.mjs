@@ -27,11 +27,13 @@ for (const given of process.argv.length > 2 ? process.argv.slice(2) : corpus) {
     // Several samples, since rounding decides the look of a triangle that is smaller than one.
     const size = { side: 96, samples: 4 };
     const results = await roundTrips(source, everyTrip, { size });
-    if (/\.gl(b|tf)$/.test(file)) results.push(...(await compressedCopies(source, size)));
-    for (const { name, share, lost } of results) {
+    const rounded = /\.gl(b|tf)$/.test(file) ? await compressedCopies(source, size) : [];
+    for (const { name, share, lost } of [...results, ...rounded]) {
       context.diagnostic(`${(100 * share).toFixed(2)}% ${path.basename(name)}: ${lost.join(", ")}`);
     }
     rmSync(own, { recursive: true });
     assertAlike(results);
+    // A joint that is 0.05 degrees off moves 2% of the samples of a thin limb.
+    if (rounded.length > 0) assertAlike(rounded, 0.03);
   });
 }

@@ -177,8 +177,8 @@ export async function compressedCopies(source, size) {
   return results;
 }
 
-export function assertAlike(results) {
-  const failures = results.filter(({ share }) => share > mostShare);
+export function assertAlike(results, most = mostShare) {
+  const failures = results.filter(({ share }) => share > most);
   const lines = failures.map(
     ({ name, share, lost }) => `${name}: ${(100 * share).toFixed(1)}% differ; not kept: ${lost}`,
   );

@@ -23,7 +23,6 @@ class MeshArchive {
   // NOLINTBEGIN(bugprone-macro-parentheses)
   TRILACE_FIELDS(Mesh, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q)
   TRILACE_FIELDS(CustomAttribute, a, b, c, d, e, f, g, h)
-  TRILACE_FIELDS(Part, a, b, c, d, e, f)
   TRILACE_FIELDS(PointLinePart, a, b, c, d, e)
   TRILACE_FIELDS(Group, a, b, c)
   TRILACE_FIELDS(Material, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p)
@@ -37,6 +36,12 @@ class MeshArchive {
 
  private:
   void pass_all(auto&... fields) { (pass(fields), ...); }
+
+  /// A mesh in Python has no meshlets.
+  void pass(Part& part) {
+    auto& [a, b, c, d, e, f, meshlet_sizes] = part;
+    pass_all(a, b, c, d, e, f);
+  }
 
   template <class T>
     requires std::is_trivially_copyable_v<T>

@@ -1,9 +1,11 @@
 #include "formats/c_header/c_meshlets.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "core/checks.h"
+#include "core/float_rounding.h"
 #include "core/local_list.h"
 #include "core/try.h"
 
@@ -46,6 +48,14 @@ Result<void> add_meshlets(const CLayout& layout, const CLayout::Batch& batch, Me
   return {};
 }
 
+/// Bounds are fitted to floats, which cannot hold every integer of 32 bits.
+bool is_exact_as_float(const CLayout::Vertex& vertex, const NumberFormat& format) {
+  return !format.has_integers() || std::ranges::all_of(std::array{0U, 1U, 2U}, [&](unsigned axis) {
+    const double stored = format.stored(vertex.mesh->positions[vertex.id][axis], axis);
+    return stored == round_to_float(stored);
+  });
+}
+
 }  // namespace
 
 Result<CMeshlets> gather_meshlets(const CLayout& layout, const NumberFormat& format) {
@@ -67,11 +77,22 @@ Result<CMeshlets> gather_meshlets(const CLayout& layout, const NumberFormat& for
   TRILACE_TRY(result.bounds, bound_meshlets(result.all, positions));
   for (std::size_t i = 0; i < layout.batches.size(); ++i) {
     const CLayout::Batch& batch = layout.batches[i];
-    if (!batch.mesh->materials.of(batch.part->material).is_double_sided) continue;
-    // Its back is drawn too, so no cone may cull it.
-    for (MeshletBounds& own :
-         std::span(result.bounds).subspan(result.ranges[i][0], result.ranges[i][1])) {
-      own = {own.center, own.radius, own.center};
+    const bool shows_back = batch.mesh->materials.of(batch.part->material).is_double_sided;
+    const auto [first, count] = result.ranges[i];
+    for (std::size_t k = first; k < first + count; ++k) {
+      MeshletBounds& own = result.bounds[k];
+      const Meshlet& meshlet = result.all.meshlets[k];
+      const bool is_exact = std::ranges::all_of(
+          std::span(result.all.vertices).subspan(meshlet.vertex_offset, meshlet.vertex_count),
+          [&](std::uint32_t id) { return is_exact_as_float(layout.vertices[id], format); });
+      if (!is_exact) {
+        const auto [x, y, z] = own.center;
+        own.radius += (std::abs(x) + std::abs(y) + std::abs(z) + own.radius) * 0x1p-22F;
+      }
+      if (shows_back || !is_exact) own = {own.center, own.radius, own.center};
+      if (!std::isfinite(own.radius)) {
+        return Error{ErrorKind::too_large, "a meshlet's radius is too large for a float"};
+      }
     }
   }
   return result;

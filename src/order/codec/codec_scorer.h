@@ -102,8 +102,7 @@ class CodecScorer {
     std::array<std::uint32_t, 3> previous = cursor.previous;
     std::uint32_t last = cursor.last;
     std::array<bool, 3> is_loaded = {};
-    int total = is_apart ? weights_.apart[is_new(state, ids[0]) ? 0 : 1]
-                         : weights_.edge[std::min<std::size_t>(step.edge_age, 5)];
+    int total = start_cost(state, step, ids[0]);
     std::uint32_t loads = 0;
     std::uint32_t code = 0;
     for (std::size_t k = is_apart ? 0 : 2; k < 3; ++k) {
@@ -155,6 +154,11 @@ class CodecScorer {
     if (own.number == CodecVertex::untouched) return new_code;
     const std::uint32_t code = cursor.clock - own.loaded_at + (is_apart ? 1 : 0);
     return corner != 0 && code - 1 < (is_apart ? 14U : 12U) ? code : given_code;
+  }
+
+  int start_cost(const CodecState& state, CodecStep step, std::uint32_t first) const {
+    if (step.edge_age == CodecStep::no_edge) return weights_.apart[is_new(state, first) ? 0 : 1];
+    return weights_.edge[std::min<std::size_t>(step.edge_age, 5)];
   }
 
   int repetition_cost(const CodecState::Cursor& cursor, std::uint32_t code) const {

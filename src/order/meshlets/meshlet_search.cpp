@@ -110,7 +110,7 @@ class MeshletSearch {
   /// For each triangle, the vertices that must be loaded again; and the radius for its size.
   float cost_of_draft() const {
     constexpr std::array<float, 4> by_live{0, 0.4F, 0.63F, 1};
-    constexpr float radius_price = 0.21F;
+    constexpr float radius_price = 0.6F;
     const Float4 center = draft_.center();
     float squared_radius = 0;
     float border = 0;

@@ -25,7 +25,7 @@ void remake(Model& model, const Asset* source, const Work& work) {
   Document document;
   Asset& asset = document.asset;
   asset.budget = budget_for(model, source);
-  asset.model = std::move(model);
+  asset.model = std::exchange(model, {});
   // An error points into this document, which is gone by the time that a caller would explain it.
   or_throw(catch_errors(source != nullptr ? source->path : "", asset.model.root, [&] {
     decode_draco(asset);
