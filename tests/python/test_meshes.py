@@ -52,6 +52,8 @@ class Meshes(FolderTest):
                 trilace.optimize(mesh, cache="amd", overdraw=1.1),
                 "optimize --cache amd --overdraw 1.1",
             ),
+            (trilace.optimize(mesh, cache=None), "optimize"),
+            (trilace.optimize(mesh, cache="none"), "optimize --cache none"),
             (trilace.strip(mesh, threads=2), "strip"),
             (trilace.strip(mesh, cache=None, min_strip=9), "strip --cache none --min-strip 9"),
             (trilace.strip(mesh, max_strip=8, swaps=False), "strip --max-strip 8 --swaps no"),
@@ -59,6 +61,8 @@ class Meshes(FolderTest):
             [ours] = trilace.save(result, "ours.ply", overwrite=True)
             self.command(*words.split(), "in.ply", "theirs.ply", "-f")
             self.assertEqual(ours.read_bytes(), pathlib.Path("theirs.ply").read_bytes(), words)
+        with self.assertRaisesRegex(trilace.ArgumentError, "needs the vertices"):
+            trilace.order_triangles([[0, 1, 2]], cache="none")
         trilace.pack_files("in.ply", "ours.lace", bits=12, source_ids=True)
         self.command("pack", "in.ply", "theirs.lace", "--bits", "12", "--source-ids")
         self.assertEqual(*(pathlib.Path(f"{n}.lace").read_bytes() for n in ("ours", "theirs")))

@@ -33,6 +33,9 @@ std::vector<std::uint32_t> copy_of(const Input<std::uint32_t>& indices) {
 
 nb::object ordered_list(const Input<std::uint32_t>& indices, std::size_t vertex_count,
                         const OptimizeOptions& options, unsigned threads) {
+  if (options.goal != OrderGoal::misses) {
+    raise_error({ErrorKind::invalid_argument, "cache='none' needs the vertices: call optimize"});
+  }
   std::vector<std::uint32_t> list = copy_of(indices);
   run(threads, [&](const Context& context) {
     return order_triangles(list, vertex_count, options.order, context);

@@ -32,7 +32,7 @@ def _text_of(option: Option, value: Any) -> bytes:
 
 def _values_of(option: Option, value: Any) -> Iterable[Any]:
     if value is None:
-        takes_none = option.type == OptionType.integer and "none" in option.choices
+        takes_none = option.type == OptionType.integer and list(option.choices) == ["none"]
         return ["none"] if takes_none else []
     if option.type == OptionType.size and value == 0:
         return []

@@ -12,7 +12,7 @@ from ._mesh import Mesh, MeshLike, native_mesh, wrap_mesh
 from ._options import arguments_of
 
 Effort = Literal["fast", "normal", "best"]
-Cache = Literal["gpu", "nvidia", "amd", "none"] | int
+Cache = Literal["gpu", "nvidia", "amd"] | int
 
 
 class StripOptions(TypedDict, total=False):
@@ -76,7 +76,7 @@ def analyze(mesh: MeshLike, *, threads: int = 0) -> Analysis:
 def optimize(
     mesh: MeshLike,
     *,
-    cache: Cache | None = None,
+    cache: Cache | Literal["none"] | None = None,
     effort: Effort | None = None,
     overdraw: float | None = None,
     threads: int = 0,
