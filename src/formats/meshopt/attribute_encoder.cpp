@@ -203,7 +203,9 @@ std::uint32_t zigzag_difference(std::uint32_t value, std::uint32_t previous) {
 class Channel {
  public:
   Channel(std::string_view elements, std::size_t stride, std::size_t byte)
-      : first_(elements.data() + byte), stride_(stride), count_(elements.size() / stride) {}
+      : first_(elements.substr(std::min(byte, elements.size())).data()),
+        stride_(stride),
+        count_(elements.size() / stride) {}
 
   /// The mode's byte in the tail.
   std::uint8_t mode = 0;
