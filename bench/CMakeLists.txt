@@ -17,11 +17,12 @@ find_library(PEER_RUNTIME stdc++ PATHS ${TRILACE_PEERS}/lib NO_DEFAULT_PATH REQU
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_INSTALL_RPATH ${TRILACE_PEERS}/lib)
 
-add_library(bench_support STATIC coded_size.cpp samples.cpp suite.cpp)
+add_library(bench_support STATIC coded_size.cpp command_line.cpp samples.cpp suite.cpp)
 trilace_configure_target(bench_support)
 target_include_directories(bench_support SYSTEM PUBLIC ${TRILACE_PEERS}/include)
 target_link_libraries(bench_support PUBLIC trilace::io trilace::order fmt::fmt ZLIB::ZLIB
-                                           ${PEER_MESHOPTIMIZER} ${PEER_RUNTIME})
+                                           nlohmann_json::nlohmann_json ${PEER_MESHOPTIMIZER}
+                                           ${PEER_RUNTIME})
 
 add_executable(trilace_bench batches_suite.cpp city.cpp codecs.cpp compress_suite.cpp
                              heap_meter.cpp main.cpp meshlets_suite.cpp order_suite.cpp
@@ -29,7 +30,7 @@ add_executable(trilace_bench batches_suite.cpp city.cpp codecs.cpp compress_suit
                              queries_suite.cpp rays_suite.cpp read_suite.cpp
                              scan_suite.cpp worlds_suite.cpp)
 trilace_configure_target(trilace_bench)
-target_link_libraries(trilace_bench PRIVATE bench_support trilace::scan nlohmann_json::nlohmann_json
+target_link_libraries(trilace_bench PRIVATE bench_support trilace::scan
                                             tinyobjloader::tinyobjloader ${PEER_ASSIMP}
                                             ${PEER_DRACO} ${PEER_EMBREE} ${PEER_OPENCTM} ${PEER_ZSTD})
 
@@ -37,6 +38,13 @@ find_package(Bullet MODULE REQUIRED)
 target_sources(trilace_bench PRIVATE sweeps_suite.cpp)
 target_include_directories(trilace_bench SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
 target_link_libraries(trilace_bench PRIVATE ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY})
+
+# A program of its own, small enough to copy to a machine that has a GPU.
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+add_executable(trilace_gpu_bench gpu/gpu_suite.cpp gpu/invocation_counter.cpp)
+trilace_configure_target(trilace_gpu_bench)
+target_include_directories(trilace_gpu_bench PRIVATE .)
+target_link_libraries(trilace_gpu_bench PRIVATE bench_support trilace::jobs OpenGL::OpenGL OpenGL::EGL)
 
 foreach(tool train tune)
   add_executable(trilace_${tool} ${tool}.cpp)

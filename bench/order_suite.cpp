@@ -16,7 +16,8 @@
 namespace trilace::bench {
 namespace {
 
-constexpr std::array models{fifo16_model, nvidia_model, amd_model};
+constexpr std::array models{fifo16_model, nvidia_model, amd_model, nvidia_measured_model,
+                            amd_measured_model};
 constexpr std::array effort_names{"fast", "normal", "best"};
 
 /// `must` and `aim`; both 0 where there is no target.
@@ -60,12 +61,12 @@ constexpr std::array<StripCase, 5> strip_cases{{
 }};
 
 /// ACMR on each model, indices per triangle, and time.
-using Figures = std::array<double, 5>;
+using Figures = std::array<double, 7>;
 using Means = std::vector<double>;
-constexpr std::array<std::string_view, 5> order_headings{"FIFO 16", "NVIDIA", "AMD", "indices",
-                                                         "time"};
-constexpr std::size_t index_column = 3;
-constexpr std::size_t time_column = 4;
+constexpr std::array<std::string_view, 7> order_headings{"FIFO 16", "NV-like", "AMD-like", "NVIDIA",
+                                                         "AMD GCN", "indices", "time"};
+constexpr std::size_t index_column = 5;
+constexpr std::size_t time_column = 6;
 
 Indices peer_strips(const Sample& sample, const Indices& ordered) {
   Indices strips(meshopt_stripifyBound(ordered.size()));
@@ -146,7 +147,7 @@ class OrderSuite {
       add_row(name + ": least gain, %", std::min({gain(0), gain(1), gain(2)}), list_case.quality,
               false);
     } else {
-      add_row(name + ": gain, %", gain(kind == CacheTarget::Kind::nvidia ? 1 : 2),
+      add_row(name + ": gain, %", gain(kind == CacheTarget::Kind::nvidia ? 3 : 4),
               list_case.quality, false);
     }
     add_row(name + ": time", ours[time_column], list_case.time);

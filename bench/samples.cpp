@@ -77,6 +77,10 @@ Indices peer_order(const Sample& sample) {
 
 double acmr(std::span<const std::uint32_t> indices, std::size_t vertex_count,
             const CacheModel& model) {
+  if (model.replacement != Replacement::fifo) {
+    return 3 * static_cast<double>(must(count_cache_misses(indices, vertex_count, model))) /
+           static_cast<double>(indices.size());
+  }
   return meshopt_analyzeVertexCache(indices.data(), indices.size(), vertex_count, model.size,
                                     model.batch_vertices, model.batch_triangles)
       .acmr;

@@ -31,7 +31,7 @@ Sample make_terrain(std::size_t triangles);
 /// From meshoptimizer's `optimizeVertexCache`.
 Indices peer_order(const Sample& sample);
 
-/// As meshoptimizer measures it.
+/// As meshoptimizer measures it, if it has the model.
 double acmr(std::span<const std::uint32_t> indices, std::size_t vertex_count,
             const CacheModel& model);
 

@@ -31,6 +31,16 @@ struct Benchmark {
   std::vector<Row> rows;
 };
 
+struct Suite {
+  std::string_view name;
+  void (*run)(Benchmark&);
+  /// Runs when no suite is named.
+  bool is_by_default = true;
+};
+
+/// Runs what `[--json] [--no-city] [SUITE] MESH...` asks for, and returns the exit status.
+int run_suites(std::span<const Suite> suites, std::span<char*> arguments);
+
 void run_order_suite(Benchmark& benchmark);
 void run_overdraw_suite(Benchmark& benchmark);
 void run_batches_suite(Benchmark& benchmark);

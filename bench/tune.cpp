@@ -37,12 +37,14 @@ struct Piece {
   TriangleList list() const { return {indices, coded.values.size() / coded.components}; }
 };
 
-/// What an order costs: powers of its ACMR on three models, or for strips, its ACMR plus a share
+/// What an order costs: powers of its ACMR on the models, and for strips, a share
 /// of its indices per triangle.
 struct Objective {
   double fifo = 0;
   double nvidia = 0;
   double amd = 0;
+  double nvidia_measured = 0;
+  double amd_measured = 0;
   double index_share = 0;
   /// Else the vertices that batches of this size load.
   std::uint32_t batch_vertices = 0;
@@ -56,16 +58,21 @@ struct Objective {
       const std::vector<std::uint32_t> strips = write_strips(ordered);
       const double indices =
           3 * static_cast<double>(strips.size()) / static_cast<double>(ordered.size());
-      return std::log(acmr(unstrip(strips), vertex_count, fifo16_model) + (index_share * indices));
+      return std::log(std::exp(log_acmr(unstrip(strips), vertex_count)) + (index_share * indices));
     }
     if (batch_vertices > 0) {
       return std::log(acmr(ordered, vertex_count, {batch_vertices, batch_vertices, 0}));
     }
+    return log_acmr(ordered, vertex_count) +
+           (bytes == 0 ? 0 : bytes * std::log(gzipped_size(ordered, piece.coded)));
+  }
+
+  double log_acmr(const std::vector<std::uint32_t>& list, std::size_t vertex_count) const {
     const auto term = [&](double power, const CacheModel& model) {
-      return power == 0 ? 0 : power * std::log(acmr(ordered, vertex_count, model));
+      return power == 0 ? 0 : power * std::log(acmr(list, vertex_count, model));
     };
     return term(fifo, fifo16_model) + term(nvidia, nvidia_model) + term(amd, amd_model) +
-           (bytes == 0 ? 0 : bytes * std::log(gzipped_size(ordered, piece.coded)));
+           term(nvidia_measured, nvidia_measured_model) + term(amd_measured, amd_measured_model);
   }
 };
 
@@ -155,7 +162,8 @@ Directions directions_of(FanBeamPlan& plan) {
   add_each(directions, w.batch_open, 6);
   add_each(directions, w.batch_fill, 30);
   add_each(directions, w.center_outside, 35);
-  if (plan.batch == nvidia_model) {
+  if (plan.batch.replacement != Replacement::fifo) directions.push_back({{&w.reload}, 12});
+  if (plan.batch.batch_triangles != 0) {
     directions.push_back({{&w.amd_miss}, 8});
     add_each(directions, w.amd_fill, 30);
     if (w.apart != 0) directions.push_back({{&w.apart}, 12});
@@ -240,7 +248,8 @@ void print(std::string_view name, const FanBeamWeights& w) {
          FIELD(center_straddles),
          FIELD(center_fills),
          FIELD(dead_end),
-         FIELD(apart)});
+         FIELD(apart),
+         FIELD(reload)});
 }
 
 void print(std::string_view name, const CodecWeights& w) {
@@ -343,17 +352,29 @@ void tune_table(const Run& run) {
   constexpr CacheTarget fifo = CacheTarget::fifo(16);
   // The NVIDIA-like model is where gains come hardest.
   constexpr Objective on_all{.fifo = 0.12, .nvidia = 0.78, .amd = 0.1, .bytes = 0.04};
+  constexpr StripOptions gpu_strips{.cache_kind = CacheTarget::Kind::gpu};
+  constexpr Objective as_strips{.fifo = 0.05,
+                                .nvidia = 0.4,
+                                .amd = 0.05,
+                                .nvidia_measured = 0.4,
+                                .amd_measured = 0.1,
+                                .index_share = 0.04};
   const std::map<std::string, std::pair<Plan, Objective>> tables{
       {"fan_fifo", {list_fan_plan(fifo), {.fifo = 1}}},
       {"fan_gpu", {list_fan_plan(CacheTarget::gpu()), {.fifo = 0.08, .nvidia = 0.56, .amd = 0.36}}},
-      {"fan_nvidia", {list_fan_plan(CacheTarget::nvidia()), {.nvidia = 1}}},
-      {"fan_amd", {list_fan_plan(CacheTarget::amd()), {.amd = 1}}},
-      {"fan_strips", {strip_fan_plan({}), {.index_share = 0.25}}},
+      {"fan_nvidia",
+       {list_fan_plan(CacheTarget::nvidia()), {.nvidia = 0.3, .nvidia_measured = 0.7}}},
+      {"fan_amd", {list_fan_plan(CacheTarget::amd()), {.amd = 0.35, .amd_measured = 0.65}}},
+      {"fan_strips", {strip_fan_plan({}), {.fifo = 1, .index_share = 0.25}}},
+      {"fan_strips_gpu", {strip_fan_plan(gpu_strips), as_strips}},
+      {"beam_strips_gpu", {strip_beam_plan(gpu_strips), as_strips}},
       {"fan_beam_gpu", {beam(CacheTarget::gpu()), on_all}},
       {"fan_beam_gpu_best",
        {beam(CacheTarget::gpu(), Effort::best), {.fifo = 0.1, .nvidia = 0.85, .amd = 0.05}}},
-      {"fan_beam_nvidia", {beam(CacheTarget::nvidia(), Effort::best), {.nvidia = 1}}},
-      {"fan_beam_amd", {beam(CacheTarget::amd(), Effort::best), {.amd = 1}}},
+      {"fan_beam_nvidia",
+       {beam(CacheTarget::nvidia(), Effort::best), {.nvidia = 0.3, .nvidia_measured = 0.7}}},
+      {"fan_beam_amd",
+       {beam(CacheTarget::amd(), Effort::best), {.amd = 0.35, .amd_measured = 0.65}}},
       {"fan_beam_batches", {batch_beam_plan({.vertices = 48}), {.batch_vertices = 48}}},
       {"codec_bytes", {codec_plan({.weighs_misses = false}, false), {.bytes = 1}}},
       {"codec_repeated_components", {codec_plan({.weighs_misses = false}, true), {.bytes = 1}}},
@@ -361,8 +382,9 @@ void tune_table(const Run& run) {
        {codec_plan({}, false), {.fifo = 0.4, .nvidia = 0.35, .amd = 0.17, .bytes = 0.08}}},
       {"beam_fifo", {beam(fifo), {.fifo = 1}}},
       {"beam_fifo_best", {beam(fifo, Effort::best), {.fifo = 1}}},
-      {"beam_strips", {strip_beam_plan({}), {.index_share = 0.4}}},
-      {"beam_strips_best", {strip_beam_plan({.effort = Effort::best}), {.index_share = 0.6}}}};
+      {"beam_strips", {strip_beam_plan({}), {.fifo = 1, .index_share = 0.4}}},
+      {"beam_strips_best",
+       {strip_beam_plan({.effort = Effort::best}), {.fifo = 1, .index_share = 0.6}}}};
   const auto table = tables.find(run.table);
   if (table == tables.end()) throw std::runtime_error("no table is named " + run.table);
   std::visit([&](const auto& plan) { tune(plan, table->second.second, run); }, table->second.first);

@@ -79,7 +79,8 @@ need_sources() (
 )
 
 need_peers() {
-  need_packages "${build_packages[@]}" libbullet-dev libtinyobjloader-dev libzstd-dev
+  need_packages "${build_packages[@]}" libbullet-dev libtinyobjloader-dev libzstd-dev \
+    libegl-dev libgl-dev libopengl-dev
   need_conda peers meshoptimizer=1.0.1 assimp=6.0.5 embree=4.4.1 draco=1.5.7
 }
 

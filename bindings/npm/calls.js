@@ -23,6 +23,7 @@ import { structs } from "./native.js";
 // The C interface numbers the models from 0 down.
 const models = ["gpu", "nvidia", "amd"];
 const noCache = -3;
+const stripModels = { gpu: -4, nvidia: -1, amd: -2, none: noCache };
 
 /** @type {Check} */
 const effort = (name, value) => choice(name, value, ["normal", "fast", "best"]);
@@ -32,8 +33,10 @@ const join = (name, value) => choice(name, value, ["restart", "degenerate"]);
 const listCache = (name, value) =>
   typeof value === "number" ? fifoSize(name, value) : -choice(name, value, models);
 /** @type {Check} */
-const stripCache = (name, value) =>
-  value === "none" || value === 0 ? noCache : fifoSize(name, value);
+const stripCache = (name, value) => {
+  if (typeof value === "number") return value === 0 ? noCache : fifoSize(name, value);
+  return Object.values(stripModels)[choice(name, value, Object.keys(stripModels))];
+};
 
 /** @type {(native: Native, ...given: Parameters<Trilace["order"]>) => Uint32Array<ArrayBuffer>} */
 export function order(native, indices, vertexCount, options = {}) {

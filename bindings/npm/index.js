@@ -22,7 +22,8 @@ export const NONE = 0xffffffff;
 
 /**
  * @typedef {object} StripOptions
- * @property {number | "none"} [cache] Entries in the FIFO; "none" asks for the fewest indices.
+ * @property {"gpu" | "nvidia" | "amd" | number | "none"} [cache] A model, or the entries in a FIFO;
+ *   "none" asks for the fewest indices.
  * @property {Effort} [effort] Time for quality.
  * @property {number} [minStrip] Strips of fewer triangles go to `list`.
  * @property {"restart" | "degenerate"} [join] Puts `RESTART` between strips, or stitches them.

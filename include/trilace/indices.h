@@ -31,17 +31,22 @@ void for_each_strip(std::span<const std::uint32_t> strips, Visit&& visit) {
   }
 }
 
-/// Calls `visit(a, b, c)` for each triangle that strips draw, in order and with its winding.
-/// Triangles that repeat an index are stitches, and are passed over.
+/// Calls `visit(a, b, c)` for each triangle that a GPU assembles from strips, in order and with its
+/// winding. Those that repeat an index are among them.
 template <class Visit>
-void for_each_strip_triangle(std::span<const std::uint32_t> strips, Visit&& visit) {
+void for_each_assembled_triangle(std::span<const std::uint32_t> strips, Visit&& visit) {
   for_each_strip(strips, [&](std::span<const std::uint32_t> strip) {
     for (std::size_t i = 0; i + 2 < strip.size(); ++i) {
-      const std::uint32_t a = strip[i + (i % 2)];
-      const std::uint32_t b = strip[i + 1 - (i % 2)];
-      const std::uint32_t c = strip[i + 2];
-      if (a != b && b != c && c != a) visit(a, b, c);
+      visit(strip[i + (i % 2)], strip[i + 1 - (i % 2)], strip[i + 2]);
     }
+  });
+}
+
+/// The same for the triangles that draw something: the others are swaps and stitches.
+template <class Visit>
+void for_each_strip_triangle(std::span<const std::uint32_t> strips, Visit&& visit) {
+  for_each_assembled_triangle(strips, [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+    if (a != b && b != c && c != a) visit(a, b, c);
   });
 }
 

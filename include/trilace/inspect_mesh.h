@@ -24,7 +24,8 @@ struct Defects {
   std::uint64_t border_edges = 0;
 };
 
-inline constexpr std::array inspected_models{fifo16_model, nvidia_model, amd_model};
+inline constexpr std::array inspected_models{fifo16_model, nvidia_model, amd_model,
+                                             nvidia_measured_model, amd_measured_model};
 
 struct MeshSummary {
   /// The box round the vertices in use; all zero if there are none.

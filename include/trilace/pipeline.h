@@ -120,6 +120,8 @@ struct StripRequest {
   /// For `.hmd`, in place of `strips.cache_size`: the PlayStation has no vertex cache.
   std::uint32_t hmd_cache_size = no_cache;
   Console console = {};
+  /// Otherwise glTF output is planned for `gpu` in place of the default FIFO.
+  bool requires_cache = false;
 
   /// Sets the other members to a console's preset. They may be changed afterwards.
   void set_console(const Console& preset);

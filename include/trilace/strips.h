@@ -30,6 +30,8 @@ struct StripOptions {
   std::uint32_t max_strip = 0;
   /// If false, no triangle within a strip repeats an index. That takes more strips.
   bool allows_swaps = true;
+  /// Any other kind plans for today's GPUs, and `cache_size` is then not used.
+  CacheTarget::Kind cache_kind = CacheTarget::Kind::fifo;
 };
 
 struct Strips {

@@ -5,13 +5,11 @@
 #include <span>
 
 #include "trilace/context.h"
+#include "trilace/effort.h"
 #include "trilace/result.h"
 #include "trilace/spans.h"
 
 namespace trilace {
-
-/// Trades time for quality. docs/benchmarks.md has the figures.
-enum class Effort : std::uint8_t { fast, normal, best };
 
 /// The vertex cache that an order is made for. vertex_cache.h defines the models.
 struct CacheTarget {
@@ -20,7 +18,7 @@ struct CacheTarget {
   Kind kind = Kind::gpu;
   std::uint32_t fifo_size = 16;
 
-  /// Good on a FIFO of 16 and on both vendors' models: the choice when the hardware is unknown.
+  /// Good on a FIFO of 16 and on both vendors' GPUs: the choice when the hardware is unknown.
   static constexpr CacheTarget gpu() { return {Kind::gpu}; }
   static constexpr CacheTarget nvidia() { return {Kind::nvidia}; }
   static constexpr CacheTarget amd() { return {Kind::amd}; }
@@ -38,8 +36,9 @@ struct OrderOptions {
 ///
 /// Every triangle is kept, with its corners in their order. The result never misses more than the
 /// given order does, nor more than `Effort::fast` would; for `gpu`, that is over the three models
-/// together. The same input gives the same order on every machine and with any executor. Time and
-/// memory are linear in the number of triangles, however many vertices they leave unused.
+/// together, and for `nvidia` it takes indices to be of 16 bits. The same input gives the same
+/// order on every machine and with any executor. Time and memory are linear in the number of
+/// triangles, however many vertices they leave unused.
 ///
 /// Fails, leaving `indices` as it was, if its size is no multiple of 3, an index is not below
 /// `vertex_count`, an option is out of range, or the job is cancelled.

@@ -40,11 +40,13 @@ enum { TRILACE_EFFORT_NORMAL = 0, TRILACE_EFFORT_FAST = 1, TRILACE_EFFORT_BEST =
 enum {
   /* For lists, good on all three models. For strips and for counting, a FIFO of 16. */
   TRILACE_CACHE_DEFAULT = 0,
-  /* Not for strips. */
+  /* As these GPUs were measured. */
   TRILACE_CACHE_NVIDIA = -1,
   TRILACE_CACHE_AMD = -2,
   /* Only for strips: asks for the fewest indices. */
-  TRILACE_CACHE_NONE = -3
+  TRILACE_CACHE_NONE = -3,
+  /* For strips, good on all the models. Otherwise the same as the default. */
+  TRILACE_CACHE_GPU = -4
 };
 
 /* A restart marker is the index with all bits set. */

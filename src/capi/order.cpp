@@ -42,17 +42,16 @@ Result<Effort> effort_of(std::int32_t effort) {
 }
 
 Result<CacheTarget> target_of(std::int32_t cache) {
-  if (cache == TRILACE_CACHE_DEFAULT) return CacheTarget::gpu();
+  if (cache == TRILACE_CACHE_DEFAULT || cache == TRILACE_CACHE_GPU) return CacheTarget::gpu();
   if (cache == TRILACE_CACHE_NVIDIA) return CacheTarget::nvidia();
   if (cache == TRILACE_CACHE_AMD) return CacheTarget::amd();
-  if (cache < 0) return invalid_argument("that cache is not one for lists");
+  if (cache < 0)
+    return invalid_argument(cache == TRILACE_CACHE_NONE ? "that cache is not one for lists"
+                                                        : "unknown cache");
   return CacheTarget::fifo(static_cast<std::uint32_t>(cache));
 }
 
 Result<StripOptions> options_of(const trilace_strip_options& given) {
-  if (given.cache < 0 && given.cache != TRILACE_CACHE_NONE) {
-    return invalid_argument("that cache is not one for strips");
-  }
   if (given.join < 0 || given.join > TRILACE_JOIN_NONE) {
     return invalid_argument("unknown way to join strips");
   }
@@ -61,8 +60,13 @@ Result<StripOptions> options_of(const trilace_strip_options& given) {
                        .keep_duplicates = given.keep_duplicates != 0,
                        .max_strip = given.max_strip,
                        .allows_swaps = given.forbid_swaps == 0};
-  if (given.cache > 0) options.cache_size = static_cast<std::uint32_t>(given.cache);
-  if (given.cache == TRILACE_CACHE_NONE) options.cache_size = no_cache;
+  if (given.cache == TRILACE_CACHE_NONE) {
+    options.cache_size = no_cache;
+  } else if (given.cache != TRILACE_CACHE_DEFAULT) {
+    TRILACE_TRY(const CacheTarget target, target_of(given.cache));
+    options.cache_kind = target.kind;
+    options.cache_size = target.fifo_size;
+  }
   TRILACE_TRY(options.effort, effort_of(given.effort));
   return options;
 }

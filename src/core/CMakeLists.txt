@@ -1,5 +1,5 @@
 trilace_add_module(core
-  HEADERS assembly.h color.h context.h indices.h material.h mesh.h picture.h
+  HEADERS assembly.h color.h context.h effort.h indices.h material.h mesh.h picture.h
           quantization_error.h result.h scene.h spans.h thread_pool.h transform.h
   SOURCES adjacency.cpp assembly.cpp bounds.cpp checks.cpp float_rounding.cpp local_list.cpp mesh.cpp
           normals.cpp points_and_lines.cpp transform.cpp vertices.cpp

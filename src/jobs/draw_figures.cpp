@@ -6,7 +6,7 @@
 #include "jobs/mesh_steps.h"
 #include "jobs/strip_runs.h"
 #include "order/arguments.h"
-#include "order/cache_simulator.h"
+#include "order/recency_simulator.h"
 
 namespace trilace {
 namespace {
@@ -36,12 +36,22 @@ void add_counts(const Mesh& mesh, DrawStatistics& statistics, const Context& con
 }
 
 std::uint64_t count_misses(const Mesh& mesh, const CacheModel& model, const Context& context) {
-  CacheSimulator<true> cache(model, mesh.positions.size(), context);
-  for (const Part& part : mesh.parts) {
-    cache.start_batch();
-    for_each_triangle(part, [&](auto... corners) { cache.draw(corners...); });
-  }
-  return cache.loads();
+  return with_simulator(model, mesh.positions.size(), context, [&](auto cache) {
+    const auto draw = [&](auto... corners) { cache.draw(corners...); };
+    for (const Part& part : mesh.parts) {
+      cache.start_batch();
+      // On real GPUs, swaps and stitches take their place in a batch.
+      if (model.replacement == Replacement::fifo) {
+        for_each_strip_triangle(part.strips, draw);
+      } else {
+        for_each_assembled_triangle(part.strips, draw);
+      }
+      for (std::size_t i = 0; i < part.list.size(); i += 3) {
+        draw(part.list[i], part.list[i + 1], part.list[i + 2]);
+      }
+    }
+    return cache.loads();
+  });
 }
 
 }  // namespace

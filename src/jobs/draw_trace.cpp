@@ -66,6 +66,7 @@ void add_copies(const DrawStatistics& own, std::uint64_t copies, DrawStatistics&
 Result<DrawTrace> trace_draws(const Mesh& mesh, const CacheModel& model, const Context& context) {
   TRILACE_CHECK(check_mesh(mesh));
   TRILACE_CHECK(check_cache_model(model));
+  if (model.replacement != Replacement::fifo) return invalid_argument("only a FIFO can be shown");
   DrawTracer tracer(mesh, model, context);
   for (const Part& part : mesh.parts) tracer.draw_part(part);
   return std::move(tracer.trace);

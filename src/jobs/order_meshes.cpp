@@ -11,6 +11,7 @@
 #include "jobs/mesh_steps.h"
 #include "order/arguments.h"
 #include "order/occlusion.h"
+#include "order/plans.h"
 #include "order/redundant_triangles.h"
 #include "trilace/compression_order.h"
 #include "trilace/vertex_order.h"
@@ -299,7 +300,8 @@ Result<OrderReport> strip_meshes(std::vector<Mesh>& meshes, const StripOptions& 
   }
   // Stitched strips that were cut to a length are separate draws.
   const bool is_cut = options.join == StripJoin::degenerate && fitted.max_strip != 0;
-  job.start({options.cache_size == no_cache ? fifo16_model : CacheModel{options.cache_size}},
+  job.start(asks_for_fewest_indices(options) ? std::vector{fifo16_model}
+                                             : models_of(list_options_of(options).cache),
             is_cut ? StripJoin::none : options.join);
 
   if (job.has_indexed_batches()) {

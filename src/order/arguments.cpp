@@ -14,6 +14,10 @@ Result<void> check_cache_model(const CacheModel& model) {
                             std::to_string(min_cache_size) + " to " +
                             std::to_string(max_cache_size));
   }
+  if (model.replacement > Replacement::window) return invalid_argument("unknown replacement");
+  if (model.compares_16_bits && model.replacement != Replacement::window) {
+    return invalid_argument("only a window compares 16 bits");
+  }
   if (model.batch_vertices == 1 || model.batch_vertices == 2) {
     return invalid_argument("a batch must hold at least 3 vertices");
   }
@@ -67,9 +71,9 @@ std::vector<CacheModel> models_of(const CacheTarget& target) {
     case CacheTarget::Kind::fifo:
       return {CacheModel{target.fifo_size}};
     case CacheTarget::Kind::nvidia:
-      return {nvidia_model};
+      return {nvidia_measured_model};
     case CacheTarget::Kind::amd:
-      return {amd_model};
+      return {amd_measured_model};
     case CacheTarget::Kind::gpu:
       break;
   }

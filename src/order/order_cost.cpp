@@ -5,7 +5,8 @@
 #include "core/try.h"
 #include "core/wide_indices.h"
 #include "order/arguments.h"
-#include "order/cache_simulator.h"
+#include "order/plans.h"
+#include "order/recency_simulator.h"
 #include "order/strip_joining.h"
 
 namespace trilace {
@@ -76,16 +77,20 @@ std::uint64_t simulate(const TriangleList& list, std::uint64_t limit, Simulator 
 
 std::uint64_t order_cost(const TriangleList& list, const CacheModel& model, const Context& context,
                          std::uint64_t limit) {
-  if (model.batch_vertices == 0 && model.batch_triangles == 0) {
+  if (model == CacheModel{model.size}) {
     return simulate(list, limit, CacheSimulator<false>(model, list.vertex_count, context));
   }
-  return simulate(list, limit, CacheSimulator<true>(model, list.vertex_count, context));
+  return with_simulator(model, list.vertex_count, context,
+                        [&](auto cache) { return simulate(list, limit, std::move(cache)); });
 }
 
 std::uint64_t order_cost(const TriangleList& list, const CacheTarget& target,
                          const Context& context, std::uint64_t limit) {
   if (target.kind != CacheTarget::Kind::gpu) {
-    return order_cost(list, models_of(target).front(), context, limit);
+    CacheModel model = models_of(target).front();
+    // The vertices have yet to be numbered by first use, after which this costs little.
+    model.compares_16_bits = false;
+    return order_cost(list, model, context, limit);
   }
   return simulate(list, limit, GpuSimulator(list.vertex_count, context));
 }
@@ -99,12 +104,14 @@ std::uint64_t strip_cost(std::span<const std::uint32_t> strips, std::size_t vert
   if (options.join == StripJoin::none) {
     indices -= static_cast<std::uint64_t>(std::ranges::count(strips, restart_index));
   }
-  if (options.cache_size == no_cache) return indices;
+  if (asks_for_fewest_indices(options)) return indices;
 
-  constexpr std::uint64_t indices_per_miss = 2;
-  CacheSimulator<false> cache({options.cache_size}, vertex_count, context);
-  for_each_strip_triangle(strips, [&](auto... corners) { cache.draw(corners...); });
-  return indices + (indices_per_miss * cache.loads());
+  Scratch<std::uint32_t> list(context);
+  for_each_strip_triangle(strips, [&](auto... corners) { (list.push_back(corners), ...); });
+  const CacheTarget target = list_options_of(options).cache;
+  const std::uint64_t indices_per_miss = target.kind == CacheTarget::Kind::fifo ? 2 : 6;
+  return (indices * models_of(target).size()) +
+         (indices_per_miss * order_cost({list, vertex_count}, target, context));
 }
 
 Result<std::uint64_t> count_cache_misses(ConstIndexSpan indices, std::size_t vertex_count,
@@ -112,8 +119,16 @@ Result<std::uint64_t> count_cache_misses(ConstIndexSpan indices, std::size_t ver
   WideIndices wide(indices, context);
   TRILACE_TRY(const TriangleList list, check_list(wide.span(), vertex_count));
   TRILACE_CHECK(check_cache_model(model));
-  if (is_sparse(list)) return order_cost(LocalList(list, context).list(), model, context);
-  return order_cost(list, model, context);
+  if (!is_sparse(list)) return order_cost(list, model, context);
+
+  const LocalList local(list, context);
+  const TriangleList dense = local.list();
+  if (!model.compares_16_bits) return order_cost(dense, model, context);
+  RecencySimulator cache(model, dense.vertex_count, context);
+  for (std::uint32_t t = 0; t < list.size(); ++t) {
+    cache.draw({dense[t][0], dense[t][1], dense[t][2]}, {list[t][0], list[t][1], list[t][2]});
+  }
+  return cache.loads();
 }
 
 }  // namespace trilace

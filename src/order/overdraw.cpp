@@ -20,9 +20,9 @@
 #include "core/vector_math.h"
 #include "core/wide_indices.h"
 #include "order/arguments.h"
-#include "order/cache_simulator.h"
 #include "order/occlusion.h"
 #include "order/order_cost.h"
+#include "order/recency_simulator.h"
 
 namespace trilace {
 namespace {
@@ -52,14 +52,18 @@ bool has_nvidia_batches(const CacheTarget& cache) {
 /// suffer.
 Scratch<Run> shortest_runs(const TriangleList& list, const CacheTarget& cache,
                            const Context& context) {
-  const CacheModel model = has_nvidia_batches(cache) ? nvidia_model : CacheModel{16, 0, 4};
-  CacheSimulator<true> batches(model, list.vertex_count, context);
-  Scratch<Run> runs(context);
-  for (std::uint32_t t = 0; t < list.size(); ++t) {
-    batches.draw(list[t][0], list[t][1], list[t][2]);
-    if (batches.batch_fill() == 1) runs.push_back({.first = t});
-    runs.back().end = t + 1;
+  CacheModel model{16, 0, 4};
+  if (has_nvidia_batches(cache)) {
+    model = cache.kind == CacheTarget::Kind::gpu ? nvidia_model : nvidia_measured_model;
   }
+  Scratch<Run> runs(context);
+  with_simulator(model, list.vertex_count, context, [&](auto batches) {
+    for (std::uint32_t t = 0; t < list.size(); ++t) {
+      batches.draw(list[t][0], list[t][1], list[t][2]);
+      if (batches.batch_fill() == 1) runs.push_back({.first = t});
+      runs.back().end = t + 1;
+    }
+  });
   // The last batch is not full, so it must stay last.
   if (has_nvidia_batches(cache)) runs.pop_back();
   return runs;

@@ -14,6 +14,9 @@ std::uint32_t planned_size(std::uint32_t cache_size) {
                                 : std::min(cache_size, largest_planned_cache);
 }
 
+/// Strips that suit a FIFO of this size come back to a vertex soon enough for both vendors.
+constexpr std::uint32_t gpu_strip_cache = 9;
+
 }  // namespace
 
 FanPlan list_fan_plan(const CacheTarget& target) {
@@ -44,6 +47,7 @@ std::variant<FanBeamPlan, BeamPlan> list_beam_plan(const OrderOptions& options) 
                       .weights = is_best ? tuned::beam_fifo_best : tuned::beam_fifo};
     case CacheTarget::Kind::nvidia:
       plan.weights = tuned::fan_beam_nvidia;
+      plan.batch = nvidia_measured_model;
       break;
     case CacheTarget::Kind::amd:
       // Its batches are long, so an order takes longer to show its worth.
@@ -51,7 +55,7 @@ std::variant<FanBeamPlan, BeamPlan> list_beam_plan(const OrderOptions& options) 
       plan.margin = std::max(plan.margin, 450);
       plan.cache_size = amd_model.size;
       plan.weights = tuned::fan_beam_amd;
-      plan.favors_amd = true;
+      plan.batch = amd_measured_model;
       break;
     case CacheTarget::Kind::gpu:
       plan.weights = is_best ? tuned::fan_beam_gpu_best : tuned::fan_beam_gpu;
@@ -87,12 +91,19 @@ FanBeamPlan batch_beam_plan(const BatchOptions& options) {
           .batch = {options.vertices, options.vertices, 0}};
 }
 
+bool asks_for_fewest_indices(const StripOptions& options) {
+  return options.cache_kind == CacheTarget::Kind::fifo && options.cache_size == no_cache;
+}
+
 OrderOptions list_options_of(const StripOptions& options) {
-  const bool has_cache = options.cache_size != no_cache;
-  return {has_cache ? CacheTarget::fifo(options.cache_size) : CacheTarget::gpu(), options.effort};
+  if (asks_for_fewest_indices(options)) return {CacheTarget::gpu(), options.effort};
+  return {{options.cache_kind, options.cache_size}, options.effort};
 }
 
 FanPlan strip_fan_plan(const StripOptions& options) {
+  if (options.cache_kind != CacheTarget::Kind::fifo) {
+    return {gpu_strip_cache, false, tuned::fan_strips_gpu};
+  }
   return {planned_size(options.cache_size), false, tuned::fan_strips};
 }
 
@@ -106,6 +117,10 @@ BeamPlan strip_beam_plan(const StripOptions& options) {
                 .most_live_to_jump = 3,
                 .jump_margin = is_best ? 300 : 0,
                 .weights = is_best ? tuned::beam_strips_best : tuned::beam_strips};
+  if (options.cache_kind != CacheTarget::Kind::fifo) {
+    plan.cache_size = gpu_strip_cache;
+    plan.weights = tuned::beam_strips_gpu;
+  }
   if (!options.allows_swaps) plan.weights.swap = plan.weights.jump;
   return plan;
 }

@@ -27,6 +27,7 @@ CodecPlan codec_plan(const CompressionOrderOptions& options, bool is_for_repeate
 /// For batches of at most `largest_beam_batch` vertices.
 FanBeamPlan batch_beam_plan(const BatchOptions& options);
 
+bool asks_for_fewest_indices(const StripOptions& options);
 /// How the triangles that stay out of the strips are ordered.
 OrderOptions list_options_of(const StripOptions& options);
 FanPlan strip_fan_plan(const StripOptions& options);

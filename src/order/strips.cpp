@@ -32,14 +32,14 @@ void order_by_annealing(const TriangleList& list, const AnnealingPlan& plan,
 std::vector<std::uint32_t> stripify(const TriangleList& list, const StripOptions& options,
                                     const Context& context) {
   const bool searches =
-      (options.effort != Effort::fast || options.cache_size == no_cache) && list.size() > 1;
+      (options.effort != Effort::fast || asks_for_fewest_indices(options)) && list.size() > 1;
   std::array<std::vector<std::uint32_t>, 2> strips;
   std::array<std::uint64_t, 2> costs{0, no_cost_limit};
   context.for_each(searches ? 2 : 1, [&](std::size_t method) {
     Scratch<std::uint32_t> ordered(list.indices.size(), context);
     if (method == 0) {
       walk_fans(list, strip_fan_plan(options), ordered, context);
-    } else if (options.cache_size == no_cache) {
+    } else if (asks_for_fewest_indices(options)) {
       order_by_annealing(list, strip_annealing_plan(options), ordered, context);
     } else {
       order_by_beam(list, strip_beam_plan(options), ordered, context);

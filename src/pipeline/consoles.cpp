@@ -117,6 +117,7 @@ std::vector<std::pair<std::string_view, Console>> consoles() {
 void StripRequest::set_console(const Console& preset) {
   console = preset;
   strips = preset.strips;
+  requires_cache = true;
   files.batch = preset.batch;
   files.header = preset.header;
   files.split = preset.needs_16_bit_indices;

@@ -9,11 +9,15 @@ namespace trilace::pipeline {
 std::string model_name(const CacheModel& model) {
   if (model == nvidia_model) return "NVIDIA-like";
   if (model == amd_model) return "AMD-like";
+  if (model == nvidia_measured_model) return "NVIDIA";
+  if (model == amd_measured_model) return "AMD GCN";
   return fmt::format("FIFO {}", model.size);
 }
 
 std::string model_key(const CacheModel& model) {
   if (model == nvidia_model) return "nvidia";
+  if (model == nvidia_measured_model) return "nvidia_measured";
+  if (model == amd_measured_model) return "amd_measured";
   return model == amd_model ? "amd" : "fifo";
 }
 

@@ -12,18 +12,24 @@
 namespace trilace::pipeline {
 namespace {
 
-Option fifo_option(std::uint32_t& size) {
-  Option option = count_option(
+Option cache_option(StripOptions& target) {
+  using Kind = CacheTarget::Kind;
+  Option option = choice_option<Kind>(
       "cache",
-      "Entries in the FIFO cache (default {}, and none for .hmd); none asks for the fewest indices",
-      size, min_cache_size, max_cache_size);
-  option.value_name += "|none";
-  option.choices = {"none"};
-  option.set = [&size, set_count = option.set](std::string_view text) {
-    size = no_cache;
-    return text == "none" || set_count(text);
+      "The cache to plan for: all models, one vendor's, or a FIFO; none asks for the fewest "
+      "indices (default gpu for glTF, none for .hmd, else 16)",
+      target.cache_kind,
+      {{"gpu", Kind::gpu}, {"nvidia", Kind::nvidia}, {"amd", Kind::amd}, {"none", Kind::fifo}});
+  option =
+      or_count(std::move(option), min_cache_size, max_cache_size, [&target](std::uint32_t size) {
+        target.cache_kind = Kind::fifo;
+        target.cache_size = size;
+      });
+  option.set = [&target, set_cache = option.set](std::string_view text) {
+    if (text == "none") target.cache_size = no_cache;
+    return set_cache(text);
   };
-  return option;
+  return with_default(std::move(option), "16");
 }
 
 Result<StripJoin> choose_join(const StripRequest& request, const FileFormat& format) {
@@ -33,6 +39,11 @@ Result<StripJoin> choose_join(const StripRequest& request, const FileFormat& for
   return Error{ErrorKind::invalid_argument,
                fmt::format("{} has no restart markers; use {} or {}", format.extension,
                            mention_option("join", "degenerate"), mention_option("join", "none"))};
+}
+
+bool has_default_cache(const StripRequest& request) {
+  return !request.requires_cache && request.strips.cache_kind == CacheTarget::Kind::fifo &&
+         request.strips.cache_size == StripOptions{}.cache_size;
 }
 
 MeshLimits limits_for(std::span<const Mesh> meshes, const Console& console, MeshLimits limits) {
@@ -58,6 +69,7 @@ void add_console_remarks(const Console& console, const DrawStatistics& figures, 
 StripOptions options_for_hmd(const StripRequest& request) {
   StripOptions options = request.strips;
   options.cache_size = request.hmd_cache_size;
+  options.cache_kind = CacheTarget::Kind::fifo;
   options.join = StripJoin::none;
   options.allows_swaps = false;
   // True duplicates are dropped beforehand. Triangles that share only their positions must stay.
@@ -86,7 +98,11 @@ Result<void> prepare_for_hmd(std::vector<Mesh>& meshes, const StripRequest& requ
 std::vector<Option> strip_options(StripRequest& request) {
   std::vector<Option> own = options_of(request.strips);
   Option& cache = *find_option(own, "cache");
-  cache = when_set(cache, [&request] { request.hmd_cache_size = request.strips.cache_size; });
+  cache = when_set(cache, [&request] {
+    request.requires_cache = true;
+    const bool is_fifo = request.strips.cache_kind == CacheTarget::Kind::fifo;
+    request.hmd_cache_size = is_fifo ? request.strips.cache_size : no_cache;
+  });
   Option& join = *find_option(own, "join");
   join = when_set(join, [&request] { request.requires_join = true; });
   // What leaving these out means depends on the format.
@@ -107,7 +123,7 @@ std::vector<Option> strip_options(StripRequest& request) {
 
 std::vector<Option> options_of(StripOptions& target) {
   return {
-      fifo_option(target.cache_size),
+      cache_option(target),
       effort_option(target.effort),
       count_option("min_strip", "Strips of fewer triangles go to a list, drawn last (default {})",
                    target.min_strip, 0, max_triangles),
@@ -134,6 +150,7 @@ Result<Report> strip(const StripRequest& request, const Environment& given) {
     if (format.is_ps1 && format.strips) return prepare_for_hmd(meshes, request, context, report);
     const MeshLimits limits = limits_for(meshes, request.console, destination.limits);
     StripOptions options = request.strips;
+    if (format.is_gltf && has_default_cache(request)) options.cache_kind = CacheTarget::Kind::gpu;
     TRILACE_TRY(options.join, choose_join(request, format));
     merge_unsupported_parts(meshes, format, false);
     TRILACE_TRY(const OrderReport order, strip_meshes(meshes, options, limits, context));

@@ -44,7 +44,7 @@ RC_GTEST_PROP(CInterface, OrdersAsTheLibraryDoesAtBothWidths, ()) {
   std::uint64_t misses = 0;
   RC_ASSERT(trilace_count_cache_misses16(narrow.data(), narrow.size(), mesh.vertex_count,
                                          TRILACE_CACHE_AMD, &misses, nullptr) == TRILACE_OK);
-  RC_ASSERT(misses == misses_of(triangles_of(expected), 14, 64, 128));
+  RC_ASSERT(misses == misses_of(triangles_of(expected), {15, 0, 128, Replacement::lru}));
 }
 
 RC_GTEST_PROP(CInterface, StripsFitTheBoundAndRenumber, ()) {

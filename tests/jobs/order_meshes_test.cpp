@@ -52,6 +52,21 @@ RC_GTEST_PROP(OptimizeMeshes, KeepsAllThatIsDrawnAndJoinsAndNumbersVertices, ())
   RC_ASSERT(report.after.misses[2] == amd_misses);
 }
 
+// Vertex shader invocations that an H100 reported. Degenerate triangles fill its batches too.
+TEST(MeasureDraws, CountsStripsAsAnNvidiaGpuDid) {
+  const auto loads = [](std::uint32_t size, std::uint32_t period) {
+    Mesh mesh;
+    mesh.positions.resize(period);
+    Part& part = mesh.parts.emplace_back();
+    for (std::uint32_t i = 0; i < size; ++i) part.strips.push_back(i % period);
+    return measure_draws({&mesh, 1}, std::array{nvidia_measured_model})->misses[0];
+  };
+  EXPECT_EQ(loads(900, 1), 29);
+  EXPECT_EQ(loads(900, 900), 958);
+  EXPECT_EQ(loads(600, 8), 152);
+  EXPECT_EQ(loads(600, 16), 638);
+}
+
 RC_GTEST_PROP(OptimizeMeshes, KeepsPointsAndLinesInOrderThroughCutsAndBatches, ()) {
   std::vector meshes{any_attributed_mesh()};
   const auto vertex_count = static_cast<std::uint32_t>(meshes[0].positions.size());

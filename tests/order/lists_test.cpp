@@ -2,6 +2,7 @@
 #include <rapidcheck/gtest.h>
 
 #include <memory_resource>
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -30,10 +31,12 @@ std::uint64_t cost_of(const Indices& indices, const CacheTarget& target) {
   const auto triangles = triangles_of(indices);
   const std::uint64_t fifo = misses_of(triangles, target.fifo_size);
   if (target.kind == CacheTarget::Kind::fifo) return fifo;
-  const std::uint64_t nvidia = misses_of(triangles, 32, 32, 32);
-  const std::uint64_t amd = misses_of(triangles, 14, 64, 128);
-  if (target.kind == CacheTarget::Kind::gpu) return fifo + nvidia + amd;
-  return target.kind == CacheTarget::Kind::nvidia ? nvidia : amd;
+  if (target.kind == CacheTarget::Kind::gpu) {
+    return fifo + misses_of(triangles, 32, 32, 32) + misses_of(triangles, 14, 64, 128);
+  }
+  if (target.kind == CacheTarget::Kind::amd)
+    return misses_of(triangles, {15, 0, 128, Replacement::lru});
+  return misses_of(triangles, {42, 32, 32, Replacement::window});
 }
 
 Indices ordered(IndexedMesh mesh, const OrderOptions& options, const Context& context = {}) {
@@ -52,6 +55,47 @@ RC_GTEST_PROP(CacheMisses, EqualThoseOfARealQueue, ()) {
   RC_ASSERT(*count_cache_misses(mesh.indices, mesh.vertex_count, model) ==
             misses_of(triangles_of(mesh.indices), model.size, model.batch_vertices,
                       model.batch_triangles));
+}
+
+RC_GTEST_PROP(CacheMisses, EqualThoseOfAListOfRecentIndices, ()) {
+  IndexedMesh mesh = any_mesh();
+  CacheModel model{any_between(3, 50), 0, any_between(0, 1) * any_between(1, 50), Replacement::lru};
+  if (any_between(0, 1) == 1) {
+    model = {model.size, any_between(0, 1) * any_between(3, 40), model.batch_triangles,
+             Replacement::window, any_between(0, 1) == 1};
+  }
+  const std::uint32_t first = any_between(0, 1) * any_between(65500, 65536);
+  for (std::uint32_t& index : mesh.indices) index += first;
+  RC_ASSERT(*count_cache_misses(mesh.indices, first + mesh.vertex_count, model) ==
+            misses_of(triangles_of(mesh.indices), model));
+}
+
+// Vertex shader invocations that an H100 reported.
+TEST(CacheMisses, AreThoseThatAnNvidiaGpuCounted) {
+  const auto repeated = [](const Indices& pattern, std::size_t size) {
+    Indices indices;
+    for (std::size_t i = 0; i < size; ++i) indices.push_back(pattern[i % pattern.size()]);
+    return *count_cache_misses(indices, 70000, nvidia_measured_model);
+  };
+  const auto cycle = [&](std::uint32_t length) {
+    Indices pattern(length);
+    std::iota(pattern.begin(), pattern.end(), 0U);
+    return repeated(pattern, 600);
+  };
+  EXPECT_EQ(repeated({0}, 900), 10);
+  EXPECT_EQ(cycle(8), 56);
+  EXPECT_EQ(cycle(32), 216);
+  EXPECT_EQ(cycle(33), 600);
+  EXPECT_EQ(repeated({1, 2, 3, 1, 2, 3 + 32768}, 240), 12);
+  EXPECT_EQ(repeated({1, 2, 3, 1, 2, 3 + 65536}, 240), 160);
+}
+
+TEST(OrderTriangles, DoesBetterForEachVendorThanForAnyGpu) {
+  const IndexedMesh mesh = grid(70, 70);
+  const Indices usual = ordered(mesh, {});
+  for (const CacheTarget target : {CacheTarget::nvidia(), CacheTarget::amd()}) {
+    EXPECT_LT(cost_of(ordered(mesh, {target}), target), cost_of(usual, target));
+  }
 }
 
 RC_GTEST_PROP(CacheMisses, OfATargetAreThoseOfItsModels, ()) {

@@ -20,7 +20,8 @@ StripOptions any_strip_options() {
           .join = static_cast<StripJoin>(any_between(0, 2)),
           .keep_duplicates = any_between(0, 1) == 1,
           .max_strip = any_between(0, 1) * any_between(3, 20),
-          .allows_swaps = any_between(0, 3) != 0};
+          .allows_swaps = any_between(0, 3) != 0,
+          .cache_kind = static_cast<CacheTarget::Kind>(std::min(any_between(0, 7), 3U))};
 }
 
 Strips strips_of(const IndexedMesh& mesh, const StripOptions& options,
@@ -123,6 +124,14 @@ TEST(MakeStrips, TradesMissesForIndicesOnAGrid) {
   EXPECT_LT(cached.size(), 1.25 * 20000);
   EXPECT_LT(misses_of(decode_strips(cached), 16), 0.58 * 20000);
   EXPECT_LT(strips_of(mesh, {.cache_size = no_cache}).indices.size(), 1.03 * 20000);
+}
+
+TEST(MakeStrips, SuitsBothVendorsIfPlannedForGpus) {
+  const IndexedMesh mesh = grid(100, 100);
+  const Indices strips = strips_of(mesh, {.cache_kind = CacheTarget::Kind::gpu}).indices;
+  EXPECT_LT(strips.size(), 1.5 * 20000);
+  EXPECT_LT(misses_of(decode_strips(strips), nvidia_measured_model), 0.81 * 20000);
+  EXPECT_LT(misses_of(decode_strips(strips), amd_measured_model), 0.68 * 20000);
 }
 
 TEST(MakeStrips, OrdersTheListForTheCache) {

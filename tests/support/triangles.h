@@ -12,6 +12,8 @@
 #include <span>
 #include <vector>
 
+#include "trilace/vertex_cache.h"
+
 namespace trilace::test {
 
 using Indices = std::vector<std::uint32_t>;
@@ -86,6 +88,40 @@ inline std::uint64_t misses_of(const std::vector<Triangle>& triangles, std::size
     }
   }
   return misses;
+}
+
+/// For the models in which a hit counts as a use. `recent` has the batch's indices, latest first.
+inline std::uint64_t misses_of(const std::vector<Triangle>& triangles, const CacheModel& model) {
+  std::deque<std::uint32_t> recent;
+  const auto draw = [&](const Triangle& triangle) {
+    std::size_t misses = 0;
+    for (const std::uint32_t vertex : triangle) {
+      if (model.compares_16_bits && !recent.empty() && recent[0] / 65536 != vertex / 65536)
+        recent.clear();
+      const auto found = std::find(recent.begin(), recent.end(), vertex);
+      misses += found == recent.end() ? 1U : 0U;
+      if (model.replacement == Replacement::lru && found != recent.end()) recent.erase(found);
+      recent.push_front(vertex);
+      if (recent.size() > model.size) recent.pop_back();
+    }
+    return misses;
+  };
+  std::uint64_t total = 0;
+  std::size_t loads = 0;
+  std::size_t drawn = 0;
+  for (const Triangle& triangle : triangles) {
+    std::size_t misses = draw(triangle);
+    if ((model.batch_triangles != 0 && drawn == model.batch_triangles) ||
+        (model.batch_vertices != 0 && loads + misses > model.batch_vertices)) {
+      recent.clear();
+      loads = drawn = 0;
+      misses = draw(triangle);
+    }
+    ++drawn;
+    loads += misses;
+    total += misses;
+  }
+  return total;
 }
 
 struct IndexedMesh {

@@ -133,6 +133,8 @@ nb::dict analyze(const Mesh& mesh, unsigned threads) {
   facts["acmr"] = figures.acmr(0);
   facts["acmr_nvidia"] = figures.acmr(1);
   facts["acmr_amd"] = figures.acmr(2);
+  facts["acmr_nvidia_measured"] = figures.acmr(3);
+  facts["acmr_amd_measured"] = figures.acmr(4);
   facts["misses_per_vertex"] = figures.misses_per_vertex(0);
   facts["overdraw"] = summary.overdraw;
   facts["overfetch"] = summary.overfetch;

@@ -30,10 +30,9 @@ def _text_of(option: Option, value: Any) -> bytes:
     raise TypeError(f"{option.name} must be a string, not {type(value).__name__}")
 
 
-def _values_of(option: Option, value: Any) -> Iterable[Any]:
+def _values_of(verb: str, option: Option, value: Any) -> Iterable[Any]:
     if value is None:
-        takes_none = option.type == OptionType.integer and list(option.choices) == ["none"]
-        return ["none"] if takes_none else []
+        return ["none"] if (verb, option.name) == ("strip", "cache") else []
     if option.type == OptionType.size and value == 0:
         return []
     if not option.repeats or isinstance(value, str | bytes | os.PathLike):
@@ -54,5 +53,5 @@ def arguments_of(
     return [
         (name, _text_of(options[name], item))
         for name, value in keywords.items()
-        for item in _values_of(options[name], value)
+        for item in _values_of(verb, options[name], value)
     ]

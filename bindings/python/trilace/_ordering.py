@@ -18,7 +18,7 @@ Cache = Literal["gpu", "nvidia", "amd"] | int
 class StripOptions(TypedDict, total=False):
     """As the options of `trilace strip`. A cache of `None` asks for the fewest indices."""
 
-    cache: int | None
+    cache: Cache | None
     effort: Effort
     min_strip: int
     max_strip: int
@@ -55,6 +55,8 @@ class Analysis:
     acmr: float
     acmr_nvidia: float
     acmr_amd: float
+    acmr_nvidia_measured: float
+    acmr_amd_measured: float
     misses_per_vertex: float
     overdraw: float
     overfetch: float

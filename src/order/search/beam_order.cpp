@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/local_list.h"
-#include "order/cache_simulator.h"
 #include "order/partitions.h"
+#include "order/recency_simulator.h"
 
 namespace trilace {
 namespace {
@@ -17,9 +17,11 @@ void align_partitions_with_batches(std::span<const Partition> partitions, std::s
   context.for_each(partitions.size(), [&](std::size_t i) {
     const LocalList local({partitions[i], vertex_count}, context);
     const TriangleList list = local.list();
-    CacheSimulator<true> cache(model, list.vertex_count, context);
-    for (std::uint32_t t = 0; t < list.size(); ++t) cache.draw(list[t][0], list[t][1], list[t][2]);
-    tail_sizes[i] = 3 * std::size_t{cache.batch_fill()};
+    tail_sizes[i] = with_simulator(model, list.vertex_count, context, [&](auto cache) {
+      for (std::uint32_t t = 0; t < list.size(); ++t)
+        cache.draw(list[t][0], list[t][1], list[t][2]);
+      return 3 * std::size_t{cache.batch_fill()};
+    });
   });
   Scratch<std::uint32_t> tails(context);
   auto out = partitions.front().data();
@@ -54,8 +56,7 @@ void order_by_beam(const TriangleList& list, const FanBeamPlan& plan,
                    std::span<std::uint32_t> ordered, const Context& context) {
   const Scratch<Partition> partitions = search_partitions(list, plan, ordered, context);
   if (partitions.size() > 1) {
-    align_partitions_with_batches(partitions, list.vertex_count,
-                                  plan.favors_amd ? amd_model : plan.batch, context);
+    align_partitions_with_batches(partitions, list.vertex_count, plan.batch, context);
   }
 }
 

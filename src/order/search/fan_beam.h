@@ -15,11 +15,9 @@ struct FanBeamPlan {
   /// Orders that score this much worse than the best are dropped, even if there is room.
   int margin = 400;
   FanBeamWeights weights = {};
-  /// Followed beside the FIFO and the AMD-like model. Its cache holds a whole batch, of at most
-  /// `largest_beam_batch` vertices.
+  /// Followed beside the FIFO and the AMD-like model. If it is a FIFO, it holds a whole batch, of
+  /// at most `largest_beam_batch` vertices.
   CacheModel batch = nvidia_model;
-  /// Partitions can be lined up with the batches of only one model.
-  bool favors_amd = false;
 };
 
 /// Writes the triangles of one partition to `ordered`, corners as they were. None may repeat a

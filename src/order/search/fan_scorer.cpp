@@ -10,7 +10,9 @@ constexpr std::uint32_t live_in(std::uint32_t column) { return column & FanVerte
 FanScorer::FanScorer(const FanBeamPlan& plan, const Context& context)
     : weights_(plan.weights),
       size_(plan.cache_size),
-      most_loads_(plan.batch.batch_vertices),
+      replacement_(plan.batch.replacement),
+      batch_cache_size_(plan.batch.size),
+      most_loads_(plan.batch.batch_vertices == 0 ? ~0U : plan.batch.batch_vertices),
       most_triangles_(plan.batch.batch_triangles),
       slot_scores_(size_, context),
       fills_((fills_by_loads_ ? most_loads_ : most_triangles_) + 1, context) {
@@ -29,6 +31,7 @@ void FanScorer::tabulate_uses() {
     int cost = by_live(weights_.open, live) + (weights_.triangle / 3);
     cost += is_first ? weights_.first_load - weights_.miss - weights_.amd_miss
                      : -by_live(weights_.open, live_in(column));
+    cost += is_reload ? weights_.reload : 0;
     const std::uint32_t history = (is_reload ? ~0U : column) & FanVertex::reloaded;
     uses_[i] = {.change = (static_cast<std::uint64_t>(cost) << 32) + (live == 0 ? 1 : 0),
                 .key_mask = live == 0 ? ~0U : 0,
@@ -75,9 +78,9 @@ void FanScorer::end_full_batches(FanState& state, const BeamGraph::Side* sides) 
   FanCache& cache = state.cache;
   std::uint32_t loads = cache.batch_loads;
   std::uint32_t amd_loads = cache.amd_clock - cache.amd_start;
-  for (const BeamGraph::Side& side : std::span(sides, 3)) {
-    const FanVertex& vertex = state.vertices[side.vertex];
-    loads += vertex.batch != static_cast<std::uint16_t>(cache.batch) ? 1U : 0U;
+  for (std::size_t k = 0; k < 3; ++k) {
+    const FanVertex& vertex = state.vertices[sides[k].vertex];
+    loads += misses_batch(cache, vertex, k) ? 1U : 0U;
     const auto amd_age = static_cast<std::uint16_t>(cache.amd_clock - vertex.amd_loaded_at);
     amd_loads += amd_age > amd_model.size ? 1U : 0U;
   }

@@ -4,6 +4,7 @@
 // far, plus an estimate of those to come.
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "order/search/beam_states.h"
@@ -12,8 +13,9 @@
 namespace trilace {
 
 struct FanVertex : BeamVertex {
-  /// The last NVIDIA-like batch to load it, and its timestamp in the AMD-like cache. Both wrap: a
-  /// false hit once in 65,536 only makes a score slightly wrong.
+  /// The last batch to load it, or where hits refresh a vertex, the last index to name it. Then its
+  /// timestamp in the AMD-like cache. Both wrap: a rare false hit only makes a score slightly
+  /// wrong.
   std::uint16_t batch;
   std::uint16_t amd_loaded_at;
 
@@ -34,6 +36,10 @@ struct FanCache {
   std::array<std::uint32_t, 2> last_ring;
 
   std::uint32_t batch = 1;
+  /// Where hits refresh a vertex: the indices so far, and a bit for each of the last 64, the latest
+  /// lowest, that is set unless a later one names its vertex.
+  std::uint32_t indices = 64;
+  std::uint64_t latest;
   std::uint32_t batch_loads;
   std::uint32_t batch_triangles;
   std::uint32_t finished_before_batch;
@@ -70,7 +76,6 @@ class FanScorer {
     FanCache& cache = state.cache;
     FanVertex* const vertices = state.vertices;
     const std::uint32_t size = size_;
-    const auto batch = static_cast<std::uint16_t>(cache.batch);
     std::uint32_t clock = cache.clock;
     std::uint32_t amd_clock = cache.amd_clock;
     std::uint32_t batch_loads = 0;
@@ -82,7 +87,7 @@ class FanScorer {
       FanVertex& vertex = vertices[id];
       const std::uint32_t timestamp = use_in_fifo(vertex.loaded_at, clock, size);
       use_in_fifo(vertex.amd_loaded_at, amd_clock, amd_model.size);
-      const bool is_load = std::exchange(vertex.batch, batch) != batch;
+      const bool is_load = use_in_batch(cache, vertex, k);
       batch_loads += is_load ? 1 : 0;
       vertex.live_bits ^= sides[k].bit;
       const bool stays_at_cap = --vertex.live >= FanVertex::live_cap;
@@ -99,6 +104,7 @@ class FanScorer {
     cache.key ^= key;
     cache.amd_clock = amd_clock;
     cache.batch_loads += batch_loads;
+    cache.indices += 3;
     ++cache.amd_triangles;
     if (++cache.batch_triangles == most_triangles_) end_batch(state);
   }
@@ -154,6 +160,31 @@ class FanScorer {
     return static_cast<std::uint32_t>(weight) * count;
   }
 
+  /// Whether the batch would load a vertex as corner `k` of the next triangle.
+  bool misses_batch(const FanCache& cache, const FanVertex& vertex, std::size_t k) const {
+    if (replacement_ == Replacement::fifo) {
+      return vertex.batch != static_cast<std::uint16_t>(cache.batch);
+    }
+    const auto age = static_cast<std::uint16_t>(cache.indices + k - vertex.batch - 1);
+    const bool is_outside = age >= (3 * cache.batch_triangles) + k;
+    if (replacement_ == Replacement::window) return is_outside || age >= batch_cache_size_;
+    // An LRU that is small enough for a GPU seldom holds a vertex for 64 indices.
+    const auto newer = std::popcount(cache.latest & ((std::uint64_t{1} << (age % 64)) - 1));
+    return is_outside || age >= 64 || static_cast<std::uint32_t>(newer) >= batch_cache_size_;
+  }
+
+  bool use_in_batch(FanCache& cache, FanVertex& vertex, std::size_t k) const {
+    const bool is_load = misses_batch(cache, vertex, k);
+    if (replacement_ == Replacement::fifo) {
+      vertex.batch = static_cast<std::uint16_t>(cache.batch);
+      return is_load;
+    }
+    const auto now = static_cast<std::uint16_t>(cache.indices + k);
+    const auto age = static_cast<std::uint16_t>(now - std::exchange(vertex.batch, now));
+    cache.latest = ((2 * cache.latest) + 1) & ~(std::uint64_t{age < 64 ? 1U : 0U} << (age % 64));
+    return is_load;
+  }
+
   void make_room(FanState& state, const BeamGraph::Side* sides) const {
     const FanCache& cache = state.cache;
     // Most triangles would fit even with three misses, and need not be looked up twice.
@@ -171,6 +202,8 @@ class FanScorer {
 
   const FanBeamWeights weights_;
   const std::uint32_t size_;
+  const Replacement replacement_;
+  const std::uint32_t batch_cache_size_;
   const std::uint32_t most_loads_;
   const std::uint32_t most_triangles_;
   /// The batch has no limit on triangles, so its loads say how full it is.

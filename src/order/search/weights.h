@@ -126,6 +126,8 @@ struct FanBeamWeights {
   /// For a fan that does not start at an edge of the last triangle, which costs bytes in meshopt's
   /// codec. Unless it is 0, a fan that can start at one does.
   int apart = 0;
+  /// For each load but a vertex's first, in the model whose batches are followed.
+  int reload = 0;
 };
 
 }  // namespace trilace
