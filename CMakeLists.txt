@@ -29,6 +29,7 @@ endif()
 
 add_subdirectory(src/core)
 add_subdirectory(src/order)
+add_subdirectory(src/simplify)
 if(TRILACE_PACK OR TRILACE_FILES)
   add_subdirectory(src/pack)
 endif()

@@ -28,9 +28,10 @@ add_executable(trilace_bench batches_suite.cpp city.cpp codecs.cpp compress_suit
                              heap_meter.cpp main.cpp meshlets_suite.cpp order_suite.cpp
                              overdraw_suite.cpp pack_suite.cpp ray_sets.cpp
                              queries_suite.cpp rays_suite.cpp read_suite.cpp
-                             scan_suite.cpp worlds_suite.cpp)
+                             scan_suite.cpp simplify_pictures.cpp simplify_suite.cpp
+                             surface_distance.cpp worlds_suite.cpp)
 trilace_configure_target(trilace_bench)
-target_link_libraries(trilace_bench PRIVATE bench_support trilace::scan
+target_link_libraries(trilace_bench PRIVATE bench_support trilace::scan trilace::view
                                             tinyobjloader::tinyobjloader ${PEER_ASSIMP}
                                             ${PEER_DRACO} ${PEER_EMBREE} ${PEER_OPENCTM} ${PEER_ZSTD})
 

@@ -46,6 +46,9 @@ void run_overdraw_suite(Benchmark& benchmark);
 void run_batches_suite(Benchmark& benchmark);
 void run_compress_suite(Benchmark& benchmark);
 void run_meshlets_suite(Benchmark& benchmark);
+void run_simplify_suite(Benchmark& benchmark);
+/// The last part of that suite.
+void compare_simplified_pictures(Benchmark& benchmark, std::span<const std::filesystem::path> scenes);
 void run_read_suite(Benchmark& benchmark);
 void run_pack_suite(Benchmark& benchmark);
 void run_rays_suite(Benchmark& benchmark);

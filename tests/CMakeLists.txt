@@ -23,6 +23,7 @@ endfunction()
 trilace_add_tests(core core/thread_pool_test.cpp)
 trilace_add_tests(order order/buffers_test.cpp order/compression_test.cpp order/lists_test.cpp
                         order/meshlets_test.cpp order/overdraw_test.cpp order/strips_test.cpp)
+trilace_add_tests(simplify simplify/simplify_test.cpp)
 trilace_add_tests(jobs jobs/checking_test.cpp jobs/order_meshes_test.cpp jobs/scene_test.cpp)
 trilace_add_tests(c c/interface_test.cpp)
 if(TARGET trilace_pack)

@@ -17,7 +17,8 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS
   native/batch.cpp native/files.cpp native/laces.cpp native/meshes.cpp native/module.cpp
-  native/ordering.cpp native/pickling.cpp native/queries.cpp native/verbs.cpp native/worlds.cpp)
+  native/ordering.cpp native/pickling.cpp native/queries.cpp native/simplifying.cpp
+  native/verbs.cpp native/worlds.cpp)
 set_target_properties(_native nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(_native PRIVATE -Wall -Wextra -Wconversion -Wshadow
                                        $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

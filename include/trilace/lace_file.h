@@ -6,6 +6,7 @@
 #include "trilace/lace.h"
 #include "trilace/mesh_file.h"
 #include "trilace/pack.h"
+#include "trilace/simplify_scene.h"
 
 namespace trilace {
 
@@ -41,6 +42,12 @@ struct PackFilesOptions {
   std::size_t memory = 0;
   /// Where it is sorted; by default beside the output. The files there have no names.
   std::filesystem::path temporary_folder = {};
+
+  /// For `pack_files`, without `memory`: simplifies all inputs together first, `.lace` files too.
+  /// `pack.max_error` then bounds that and the grid together.
+  std::optional<SimplifyOptions> simplification = {};
+  /// As `on_read`, before that.
+  std::function<void(std::uint64_t)> on_simplifying = {};
 };
 
 struct PackedFiles {
@@ -51,6 +58,7 @@ struct PackedFiles {
   std::uintmax_t input_bytes = 0;
   WrittenFiles written;
   std::vector<std::string> warnings;
+  std::optional<SimplifyReport> simplified = {};
 };
 
 /// Packs the inputs, in order, into one file. A .lace input is joined as it is. Meshes that are

@@ -31,6 +31,7 @@
 #include "trilace/render.h"
 #include "trilace/report.h"
 #include "trilace/result.h"
+#include "trilace/simplify.h"
 
 namespace trilace::pipeline {
 
@@ -81,6 +82,9 @@ struct RewriteRequest {
   std::optional<QuantizeOptions> quantization = {};
   /// Options that only some formats obey, by name, with their extensions. Any other output fails.
   std::map<std::string, std::vector<std::string_view>> restricted_options = {};
+  /// Simplifies first. A `max_error`, here or in `quantization`, bounds that and the output's
+  /// rounding together.
+  std::optional<SimplifyOptions> simplification = {};
 };
 
 /// Writes a mesh in another format, or PlayStation images as PNG.
@@ -93,6 +97,15 @@ struct OptimizeRequest {
 
 /// Orders triangles for the vertex cache. From glTF to glTF, all else in the document is kept.
 Result<Report> optimize(const OptimizeRequest& request, const Environment& environment = {});
+
+struct SimplifyRequest {
+  RewriteRequest files;
+  SimplifyOptions options = {};
+};
+
+/// Leaves fewer triangles, ordered as by `optimize`. From glTF to glTF, all else in the document is
+/// kept.
+Result<Report> simplify(const SimplifyRequest& request, const Environment& environment = {});
 
 /// The limits of a console and its SDK. See docs/consoles.md.
 struct Console {
@@ -151,6 +164,7 @@ struct PackRequest {
   /// As in `PackFilesOptions`.
   std::size_t memory = 0;
   Path temporary_folder = {};
+  std::optional<SimplifyOptions> simplification = {};
 };
 
 Result<Report> pack(const PackRequest& request, const Environment& environment = {});

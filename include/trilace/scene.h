@@ -54,6 +54,9 @@ struct Primitive {
   /// it shares only some with other primitives, and a custom attribute of its own may stand in for
   /// the positions, normals, UVs or colours.
   std::vector<std::uint32_t> arrays = {};
+  /// How its file stores positions, to which a vertex that moves is rounded.
+  ScalarType position_type = ScalarType::float32;
+  bool has_normalized_positions = false;
 };
 
 /// Geometry that nodes place any number of times. glTF calls it a mesh.

@@ -11,6 +11,8 @@
 #include "trilace/meshlets.h"
 #include "trilace/order_meshes.h"
 #include "trilace/overdraw.h"
+#include "trilace/simplify.h"
+#include "trilace/simplify_scene.h"
 #include "trilace/strips.h"
 #include "trilace/thread_pool.h"
 #include "trilace/triangle_order.h"

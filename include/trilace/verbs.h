@@ -79,6 +79,7 @@ std::span<const Verb> verbs();
 std::vector<Option> options_of(Environment& target);
 /// Those that the verbs share with jobs on meshes in memory.
 std::vector<Option> options_of(OptimizeOptions& target);
+std::vector<Option> options_of(SimplifyOptions& target);
 std::vector<Option> options_of(StripOptions& target);
 std::vector<Option> options_of(PackOptions& target);
 

@@ -62,6 +62,14 @@ Result<void> check_strided(const void* first, std::size_t count, std::size_t siz
   return check_range({}, count, 0);
 }
 
+Result<void> check_instance(const Assembly::Instance& instance, std::size_t part_count) {
+  if (instance.first_part > part_count || instance.part_count > part_count - instance.first_part)
+    return invalid_argument("an instance has parts that the geometry does not");
+  if (instance.transform && !instance.transform->is_well_conditioned())
+    return invalid_argument("an instance's transform is not well conditioned");
+  return {};
+}
+
 Result<void> check_not_cancelled(const Context& context) {
   if (!context.advance(0)) return Error{ErrorKind::cancelled, "cancelled"};
   return {};

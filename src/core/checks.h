@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/adjacency.h"
+#include "trilace/assembly.h"
 #include "trilace/result.h"
 #include "trilace/spans.h"
 
@@ -26,6 +27,9 @@ template <class Scalar>
 Result<void> check_positions(BasicPositionSpan<Scalar> positions) {
   return check_strided(positions.data(), positions.size(), 3 * sizeof(Scalar), positions.stride());
 }
+
+/// For an assembly whose geometry has so many parts.
+Result<void> check_instance(const Assembly::Instance& instance, std::size_t part_count);
 
 /// Fails if the job has been cancelled.
 Result<void> check_not_cancelled(const Context& context);

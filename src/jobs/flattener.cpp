@@ -68,23 +68,11 @@ Flattener::Flattener(const Scene& scene, bool takes_points_and_lines, MorphOutpu
       index_(scene, takes_points_and_lines),
       world_(world_transforms(scene.nodes)) {}
 
-std::span<const double> Flattener::morph_weights(std::uint32_t node) const {
-  const Node& own = scene_.nodes[node];
-  std::span<const double> weights = own.morph_weights;
-  if (weights.empty()) weights = scene_.prototypes[own.prototype].morph_weights;
-  while (!weights.empty() && weights.back() == 0) weights = weights.first(weights.size() - 1);
-  return weights;
-}
-
 std::span<const Transform> Flattener::joint_transforms(std::uint32_t node) {
   const std::uint32_t skin = scene_.nodes[node].skin;
   if (skin == no_id) return {};
   const auto [known, is_new] = joints_.try_emplace(skin);
-  if (is_new) {
-    for (const Skin::Joint& joint : scene_.skins[skin].joints) {
-      known->second.push_back(world_[joint.node].after(joint.inverse_bind));
-    }
-  }
+  if (is_new) known->second = joint_transforms_of(scene_, world_, skin);
   return known->second;
 }
 
@@ -202,7 +190,7 @@ Result<void> Flattener::add(const Placement& placement, Output& output) {
   std::span<const double> weights;
   std::span<const Transform> joints;
   if (placement.is_posed) {
-    weights = morph_weights(placement.node);
+    weights = morph_weights_of(scene_, placement.node);
     joints = joint_transforms(placement.node);
   }
   std::vector<std::uint32_t> first_vertices;

@@ -66,7 +66,6 @@ class Flattener {
     std::map<std::pair<std::uint32_t, const Group*>, std::uint32_t> subgroup_ids = {};
   };
 
-  std::span<const double> morph_weights(std::uint32_t node) const;
   /// From the bind pose to the world. Empty for a node with no skin.
   std::span<const Transform> joint_transforms(std::uint32_t node);
   Result<void> check_size(double bytes) const;

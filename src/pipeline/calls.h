@@ -9,6 +9,7 @@ namespace trilace::pipeline {
 Call info_call();
 Call convert_call();
 Call optimize_call();
+Call simplify_call();
 Call strip_call();
 Call verify_call();
 Call pack_call();

@@ -6,6 +6,7 @@
 #include "pipeline/lace_report.h"
 #include "pipeline/options.h"
 #include "pipeline/queries/querying.h"
+#include "pipeline/simplification.h"
 #include "trilace/lace_file.h"
 
 namespace trilace::pipeline {
@@ -27,7 +28,8 @@ std::vector<Option> pack_options(PackArguments& arguments) {
   append(options, options_of(request.options));
   options.insert(
       find_option(options, "finest_step"),
-      {memory_option(
+      {triangles_option(request.simplification),
+memory_option(
            "The most memory to use, such as 4G; a larger binary PLY or STL is sorted on disk",
            request.memory),
        path_option("temp_dir", "FOLDER", "Where --memory sorts (default: beside the output)",
@@ -85,10 +87,11 @@ Result<Report> pack(const PackRequest& request, const Environment& given) {
   const auto on_read = [&](std::uint64_t triangles) {
     environment.start_stage("packing", triangles);
   };
+  const auto on_simplifying = [&](std::uint64_t triangles) { environment.start_stage("simplifying", triangles); };
   TRILACE_TRY(PackedFiles packed,
               pack_files(inputs, output,
                          {request.options, environment.reading(), environment.overwrite, on_read,
-                          request.memory, request.temporary_folder},
+                          request.memory, request.temporary_folder, request.simplification, on_simplifying},
                          environment.context));
 
   Report report;
@@ -102,6 +105,9 @@ Result<Report> pack(const PackRequest& request, const Environment& given) {
   report.add("input_bytes", "bytes before", std::uint64_t{packed.input_bytes});
   report.add("bytes", "bytes after", std::uint64_t{packed.written.bytes});
   add_lace_facts(packed.contents, report);
+  if (packed.simplified) {
+    add_simplify_report(*packed.simplified, packed.contents.max_error, request.options.max_error != 0, report);
+  }
   report.add("not_kept", packed.written.not_kept.empty() ? "" : "not kept",
              packed.written.not_kept);
   return report;

@@ -17,6 +17,7 @@
 #include "os/paths.h"
 #include "pipeline/folder.h"
 #include "pipeline/ps1_report.h"
+#include "pipeline/simplification.h"
 
 namespace trilace::pipeline {
 namespace {
@@ -41,10 +42,12 @@ class Stopwatch {
 Result<WriteOptions> options_for(const fs::path& output, const FileFormat& format,
                                  const RewriteRequest& request,
                                  const OpenEnvironment& environment) {
-  if ((request.compression || request.quantization) && !format.is_gltf) {
+  // With simplifying, a limit on the error is for any format.
+  const bool rounds = request.quantization && (!request.simplification || request.quantization->max_error == 0);
+  if ((request.compression || rounds) && !format.is_gltf) {
     return Error{ErrorKind::invalid_argument,
                  fmt::format("{}: {} is only for .gltf, .glb", output.string(),
-                             mention_option(request.quantization ? "quantize" : "compress"))};
+                             mention_option(rounds ? "quantize" : "compress"))};
   }
   for (const auto& [option, extensions] : request.restricted_options) {
     if (std::ranges::count(extensions, format.extension) != 0) continue;
@@ -125,90 +128,131 @@ class CancelOnly final : public Progress {
   const Context& context_;
 };
 
-Result<Report> rewrite_file(const fs::path& input, const fs::path& output,
-                            const RewriteRequest& request, const Rewrite& rewrite,
-                            const OpenEnvironment& environment, OutputPlan& plan,
-                            bool is_in_folder) {
-  TRILACE_TRY(const FileFormat format, format_of(output, environment.files));
-  TRILACE_TRY(WriteOptions write_options, options_for(output, format, request, environment));
-  write_options.plan = &plan;
-  // Checked first, so that a refusal to overwrite comes before the slow part.
-  TRILACE_CHECK(check_output(output, write_options));
+/// One input's way to its output.
+class FileRewrite {
+ public:
+  FileRewrite(const RewriteRequest& request, const Rewrite& rewrite, const OpenEnvironment& environment, bool is_in_folder)
+      : request_(request), rewrite_(rewrite), environment_(environment), is_in_folder_(is_in_folder),
+        cancel_only_(environment.context), context_(environment.context) {
+    if (is_in_folder && context_.progress != nullptr) context_.progress = &cancel_only_;
+  }
 
-  Stopwatch stopwatch;
-  TRILACE_TRY(Scene given, read_scene(input, environment.reading()));
-  TRILACE_TRY(Scene loaded, scene_for(std::move(given), format, write_options.gltf));
-  const double read_seconds = stopwatch.lap();
-  Report report;
-  report.title = fmt::format("{} -> {}", input.string(), output.string());
-  report.add("input", "", input.string());
-  report.warnings = std::move(loaded.warnings);
+  Result<Report> run(const fs::path& input, const fs::path& output, OutputPlan& plan) {
+    TRILACE_TRY(format_, format_of(output, environment_.files));
+    TRILACE_TRY(options_, options_for(output, format_, request_, environment_));
+    options_.plan = &plan;
+    // Checked first, so that a refusal to overwrite comes before the slow part.
+    TRILACE_CHECK(check_output(output, options_));
+    report_.title = fmt::format("{} -> {}", input.string(), output.string());
+    report_.add("input", "", input.string());
 
-  std::vector<Mesh>& meshes = loaded.meshes;
-  TRILACE_CHECK(fit_meshes(loaded, format, output, write_options, report));
-  if (!is_in_folder) {
+    Stopwatch stopwatch;
+    TRILACE_CHECK(read(input));
+    const double read_seconds = stopwatch.lap();
+    TRILACE_CHECK(simplify(input));
+    TRILACE_CHECK(fit_meshes(scene_, format_, output, options_, report_));
+    TRILACE_CHECK(change());
+    const double work_seconds = stopwatch.lap();
+    TRILACE_CHECK(write(output));
+    add_times(read_seconds, work_seconds + work_in_writing_, stopwatch.lap() - work_in_writing_);
+    return std::move(report_);
+  }
+
+ private:
+  Result<void> read(const fs::path& input) {
+    TRILACE_TRY(Scene given, read_scene(input, environment_.reading()));
+    // With a compression named, Draco's data is decoded for good, so its triangles may change.
+    GltfOptions gltf = options_.gltf;
+    if (request_.simplification) gltf.compression = Compression::none;
+    TRILACE_TRY(scene_, scene_for(std::move(given), format_, gltf));
+    report_.warnings = std::move(scene_.warnings);
+    options_.ps1.keeps_units = format_of(input, environment_.files)->is_ps1;
+    return {};
+  }
+
+  void start_stage(std::string_view name) const {
+    if (is_in_folder_) return;
     std::uint64_t triangles = 0;
-    for (const Mesh& mesh : meshes) triangles += count_triangles(mesh);
-    environment.start_stage(rewrite.activity, triangles);
+    for (const Mesh& mesh : scene_.meshes) triangles += count_triangles(mesh);
+    environment_.start_stage(name, triangles);
   }
-  // A PlayStation model is always split, and within its one file.
-  MeshLimits limits{request.split && !format.is_ps1 ? most_16_bit_vertices : max_vertices,
-                    format.computes_normals, request.batch};
-  limits.batch.counts_repeats = !request.header.indexed;
-  CancelOnly cancel_only(environment.context);
-  Context context = environment.context;
-  if (is_in_folder && context.progress != nullptr) context.progress = &cancel_only;
-  const Destination destination{format, limits, is_compressed(loaded, format, write_options.gltf)};
-  // Work that writing calls for is timed as work.
-  double work_in_writing = 0;
-  const auto change = [&](std::vector<Mesh>& changed) {
-    Stopwatch own;
-    const auto from_reading = std::ssize(report.warnings);
-    Result<void> result = rewrite.change(changed, destination, context, report);
-    report.advice.assign(report.warnings.begin() + from_reading, report.warnings.end());
-    if (request.quantization) work_in_writing += own.lap();
-    return result;
-  };
-  write_options.gltf.never_grows =
-      rewrite.may_keep_source && std::ranges::all_of(meshes, [&](const Mesh& mesh) {
-        return mesh.positions.size() <= limits.vertices;
-      });
-  write_options.gltf.context = {context.executor, context.memory};
-  if (request.quantization) {
-    write_options.gltf.on_quantized = change;
-  } else {
-    TRILACE_CHECK(change(meshes));
-  }
-  double work_seconds = stopwatch.lap();
 
-  const bool makes_strips = rewrite.hmd_strips && format.is_ps1 && format.strips;
-  if (makes_strips)
-    write_options.ps1.stripifier = timed_stripifier(*rewrite.hmd_strips, context, work_in_writing);
-  write_options.ps1.keeps_units = format_of(input, environment.files)->is_ps1;
-  TRILACE_TRY(const WrittenFiles written, write_scene(loaded, output, write_options));
-  const double write_seconds = stopwatch.lap() - work_in_writing;
-  work_seconds += work_in_writing;
-  if (written.quantization_error) add_quantization_report(*written.quantization_error, report);
-  if (written.growth_avoided != 0) {
-    report_no_change(report);
-    loaded.kept_in_order = {
-        fmt::format("everything (the new order would add {} bytes)", written.growth_avoided)};
+  Result<void> simplify(const fs::path& input) {
+    if (!request_.simplification) return {};
+    start_stage("simplifying");
+    const Result<SimplifyReport> simplified = simplify_for(scene_, *request_.simplification, format_, options_, context_);
+    if (!simplified) return io::with_path(input, simplified.error());
+    simplified_ = *simplified;
+    return {};
   }
-  if (makes_strips) add_strips_report(*written.ps1, report);
-  if (written.ps1) add_placement_report(*written.ps1, report);
-  report.add("kept_in_order", loaded.kept_in_order.empty() ? "" : "kept in order",
-             loaded.kept_in_order);
-  report.changes.push_back(
-      {"bytes", "bytes", std::uint64_t{loaded.bytes}, std::uint64_t{written.bytes}});
-  add_written_files(written, report);
-  report.add("read_seconds", "", Figure{read_seconds});
-  report.add("work_seconds", "", Figure{work_seconds});
-  report.add("write_seconds", "", Figure{write_seconds});
-  report.add("", "time",
-             fmt::format("{:.3f} s, and {:.3f} s to read and {:.3f} s to write", work_seconds,
-                         read_seconds, write_seconds));
-  return report;
-}
+
+  /// If the output is quantized, this waits until it has been.
+  Result<void> change() {
+    start_stage(rewrite_.activity);
+    // A PlayStation model is always split, and within its one file.
+    MeshLimits limits{request_.split && !format_.is_ps1 ? most_16_bit_vertices : max_vertices,
+                      format_.computes_normals, request_.batch};
+    limits.batch.counts_repeats = !request_.header.indexed;
+    const Destination destination{format_, limits, is_compressed(scene_, format_, options_.gltf)};
+    const auto apply = [this, destination](std::vector<Mesh>& meshes) {
+      Stopwatch own;
+      const auto from_reading = std::ssize(report_.warnings);
+      Result<void> result = rewrite_.change(meshes, destination, context_, report_);
+      report_.advice.assign(report_.warnings.begin() + from_reading, report_.warnings.end());
+      if (options_.gltf.quantization) work_in_writing_ += own.lap();
+      return result;
+    };
+    options_.gltf.never_grows = rewrite_.may_keep_source && !request_.simplification &&
+        std::ranges::all_of(scene_.meshes, [&](const Mesh& mesh) { return mesh.positions.size() <= limits.vertices; });
+    options_.gltf.context = {context_.executor, context_.memory};
+    if (!options_.gltf.quantization) return apply(scene_.meshes);
+    options_.gltf.on_quantized = apply;
+    return {};
+  }
+
+  Result<void> write(const fs::path& output) {
+    const bool makes_strips = rewrite_.hmd_strips && format_.is_ps1 && format_.strips;
+    if (makes_strips) options_.ps1.stripifier = timed_stripifier(*rewrite_.hmd_strips, context_, work_in_writing_);
+    TRILACE_TRY(const WrittenFiles written, write_scene(scene_, output, options_));
+    if (written.quantization_error) add_quantization_report(*written.quantization_error, report_);
+    if (written.growth_avoided != 0) {
+      report_no_change(report_);
+      scene_.kept_in_order = {fmt::format("everything (the new order would add {} bytes)", written.growth_avoided)};
+    }
+    if (makes_strips) add_strips_report(*written.ps1, report_);
+    if (written.ps1) add_placement_report(*written.ps1, report_);
+    if (simplified_) {
+      const bool has_limit = request_.simplification->goal.max_error || (request_.quantization && request_.quantization->max_error != 0);
+      add_simplify_report(*simplified_, rounding_error_of(scene_, format_, options_, written), has_limit, report_);
+    }
+    report_.add("kept_in_order", scene_.kept_in_order.empty() ? "" : "kept in order", scene_.kept_in_order);
+    report_.changes.push_back({"bytes", "bytes", std::uint64_t{scene_.bytes}, std::uint64_t{written.bytes}});
+    add_written_files(written, report_);
+    return {};
+  }
+
+  void add_times(double read_seconds, double work_seconds, double write_seconds) {
+    report_.add("read_seconds", "", Figure{read_seconds});
+    report_.add("work_seconds", "", Figure{work_seconds});
+    report_.add("write_seconds", "", Figure{write_seconds});
+    report_.add("", "time",
+                fmt::format("{:.3f} s, and {:.3f} s to read and {:.3f} s to write", work_seconds, read_seconds, write_seconds));
+  }
+
+  const RewriteRequest& request_;
+  const Rewrite& rewrite_;
+  const OpenEnvironment& environment_;
+  const bool is_in_folder_;
+  CancelOnly cancel_only_;
+  Context context_;
+  FileFormat format_;
+  WriteOptions options_;
+  Scene scene_;
+  std::optional<SimplifyReport> simplified_;
+  Report report_;
+  /// Work that writing calls for is timed as work.
+  double work_in_writing_ = 0;
+};
 
 }  // namespace
 
@@ -216,7 +260,7 @@ Result<Report> run_rewrite(const RewriteRequest& request, const Rewrite& rewrite
                            const OpenEnvironment& environment) {
   if (io::is_folder(environment.files, request.input)) {
     const auto rewrite_one = [&](const fs::path& input, const fs::path& output, OutputPlan& plan) {
-      return rewrite_file(input, output, request, rewrite, environment, plan, true);
+      return FileRewrite(request, rewrite, environment, true).run(input, output, plan);
     };
     return rewrite_folder(request.input, request.output, request.extension, rewrite_one,
                           environment);
@@ -231,7 +275,7 @@ Result<Report> run_rewrite(const RewriteRequest& request, const Rewrite& rewrite
   }
   OutputPlan plan({{request.input, request.output}}, environment.files,
                   environment.companions.get());
-  return rewrite_file(request.input, request.output, request, rewrite, environment, plan, false);
+  return FileRewrite(request, rewrite, environment, false).run(request.input, request.output, plan);
 }
 
 void add_written_files(const WrittenFiles& written, Report& report) {

@@ -8,6 +8,7 @@
 #include "pipeline/order_report.h"
 #include "pipeline/ps1_report.h"
 #include "pipeline/rewrite.h"
+#include "pipeline/simplification.h"
 
 namespace trilace::pipeline {
 namespace {
@@ -59,9 +60,12 @@ void add_console_remarks(const Console& console, const DrawStatistics& figures, 
   if (console.note != nullptr) report.add("note", "note", std::string(console.note));
   if (console.frame_triangles == 0) return;
   if (figures.triangles > console.frame_triangles || figures.indices > console.frame_vertices) {
+    // At worst each triangle is sent with three vertices.
+    const std::uint32_t fitting = std::min(console.frame_triangles, console.frame_vertices / 3);
     report.warnings.push_back(fmt::format(
-        "{}: {} triangles and {} vertices are sent, and a frame holds {} and {}", report.title,
-        figures.triangles, figures.indices, console.frame_triangles, console.frame_vertices));
+        "{}: {} triangles and {} vertices are sent, and a frame holds {} and {}; try {}", report.title,
+        figures.triangles, figures.indices, console.frame_triangles, console.frame_vertices,
+        mention_option("triangles", std::to_string(fitting))));
   }
 }
 
@@ -116,6 +120,7 @@ std::vector<Option> strip_options(StripRequest& request) {
                    "target", "Sets the other options for a console; any that are given override it",
                    request.console, consoles()),
                [&request] { request.set_console(request.console); }));
+  own.push_back(triangles_option(request.files.simplification));
   return rewrite_options(request.files, std::move(own));
 }
 

@@ -17,6 +17,7 @@ std::span<const Verb> verbs() {
       {"convert", "Write a mesh in another format, or a TIM image as PNG", convert_call},
       {"optimize", "Order a mesh's triangles for the vertex cache", optimize_call},
       {"strip", "Convert a mesh to triangle strips", strip_call},
+      {"simplify", "Leave fewer triangles, with a measured bound on the error", simplify_call},
       {"verify", "Check that two meshes draw the same triangles", verify_call},
       {"pack", "Compress meshes with their spatial index into one .lace file", pack_call},
       {"raycast", "Cast rays, and print the hits as CSV", raycast_call},

@@ -79,7 +79,7 @@ class GeneratedTest(CommandTest):
         self.assertEqual(offers("strip a b --effort "), {"fast", "normal", "best"})
         self.assertEqual(offers("strip --effort=b"), {"best"})
         self.assertEqual(offers("optimize --cache "), {"gpu", "nvidia", "amd", "none"})
-        self.assertEqual(offers("strip --cache "), {"none"})
+        self.assertEqual(offers("strip --cache "), {"gpu", "nvidia", "amd", "none"})
         self.assertEqual(offers("view --size "), set())
         self.assertIn("ship.obj", offers("info -q sh"))
         self.assertIn("ship.obj", offers("raycast --rays sh"))

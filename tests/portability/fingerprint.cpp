@@ -16,6 +16,7 @@
 #include "trilace/meshlets.h"
 #include "trilace/order_meshes.h"
 #include "trilace/pack.h"
+#include "trilace/simplify_scene.h"
 
 using namespace trilace;
 
@@ -209,6 +210,22 @@ void print_flattening() {
   print_hash("flatten", numbers);
 }
 
+void print_simplifying() {
+  for (const SimplifyOptions& options : {SimplifyOptions{{.ratio = 0.1}, Effort::fast}, SimplifyOptions{{.max_error = 0.8}},
+                                         SimplifyOptions{.goal = {.ratio = 0.3}, .keep_vertices = true}}) {
+    Scene scene{{level(), hills(24)}};
+    const SurfaceError error = must(simplify_scene(scene, options)).error.value_or(SurfaceError{});
+    Numbers numbers;
+    add(numbers, error.max, error.rms);
+    for (const Mesh& mesh : scene.meshes) {
+      for (const auto& [x, y, z] : mesh.positions) add(numbers, x, y, z);
+      for (const auto& [u, v] : mesh.uvs) add(numbers, u, v);
+      numbers.insert(numbers.end(), mesh.parts[0].list.begin(), mesh.parts[0].list.end());
+    }
+    print_hash("simplify", numbers);
+  }
+}
+
 void print_jobs() {
   print_flattening();
   const std::vector<Mesh> given{level(), hills(30)};
@@ -298,6 +315,7 @@ int main() {
   print_orders();
   print_meshlets();
   print_jobs();
+  print_simplifying();
   const Transform turned = Transform::of_parts({9, 0, 5}, {0.1, 0.2, 0.3, 1}, {1, -1, 2});
   const Assembly instances{hills(70), {{"", 0, 1}, {"", 0, 1, turned}}};
   print_packing("packed instances", must(pack(instances, {.source_ids = true})));

@@ -24,6 +24,29 @@ def unrolled(indices):
 
 
 class Meshes(FolderTest):
+    def test_simplify_keeps_its_limit_by_trimesh(self):
+        given = trimesh.creation.icosphere(3)
+        mesh, max_error, rms_error = trilace.simplify(given, max_error=0.03)
+        self.assertTrue(len(mesh.triangles) < 300 and rms_error < max_error <= 0.03)
+        left = trimesh.Trimesh(mesh.positions, mesh.triangles)
+        self.assertTrue(left.is_watertight)
+        distances = trimesh.proximity.closest_point_naive(left, given.vertices)[1]
+        self.assertTrue(max_error / 2 < distances.max() <= max_error)
+        with self.assertRaisesRegex(trilace.ArgumentError, "ratio"):
+            trilace.simplify(given)
+
+    def test_meshlets_hold_every_triangle_within_their_spheres(self):
+        positions, faces = terrain(20)
+        made = trilace.build_meshlets(faces, positions, max_vertices=32)
+        found = []
+        for meshlet, bounds in zip(made.meshlets, made.bounds, strict=True):
+            own = made.vertices[meshlet["vertex_offset"] :][: meshlet["vertex_count"]]
+            corners = made.triangles[meshlet["triangle_offset"] :][: 3 * meshlet["triangle_count"]]
+            found += own[corners].reshape(-1, 3).tolist()
+            furthest = np.linalg.norm(positions[own] - bounds["center"], axis=1).max()
+            self.assertTrue(len(own) <= 32 and 0.9 < furthest / bounds["radius"] < 1.0001)
+        self.assertEqual(sorted(found), sorted(np.asarray(faces).tolist()))
+
     def test_points_and_lines_are_kept_or_reported(self):
         positions = np.array([[9, 9, 9], [0, 0, 0], [1, 0, 0], [0, 1, 0], [5, 5, 5]], np.float32)
         mesh = trilace.Mesh(positions, [[1, 2, 3]], lines=[[0, 1]], points=[4])

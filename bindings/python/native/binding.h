@@ -25,6 +25,7 @@ using Path = std::filesystem::path;
 
 void bind_meshes(nb::module_& module);
 void bind_ordering(nb::module_& module);
+void bind_simplifying(nb::module_& module);
 void bind_laces(nb::module_& module);
 void bind_queries(nb::module_& module);
 void bind_worlds(nb::module_& module);

@@ -68,6 +68,7 @@ NB_MODULE(_native, module) {
   python::bind_verbs(module);
   python::bind_meshes(module);
   python::bind_ordering(module);
+  python::bind_simplifying(module);
   python::bind_laces(module);
   python::bind_queries(module);
   python::bind_worlds(module);

@@ -9,9 +9,11 @@ from ._mesh import RESTART, Mesh, MeshLike, Part, load, save
 from ._mesh import VERSION as _VERSION
 from ._ordering import (
     Analysis,
+    Meshlets,
     StripOptions,
     Strips,
     analyze,
+    build_meshlets,
     make_strips,
     optimize,
     order_triangles,
@@ -22,6 +24,7 @@ from ._packing import Packed, PackOptions, PackReport, pack, pack_files
 from ._queries import Queries
 from ._running import IncompleteError, Report, run
 from ._scanning import Find, ScanError, scan
+from ._simplifying import Simplified, SimplifyOptions, simplify
 from ._world import DynamicWorld, WorldView
 
 __version__ = _VERSION
@@ -45,6 +48,7 @@ __all__ = [
     "Lace",
     "Mesh",
     "MeshLike",
+    "Meshlets",
     "NearestPoints",
     "Overlaps",
     "PackOptions",
@@ -55,6 +59,8 @@ __all__ = [
     "Queries",
     "Report",
     "ScanError",
+    "Simplified",
+    "SimplifyOptions",
     "StripOptions",
     "Strips",
     "SweepHits",
@@ -62,6 +68,7 @@ __all__ = [
     "TrilaceWarning",
     "WorldView",
     "analyze",
+    "build_meshlets",
     "load",
     "make_strips",
     "optimize",
@@ -72,6 +79,7 @@ __all__ = [
     "run",
     "save",
     "scan",
+    "simplify",
     "strip",
     "verbs",
 ]

@@ -34,6 +34,33 @@ class Strips(NamedTuple):
     """The triangles that `min_strip` kept out of them."""
 
 
+class Meshlets(NamedTuple):
+    """Buffers for a mesh shader, laid out as meshoptimizer's are."""
+
+    meshlets: NDArray[np.void]
+    """With `vertex_offset`, `triangle_offset`, `vertex_count` and `triangle_count`."""
+    vertices: NDArray[np.uint32]
+    triangles: NDArray[np.uint8]
+    bounds: NDArray[np.void]
+    """With `center`, `radius`, `cone_apex`, `cone_axis` and `cone_cutoff`."""
+
+
+_MESHLET = np.dtype(
+    [(name, np.uint32) for name in ("vertex_offset", "triangle_offset", "vertex_count", "triangle_count")]
+)
+_MESHLET_BOUNDS = np.dtype(
+    [
+        ("center", np.float32, (3,)),
+        ("radius", np.float32),
+        ("cone_apex", np.float32, (3,)),
+        ("cone_axis", np.float32, (3,)),
+        ("cone_cutoff", np.float32),
+        ("cone_axis_s8", np.int8, (3,)),
+        ("cone_cutoff_s8", np.int8),
+    ]
+)
+
+
 @dataclass(frozen=True)
 class Analysis:
     """The figures of `trilace info`, under its names. `acmr` is for a FIFO of 16."""
@@ -128,6 +155,30 @@ def make_strips(
         check.thread_count(threads),
     )
     return Strips(strips, listed.reshape(-1, 3))
+
+
+def build_meshlets(
+    triangles: ArrayLike,
+    positions: ArrayLike,
+    *,
+    max_vertices: int = 64,
+    max_triangles: int = 126,
+    effort: Effort | None = None,
+    threads: int = 0,
+) -> Meshlets:
+    """Cuts triangles into meshlets, each with a bounding sphere and a normal cone."""
+    points = check.native(check.rows("positions", positions, 3), np.float32)
+    meshlets, vertices, corners, bounds = _native.build_meshlets(
+        check.indices(triangles, len(points))[0],
+        points,
+        check.count("max_vertices", max_vertices, 256, 3),
+        check.count("max_triangles", max_triangles, 512, 1),
+        _optimize_options(effort=effort),
+        check.thread_count(threads),
+    )
+    return Meshlets(
+        np.frombuffer(meshlets, _MESHLET), vertices, corners, np.frombuffer(bounds, _MESHLET_BOUNDS)
+    )
 
 
 def order_vertices(

@@ -100,6 +100,21 @@ std::vector<Transform> world_transforms(std::span<const Node> nodes) {
   return world;
 }
 
+std::span<const double> morph_weights_of(const Scene& scene, std::uint32_t node) {
+  const Node& own = scene.nodes[node];
+  std::span<const double> weights = own.morph_weights;
+  if (weights.empty()) weights = scene.prototypes[own.prototype].morph_weights;
+  while (!weights.empty() && weights.back() == 0) weights = weights.first(weights.size() - 1);
+  return weights;
+}
+
+std::vector<Transform> joint_transforms_of(const Scene& scene, std::span<const Transform> world, std::uint32_t skin) {
+  std::vector<Transform> transforms;
+  if (skin == no_id) return transforms;
+  for (const Skin::Joint& joint : scene.skins[skin].joints) transforms.push_back(world[joint.node].after(joint.inverse_bind));
+  return transforms;
+}
+
 Transform instance_transform(const Node& node, const Transform& world, std::size_t instance) {
   if (!node.instances) return world;
   const auto item_or = [&]<class T>(const std::vector<T>& items, const T& otherwise) {

@@ -39,6 +39,12 @@ bool match_node_numbers(Scene& scene, const Scene& model);
 /// From each node's space to the world.
 std::vector<Transform> world_transforms(std::span<const Node> nodes);
 
+/// The weights of a node's morph targets at rest, without the zeros at the end.
+std::span<const double> morph_weights_of(const Scene& scene, std::uint32_t node);
+
+/// From the bind pose to the world. Empty for `no_id`.
+std::vector<Transform> joint_transforms_of(const Scene& scene, std::span<const Transform> world, std::uint32_t skin);
+
 /// How often the node places its prototype.
 inline std::size_t count_instances(const Node& node) {
   return node.instances ? node.instances->count : 1;

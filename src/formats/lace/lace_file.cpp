@@ -47,7 +47,7 @@ class Collector {
 
   Result<void> add(const fs::path& path) {
     TRILACE_TRY(const FileFormat format, format_of(path, options_.read.files));
-    return format.is_packed ? add_packed(path) : add_meshes(path);
+    return format.is_packed && !options_.simplification ? add_packed(path) : add_meshes(path);
   }
 
   Result<PackedFiles> finish(std::size_t input_count) {
@@ -113,13 +113,28 @@ class Collector {
     // Together, the inputs may have more than each had alone.
     for (const std::string& loss : io::unpackable_attributes(waiting_.geometry))
       outputs_.lose(loss);
+    PackOptions own = options_.pack;
+    if (const Result<void> simplified = simplify_waiting(own); !simplified) return with_path(*first_waiting_, simplified.error());
     if (options_.on_read) options_.on_read(count_triangles(waiting_.geometry));
-    Result<Packed> packed = pack(std::exchange(waiting_, {}), options_.pack, context_);
+    Result<Packed> packed = pack(std::exchange(waiting_, {}), own, context_);
     if (!packed) return with_path(*first_waiting_, packed.error());
     first_waiting_.reset();
     result_.collapsed += packed->collapsed;
     result_.dropped += packed->dropped;
     pieces_.push_back({packed_.emplace_back(*std::move(packed)).bytes});
+    return {};
+  }
+
+  /// Leaves to the grid what simplifying has not used of a limit on the error.
+  Result<void> simplify_waiting(PackOptions& grid) {
+    if (!options_.simplification) return {};
+    constexpr double simplifying_share = 0.875;
+    SimplifyOptions options = *options_.simplification;
+    const double limit = grid.max_error;
+    if (limit != 0) options.goal.max_error = std::min(options.goal.max_error.value_or(limit), limit * simplifying_share);
+    if (options_.on_simplifying) options_.on_simplifying(count_triangles(waiting_.geometry));
+    TRILACE_TRY(result_.simplified, simplify_assembly(waiting_, options, context_));
+    if (limit != 0) grid.max_error = (limit - result_.simplified->error->max) * (1 - 1e-12);
     return {};
   }
 
@@ -238,6 +253,9 @@ Result<PackedFiles> pack_files(std::span<const fs::path> inputs, const fs::path&
   TRILACE_CHECK(lace::check_options(options.pack));
   for (const fs::path& input : inputs) TRILACE_CHECK(format_of(input, options.read.files));
   TRILACE_CHECK(io::check_destination(options.read.files, output, options.overwrite));
+  if (options.memory != 0 && options.simplification) {
+    return Error{ErrorKind::invalid_argument, "simplifying needs all triangles in memory: leave out " + mention_option("memory")};
+  }
   if (options.memory != 0) {
     TRILACE_TRY(const bool is_large, io::out_of_core::needs_buckets(inputs, options));
     if (is_large) return io::out_of_core::pack_in_buckets(inputs[0], output, options, context);

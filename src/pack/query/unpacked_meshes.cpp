@@ -1,5 +1,6 @@
 #include "pack/query/unpacked_meshes.h"
 
+#include "core/checks.h"
 #include "core/try.h"
 #include "pack/write/packer.h"
 

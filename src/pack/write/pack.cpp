@@ -360,14 +360,6 @@ Result<void> check_options(const PackOptions& options) {
   return {};
 }
 
-Result<void> check_instance(const Assembly::Instance& instance, std::size_t part_count) {
-  if (instance.first_part > part_count || instance.part_count > part_count - instance.first_part)
-    return invalid_argument("an instance has parts that the geometry does not");
-  if (instance.transform && !instance.transform->is_well_conditioned())
-    return invalid_argument("an instance's transform is not well conditioned");
-  return {};
-}
-
 Result<Box> checked_world_bounds(const Box& own, const std::optional<Transform>& transform) {
   const Box box = placed(own, transform);
   const auto is_near = [](const Box& b) { return magnitude_of(b) <= max_coordinate; };

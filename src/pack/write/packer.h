@@ -14,7 +14,6 @@ double finest_step_for(const Box& tile);
 /// How far from a tile a neighbor can be, and still change how the tile is rounded.
 double neighbor_reach(const Box& tile);
 
-Result<void> check_instance(const Assembly::Instance& instance, std::size_t part_count);
 /// Of a shape with the bounds `own`. Fails if it lies out of range.
 Result<Box> checked_world_bounds(const Box& own, const std::optional<Transform>& transform);
 

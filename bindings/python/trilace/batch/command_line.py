@@ -23,7 +23,7 @@ from .places import Place
 from .run import Report, run, stale_outputs
 from .steps import Steps
 
-_VERBS = "optimize", "strip", "pack", "scan"
+_VERBS = "optimize", "strip", "simplify", "pack", "scan"
 _OWN_OPTIONS = {"overwrite", "extract", "to"}
 # What --world works out for each tile.
 _TILE_OPTIONS = {"finest_step", "neighbor", "neighbors"}
@@ -64,7 +64,7 @@ def _parser(verb: str | None) -> argparse.ArgumentParser:
     add("--json", action="store_true", help="Print the report as one JSON object")
     if verb == "pack":
         add("--world", metavar="NAME.lace", help="Pack tiles that meet, and join them in DIR")
-    elif verb in ("optimize", "strip"):
+    elif verb in ("optimize", "strip", "simplify"):
         add("--to", metavar="EXTENSION", help="The format to write (default: each file's own)")
     if verb:
         _add_options_of(verb, parser)

@@ -176,23 +176,43 @@ class Patcher {
            draw.indices == read_indices(asset_.model, primitive, budget_);
   }
 
+  bool draws_nothing(std::size_t id) const {
+    return redrawn_from_[id] != nullptr &&
+           std::ranges::all_of(std::ranges::equal_range(parts_, id, {}, &CutPart::primitive),
+                               [](const CutPart& own) { return own.part->list.empty() && own.part->strips.empty(); });
+  }
+
   void replace_primitives() {
     Json primitives;
+    Json placeholder;
     std::size_t first_of_mesh = 0;
+    std::vector<bool> is_empty(base_.root["meshes"].size());
     for (std::size_t id = 0; id < redrawn_from_.size(); ++id) {
       const Primitive& primitive = asset_.primitives[id];
       if (redrawn_from_[id] == nullptr) {
-        primitives.push(
-            base_.root["meshes"].items()[primitive.mesh]["primitives"].items()[id - first_of_mesh]);
+        primitives.push(base_.root["meshes"].items()[primitive.mesh]["primitives"].items()[id - first_of_mesh]);
+      } else if (draws_nothing(id)) {
+        placeholder = primitive_for(primitive, *redrawn_from_[id], draws_for(id)[0]);
       } else {
-        for (const CutDraw& draw : draws_for(id)) {
-          primitives.push(primitive_for(primitive, *redrawn_from_[id], draw));
-        }
+        for (const CutDraw& draw : draws_for(id)) primitives.push(primitive_for(primitive, *redrawn_from_[id], draw));
       }
       if (id + 1 == redrawn_from_.size() || asset_.primitives[id + 1].mesh != primitive.mesh) {
+        is_empty[primitive.mesh] = primitives.size() == 0;
+        if (is_empty[primitive.mesh]) primitives.push(placeholder);
         model_.root.edit("meshes", primitive.mesh).set("primitives", std::exchange(primitives, {}));
         first_of_mesh = id + 1;
       }
+    }
+    unlink_meshes(is_empty);
+  }
+
+  /// Spares nodes a draw call that shows nothing, unless something else of theirs needs a mesh.
+  void unlink_meshes(const std::vector<bool>& is_empty) {
+    for (std::size_t i = 0; i < base_.root["nodes"].size(); ++i) {
+      const Json& node = base_.root["nodes"].items()[i];
+      if (!node["mesh"] || !is_empty[node["mesh"].whole()] || node["skin"] || node["extensions"]) continue;
+      if (base_.root["meshes"].items()[node["mesh"].whole()]["primitives"].items()[0]["targets"]) continue;
+      model_.root.edit("nodes", i).erase("mesh");
     }
   }
 

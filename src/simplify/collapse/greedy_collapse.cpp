@@ -1,0 +1,360 @@
+// The greedy order of collapses. An edge is queued at a lower bound of its cost, from the quadrics
+// alone and four edges at a time. Only when its turn comes is it checked and priced in full, and
+// queued again if it turns out to be dearer. The removal of a whole component competes in the same
+// queue.
+
+#include "simplify/collapse/greedy_collapse.h"
+
+#include "simplify/collapse/collapse_queue.h"
+
+namespace trilace::simplifier {
+namespace {
+
+/// The errors of four collapses, at each end of the edge and at the best place.
+struct EdgeErrors {
+  Points4 best_offset;
+  Float4 at_best, on_edge, at_a, at_b;
+  /// What rounding may have added to them.
+  Float4 noise;
+};
+
+/// The solution is drawn toward the best point of the edge itself. So where that is exact, as on
+/// the faces and creases of a machine part, it stays exact.
+TRILACE_ALWAYS_INLINE inline EdgeErrors errors_of(const QuadricLanes& quadric,
+                                                  const Points4& edge) {
+  const Points4 along = quadric.times(edge);
+  const Float4 curvature = dot(edge, along);
+  const Float4 slope = dot(edge, quadric.linear);
+  const Float4 scale = quadric.trace() * dot(edge, edge);
+  const Float4 damping = (scale * P(11, 1e-6F)) + 1e-30F;
+  Float4 t = ((damping * 0.5F) - slope) / (lane_max(curvature, Float4{}) + damping);
+  t = select(t < P(12, 0.05F), Float4{}, select(t > 1 - P(12, 0.05F), Float4{} + 1, t));
+  const Float4 on_edge = quadric.constant + (t * (slope + slope + (t * curvature)));
+
+  const Points4 gradient = quadric.linear + (along * t);
+  const Points4 step = quadric.solve(gradient, P(13, 1e-4F));
+  const Float4 gain = dot(step, gradient) + (dot(step, step) * quadric.trace() * P(13, 1e-4F));
+  const Float4 noise = scale * P(14, 2e-8F);
+  const Int4 steps = gain > noise;
+  return {(edge * t) - (step * ones_where(steps)),
+          on_edge - select(steps, gain, Float4{}), on_edge, quadric.constant,
+          quadric.constant + slope + slope + curvature, noise};
+}
+
+/// An error is a squared distance, summed over an area. Dividing by a root of that area trades a
+/// little of the mean distance for much of the largest, and keeps thin parts. Among collapses that
+/// cost nothing, short edges go first.
+Float4 cost_of(Float4 error, Float4 noise, Float4 area) {
+  const Float4 root = lane_sqrt(area + 1e-30F);
+  const Float4 divisor = P(15, 2) == 0   ? Float4{} + 1
+                         : P(15, 2) == 1 ? lane_sqrt(root)
+                         : P(15, 2) == 2 ? root
+                                         : root * lane_sqrt(root);
+  return (lane_max(error - noise, Float4{}) + (noise * P(16, 1e-5F))) / divisor;
+}
+
+float cost_of(float error, float noise, float area) {
+  return cost_of(Float4{} + error, Float4{} + noise, Float4{} + area)[0];
+}
+
+class GreedyCollapse {
+ public:
+  GreedyCollapse(Collapser& collapser, const CollapseGoal& goal, Scratch<Step>* steps,
+                 const Context& context)
+      : collapser_(collapser),
+        mesh_(collapser.mesh()),
+        survey_(collapser.survey()),
+        goal_(goal),
+        steps_(steps),
+        context_(context),
+        queue_(2 * survey_.edges.size(), context),
+        changed_at_(mesh_.point_count(), 0, context),
+        pending_(context),
+        waiting_(context) {}
+
+  std::size_t run() {
+    offer_edges<Edge>(survey_.edges);
+    for (std::uint32_t i = 0; i < survey_.components.size(); ++i) offer_removal(i);
+    drain();
+    while (is_open() && retry_waiting_edges()) drain();
+    if (is_open() && !std::isfinite(goal_.error))
+      collapser_.drop_triangles_between_hubs(goal_.triangles);
+    return reported_;
+  }
+
+ private:
+  using Entry = CollapseQueue::Entry;
+
+  struct Estimate {
+    EdgeErrors errors;
+    Float4 costs;
+  };
+
+  struct Option {
+    Collapser::Placement placement;
+    float error;
+  };
+
+  bool is_open() const {
+    return !is_cancelled_ && collapser_.counted_triangles() > goal_.triangles;
+  }
+  bool is_stale(const Entry& entry) const {
+    return std::max(changed_at_[entry.a], changed_at_[entry.b]) > entry.time;
+  }
+
+  /// Edges are evaluated a batch at a time, before and after its collapses. One by one, the
+  /// divisions would wait for each other.
+  TRILACE_FLATTEN_IN_RELEASE void drain() {
+    CollapseQueue::Batch batch{};
+    std::array<EdgeErrors, (CollapseQueue::block_size / 4) + 1> errors;
+    while (is_open() && queue_.pop(batch, [&](const Entry& entry) { return !is_stale(entry); })) {
+      const std::span<const Entry> entries(batch.entries.data(), batch.size);
+      for (std::size_t first = 0; first < entries.size(); first += 4) errors[first / 4] = estimate(entries, first).errors;
+      for (std::uint32_t i = 0; i < batch.size && is_open(); ++i) {
+        if (i + 1 < batch.size) prefetch_edge(entries[i + 1]);
+        if (entries[i].a == entries[i].b) {
+          try_removal(entries[i].extra);
+        } else if (!is_stale(entries[i])) {
+          try_collapse(entries[i], errors[i / 4], i % 4);
+        }
+      }
+      if (pending_.size() > static_cast<std::size_t>(P(50, 2048)) || queue_.is_bucket_done()) offer_pending_edges();
+    }
+  }
+
+  void prefetch_edge(const Entry& entry) const {
+    prefetch(mesh_.corners_at(entry.a).data());
+    prefetch(mesh_.corners_at(entry.b).data());
+  }
+
+  /// Gives the edges that could not go another turn. Pinches are allowed once nothing else is left.
+  bool retry_waiting_edges() {
+    constexpr int most_rounds = 24;
+    const bool has_changed = collapser_.tidy_hubs() || time_ != std::exchange(last_retry_, time_);
+    if (!has_changed && (allows_any_pinch_ || std::isfinite(goal_.error))) return false;
+    allows_any_pinch_ = allows_any_pinch_ || !has_changed;
+    queue_.rewind();
+    std::swap(pending_, waiting_);
+    offer_pending_edges();
+    return ++rounds_ < most_rounds;
+  }
+
+  /// For four edges from `first` on.
+  template <class AnyEdge>
+  TRILACE_ALWAYS_INLINE Estimate estimate(std::span<const AnyEdge> edges, std::size_t first) const {
+    const auto edge = [&](std::uint32_t i) { return &edges[std::min(first + i, edges.size() - 1)]; };
+    const std::array<const AnyEdge*, 4> own{edge(0), edge(1), edge(2), edge(3)};
+    const auto quadrics = [&](std::uint32_t AnyEdge::* end) {
+      return QuadricLanes::gather([&](auto i) -> const Quadric& { return survey_.quadrics[own[i]->*end]; });
+    };
+    const Points4 sides = gather_points([&](auto i) { return mesh_.positions[own[i]->b] - mesh_.positions[own[i]->a]; });
+    const QuadricLanes sum = quadrics(&AnyEdge::a).plus(quadrics(&AnyEdge::b), sides);
+    const EdgeErrors errors = errors_of(sum, sides);
+    const auto freedoms = [&](std::uint32_t AnyEdge::* end) {
+      const auto at = [&](std::size_t i) { return static_cast<std::int32_t>(survey_.freedoms[own[i]->*end]); };
+      return Int4{at(0), at(1), at(2), at(3)};
+    };
+    const Int4 a = freedoms(&AnyEdge::a);
+    const Int4 b = freedoms(&AnyEdge::b);
+    const Float4 at_ends = select(a == b, lane_min(errors.at_a, errors.at_b), select(a > b, errors.at_a, errors.at_b));
+    return {errors, cost_of(select((a | b) == 0, errors.on_edge, at_ends), errors.noise, sum.area)};
+  }
+
+  template <class AnyEdge>
+  TRILACE_NOINLINE TRILACE_FLATTEN_IN_RELEASE void offer_edges(std::span<const AnyEdge> edges) {
+    constexpr std::size_t run = 64;
+    std::array<Float4, run / 4> costs;
+    for (; !edges.empty(); edges = edges.subspan(std::min(run, edges.size()))) {
+      const std::size_t count = std::min(run, edges.size());
+      for (std::size_t first = 0; first < count; first += 4) costs[first / 4] = estimate(edges, first).costs;
+      for (std::size_t i = 0; i < count; ++i) {
+        queue_.push({edges[i].a, edges[i].b, time_, 0}, CollapseQueue::bucket_of(costs[i / 4][i % 4]));
+      }
+    }
+  }
+
+  void offer_pending_edges() {
+    std::size_t kept = 0;
+    for (const Entry& entry : pending_) {
+      const bool is_wanted = !is_stale(entry);
+      pending_[kept] = entry;
+      kept += is_wanted ? 1 : 0;
+    }
+    offer_edges(std::span<const Entry>(pending_).first(kept));
+    pending_.clear();
+  }
+
+  /// For each two triangles, as a collapse saves.
+  static std::uint32_t bucket_of_removal(const Component& component) {
+    const float error = component.area * component.diagonal2 * P(17, 3.0F);
+    return CollapseQueue::bucket_of(cost_of(error, 0, component.area) * 2 /
+                                    static_cast<float>(component.live));
+  }
+
+  void offer_removal(std::uint32_t number) {
+    const Component& component = survey_.components[number];
+    if (component.may_go && component.live != 0 &&
+        component.diagonal2 <= goal_.error * goal_.error * P(30, 4)) {
+      queue_.push({0, 0, no_id, number}, bucket_of_removal(component));
+    }
+  }
+
+  void try_removal(std::uint32_t number) {
+    const Component& component = survey_.components[number];
+    if (component.live == 0) return;
+    if (bucket_of_removal(component) > queue_.current()) return offer_removal(number);
+    const std::uint32_t triangles = component.live;
+    collapser_.remove_component(number);
+    note({number, no_id, {}, false}, triangles);
+  }
+
+  /// It may succeed once its neighbors have changed.
+  void put_off(Entry entry) {
+    constexpr std::uint32_t most_failures = 6;
+    const std::uint32_t bucket =
+        queue_.current() + (static_cast<std::uint32_t>(P(18, 6)) << entry.extra);
+    if (++entry.extra > most_failures || bucket >= CollapseQueue::bucket_count) {
+      waiting_.push_back(entry);
+    } else {
+      queue_.push(entry, bucket);
+    }
+  }
+
+  /// A manifold stays one, unless its handles take up much of what is left of it.
+  bool may_pinch(const Component& component) const {
+    constexpr std::int64_t triangles_per_handle = 20;
+    return allows_any_pinch_ || !component.is_manifold ||
+           -std::int64_t{component.euler_characteristic} *
+                   static_cast<std::int64_t>(P(19, triangles_per_handle)) >
+               component.live;
+  }
+
+  bool is_blocked_by_hub(const Entry& entry) {
+    if (!mesh_.is_hub(entry.a) && !mesh_.is_hub(entry.b)) return false;
+    // Tidying scans every hub, so it waits until a share of the mesh has gone.
+    if (time_ - last_tidy_ > mesh_.point_count() / 64) {
+      last_tidy_ = time_;
+      collapser_.tidy_hubs();
+    }
+    return mesh_.is_hub(entry.a) || mesh_.is_hub(entry.b);
+  }
+
+  void try_collapse(const Entry& entry, const EdgeErrors& errors, std::uint32_t lane) {
+    if (is_blocked_by_hub(entry)) return put_off(entry);
+    if (!collapser_.select(entry.a, entry.b)) return;
+    // Most edges cost just what they were queued at, and can go to their best place.
+    if (collapser_.is_plain() && !collapser_.has_channels() && errors.at_best[lane] <= goal_.error * goal_.error * collapser_.quadric().area() &&
+        survey_.freedoms[entry.a] == Freedom::free && survey_.freedoms[entry.b] == Freedom::free) {
+      Option option{{lane_of(errors.best_offset, lane), false}, errors.at_best[lane]};
+      if (option.error > errors.noise[lane]) keep_volume(option);
+      if (!collapser_.turns_triangles_over(option.placement.offset)) return collapse(option.placement, false);
+    }
+    weigh_options(entry);
+  }
+
+  TRILACE_NOINLINE void weigh_options(const Entry& entry) {
+    const LinkChange change = collapser_.link_change();
+    const bool pinches = change == LinkChange::pinch;
+    if (change == LinkChange::damage || (pinches && !may_pinch(collapser_.component()))) return put_off(entry);
+
+    const Quadric& quadric = collapser_.quadric();
+    const Float4 edge = mesh_.positions[entry.b] - mesh_.positions[entry.a];
+    const EdgeErrors errors = errors_of(QuadricLanes::of(quadric), broadcast(edge));
+    const float factor =
+        (pinches ? P(20, 2) : 1) * (collapser_.dying_triangles() == 1 ? P(21, 2) : 1);
+    std::uint32_t cheapest = CollapseQueue::bucket_count;
+    std::array<Option, 3> options;
+    for (Option option : list_options(entry, edge, errors, options)) {
+      const std::uint32_t survivor = option.placement.keeps_b ? entry.b : entry.a;
+      const bool is_free = survey_.freedoms[survivor] == Freedom::free;
+      if (!is_free) option.error += collapser_.match_wedges(option.placement.keeps_b);
+      if (!std::isfinite(option.error) ||
+          option.error - errors.noise[0] > goal_.error * goal_.error * quadric.area())
+        continue;
+      const std::uint32_t bucket =
+          CollapseQueue::bucket_of(factor * cost_of(option.error, errors.noise[0], quadric.area()));
+      if (bucket >= cheapest) continue;
+      if (bucket <= queue_.current() && is_free && option.error > errors.noise[0])
+        keep_volume(option);
+      if (collapser_.turns_triangles_over(option.placement.offset)) continue;
+      if (bucket <= queue_.current()) return collapse(option.placement, pinches);
+      cheapest = bucket;
+    }
+    cheapest == CollapseQueue::bucket_count ? put_off(entry) : queue_.push(entry, cheapest);
+  }
+
+  /// The cheapest first.
+  std::span<const Option> list_options(const Entry& entry, Float4 edge, const EdgeErrors& errors,
+                                       std::array<Option, 3>& options) const {
+    const Freedom a = survey_.freedoms[entry.a];
+    const Freedom b = survey_.freedoms[entry.b];
+    std::size_t count = 0;
+    if (a == Freedom::free && b == Freedom::free) {
+      const Float4 offset = lane_of(errors.best_offset, 0);
+      options[count++] = {{offset, false}, errors.at_best[0]};
+    }
+    const std::size_t first_end = count;
+    if (a >= b && b != Freedom::locked) options[count++] = {{Float4{}, false}, errors.at_a[0]};
+    if (b >= a && a != Freedom::locked) options[count++] = {{edge, true}, errors.at_b[0]};
+    if (count == first_end + 2 && errors.at_b[0] < errors.at_a[0])
+      std::swap(options[first_end], options[first_end + 1]);
+    return {options.data(), count};
+  }
+
+  void keep_volume(Option& option) const {
+    if (!goal_.keeps_volume) return;
+    const Float4 offset = collapser_.keeping_volume(option.placement.offset);
+    if (collapser_.quadric().at(offset) < option.error * P(24, 3)) option.placement.offset = offset;
+  }
+
+  void collapse(const Collapser::Placement& placement, bool pinches) {
+    Step step = collapser_.collapse(placement);
+    step.may_pinch = pinches;
+    changed_at_[step.source] = no_id;
+    changed_at_[step.target] = ++time_;
+    for (const std::uint32_t point : collapser_.neighbors()) pending_.push_back({step.target, point, time_, 0});
+    note(step, collapser_.dying_triangles());
+  }
+
+  void note(const Step& step, std::uint32_t triangles) {
+    constexpr std::size_t report_interval = 8192;
+    if (steps_ != nullptr) steps_->push_back(step);
+    unreported_ += triangles;
+    if (unreported_ < report_interval) return;
+    // The other half is for the fit and the measuring.
+    const std::size_t done = std::exchange(unreported_, 0) / 2;
+    reported_ += done;
+    is_cancelled_ = !context_.advance(done);
+  }
+
+  Collapser& collapser_;
+  const PointMesh& mesh_;
+  const Survey& survey_;
+  const CollapseGoal goal_;
+  Scratch<Step>* steps_;
+  const Context& context_;
+  CollapseQueue queue_;
+  /// By point: the number of the last collapse that changed it.
+  Scratch<std::uint32_t> changed_at_;
+  /// The edges that have changed since the last batch.
+  Scratch<Entry> pending_;
+  /// The edges that have failed too often to stay in the queue.
+  Scratch<Entry> waiting_;
+  std::uint32_t time_ = 0;
+  std::uint32_t last_tidy_ = 0;
+  std::uint32_t last_retry_ = 0;
+  int rounds_ = 0;
+  std::size_t unreported_ = 0;
+  std::size_t reported_ = 0;
+  bool allows_any_pinch_ = false;
+  bool is_cancelled_ = false;
+};
+
+}  // namespace
+
+std::size_t collapse_greedily(Collapser& collapser, const CollapseGoal& goal, Scratch<Step>* steps,
+                              const Context& context) {
+  return GreedyCollapse(collapser, goal, steps, context).run();
+}
+
+}  // namespace trilace::simplifier
