@@ -26,9 +26,11 @@ constexpr std::array<Setting, 4> settings{{
     {"keep vertices", {.keep_vertices = true}, {0.9, 0.75}, {}},
 }};
 
-/// The first is over `meshopt_simplify`, the second over `meshopt_simplifyWithUpdate`, and the third
-/// over the smaller of theirs. The last is our stated bound over the largest sampled distance.
-constexpr std::array<std::string_view, 5> error_headings{"RMS", "vs update", "largest", "time", "bound"};
+/// The first is over `meshopt_simplify`, the second over `meshopt_simplifyWithUpdate`, and the
+/// third over the smaller of theirs. The last is our stated bound over the largest sampled
+/// distance.
+constexpr std::array<std::string_view, 5> error_headings{"RMS", "vs update", "largest", "time",
+                                                         "bound"};
 
 struct PeerResult {
   std::size_t triangles;
@@ -44,36 +46,48 @@ PeerResult run_peer(const Sample& sample, const SampledSurface& surface, double 
   Sample plain = sample;
   std::size_t left = 0;
   const double seconds = best_seconds([&] {
-    left = meshopt_simplify(plain.indices.data(), sample.indices.data(), size, sample.positions[0].data(),
-                            sample.positions.size(), stride, goal, 1);
+    left = meshopt_simplify(plain.indices.data(), sample.indices.data(), size,
+                            sample.positions[0].data(), sample.positions.size(), stride, goal, 1);
   });
   plain.indices.resize(left);
   Sample updated = sample;
-  updated.indices.resize(meshopt_simplifyWithUpdate(updated.indices.data(), size, updated.positions[0].data(), updated.positions.size(),
-                                                    stride, nullptr, 0, nullptr, 0, nullptr, goal, 1));
-  return {left / 3, seconds, surface.distance_to(SampledSurface(plain)), surface.distance_to(SampledSurface(updated))};
+  updated.indices.resize(meshopt_simplifyWithUpdate(
+      updated.indices.data(), size, updated.positions[0].data(), updated.positions.size(), stride,
+      nullptr, 0, nullptr, 0, nullptr, goal, 1));
+  return {left / 3, seconds, surface.distance_to(SampledSurface(plain)),
+          surface.distance_to(SampledSurface(updated))};
 }
 
-std::array<double, error_headings.size()> run_ours(const Sample& sample, const SampledSurface& surface, const PeerResult& peer,
-                                             SimplifyOptions options) {
+std::array<double, error_headings.size()> run_ours(const Sample& sample,
+                                                   const SampledSurface& surface,
+                                                   const PeerResult& peer,
+                                                   SimplifyOptions options) {
   options.goal.triangles = peer.triangles;
   Simplified result;
-  const double seconds = best_seconds([&] { result = must(simplify(sample.indices, sample.positions, options)); });
-  if (result.triangles.size() > peer.triangles) throw std::runtime_error(sample.name + ": the goal was not reached");
-  const auto own = surface.distance_to(SampledSurface({"", result.indices, options.keep_vertices ? sample.positions : result.positions}));
-  return {own.rms / peer.plain.rms, own.rms / peer.updated.rms, own.largest / std::min(peer.plain.largest, peer.updated.largest),
-          seconds / peer.seconds, result.error ? std::max(result.error->max, own.largest / 1e3) / own.largest : 1};
+  const double seconds =
+      best_seconds([&] { result = must(simplify(sample.indices, sample.positions, options)); });
+  if (result.triangles.size() > peer.triangles)
+    throw std::runtime_error(sample.name + ": the goal was not reached");
+  const auto own = surface.distance_to(SampledSurface(
+      {"", result.indices, options.keep_vertices ? sample.positions : result.positions}));
+  return {own.rms / peer.plain.rms, own.rms / peer.updated.rms,
+          own.largest / std::min(peer.plain.largest, peer.updated.largest), seconds / peer.seconds,
+          result.error ? std::max(result.error->max, own.largest / 1e3) / own.largest : 1};
 }
 
-void run_corpus(Benchmark& benchmark, std::string_view corpus, std::span<const std::filesystem::path> paths) {
+void run_corpus(Benchmark& benchmark, std::string_view corpus,
+                std::span<const std::filesystem::path> paths) {
   if (paths.empty()) return;
-  std::array<std::vector<std::pair<std::string, std::array<double, error_headings.size()>>>, settings.size()> results;
+  std::array<std::vector<std::pair<std::string, std::array<double, error_headings.size()>>>,
+             settings.size()>
+      results;
   for (const Sample& sample : load_samples(paths)) {
     const SampledSurface surface(sample);
     for (const double ratio : {0.5, 0.1, 0.02}) {
       const PeerResult peer = run_peer(sample, surface, ratio);
       for (std::size_t i = 0; i < settings.size(); ++i) {
-        results[i].emplace_back(fmt::format("{} {}", sample.name, ratio), run_ours(sample, surface, peer, settings[i].options));
+        results[i].emplace_back(fmt::format("{} {}", sample.name, ratio),
+                                run_ours(sample, surface, peer, settings[i].options));
       }
     }
   }
@@ -84,7 +98,9 @@ void run_corpus(Benchmark& benchmark, std::string_view corpus, std::span<const s
     for (const auto& [label, figures] : results[i]) table.add(label, figures);
     const std::vector<double> means = table.finish();
     const auto add_row = [&](std::string_view figure, double value, std::array<double, 2> levels) {
-      if (levels[0] != 0) benchmark.rows.push_back({fmt::format("{}: {}", name, figure), value, levels[0], levels[1], true});
+      if (levels[0] != 0)
+        benchmark.rows.push_back(
+            {fmt::format("{}: {}", name, figure), value, levels[0], levels[1], true});
     };
     add_row("error over meshopt_simplify", means[0], setting.error);
     if (!setting.options.keep_vertices && setting.error[0] != 0) {
@@ -103,10 +119,8 @@ void run_simplify_suite(Benchmark& benchmark) {
   for (const std::filesystem::path& path : benchmark.meshes) {
     (path.extension() == ".glb" || path.extension() == ".gltf" ? scenes : meshes).push_back(path);
   }
-  if (!getenv("ONLY")) { //TEMP
   run_corpus(benchmark, "meshes", meshes);
   run_corpus(benchmark, "scenes", scenes);
-  } //TEMP
   compare_simplified_pictures(benchmark, scenes);
 }
 

@@ -15,6 +15,16 @@
 namespace trilace::simplifier {
 namespace {
 
+constexpr int sweeps_per_round = 3;
+constexpr float fit_damping = 0.003F;
+/// The weight of a point's quadric beside its samples.
+constexpr float quadric_share = 0.08F;
+constexpr float most_quadric_growth = 2.5F;
+/// A sample whose squared distance is this many times its quadric's mean is ignored.
+constexpr float outlier_factor = 30;
+/// Between a flipped triangle and the mean normal of its quad.
+constexpr float least_flip_cosine = 0.5F;
+
 struct Sample {
   /// Then the area that it stands for.
   Float4 position;
@@ -69,19 +79,19 @@ class Fitter {
         allowed_(context) {
     allowed_.reserve(mesh.points.size());
     for (const CoarseMesh::Point& point : mesh.points)
-      allowed_.push_back(P(47, 2.5F) * point.quadric.linear[3]);
+      allowed_.push_back(most_quadric_growth * point.quadric.linear[3]);
   }
 
   void run(Effort effort) {
-    const bool is_best = effort == Effort::best;
-    take_samples(is_best ? 24.0F : P(31, 8));
+    const auto [samples, rounds] =
+        effort == Effort::best ? std::pair(24.0F, 12) : std::pair(8.0F, 3);
+    take_samples(samples);
     project();
     const bool may_move = std::ranges::any_of(mesh_.points, &CoarseMesh::Point::may_move);
-    const int rounds = is_best ? 12 : static_cast<int>(P(32, 3));
     for (int round = 0; round < rounds && context_.advance(0); ++round) {
       project();
-      if (P(33, 1) != 0 && (round + 1 < rounds || !may_move) && flip_edges()) project();
-      for (int sweep = 0; sweep < static_cast<int>(P(34, 3)) && may_move; ++sweep) move_points();
+      if ((round + 1 < rounds || !may_move) && flip_edges()) project();
+      for (int sweep = 0; sweep < sweeps_per_round && may_move; ++sweep) move_points();
     }
   }
 
@@ -140,7 +150,8 @@ class Fitter {
       sample.direction[3] = sample.position[3];
       // Such a sample has not found its triangle yet.
       const Quadric& home = mesh_.points[sample.home].quadric;
-      if (sample.weights[3] * home.area() > P(48, 30.0F) * home.linear[3]) sample.direction[3] = 0;
+      if (sample.weights[3] * home.area() > outlier_factor * home.linear[3])
+        sample.direction[3] = 0;
     }
     groups_.regroup(samples_, &Sample::triangle, mesh_.triangles.size());
   }
@@ -170,7 +181,7 @@ class Fitter {
         const auto nearest = fours[four].nearest(broadcast(sample.position));
         // The far side of a thin wall is no match.
         const Float4 ranks = select(dot(fours[four].normal(), broadcast(sample.normal)) < 0,
-                                    nearest.distance2 * P(37, 4.0F), nearest.distance2);
+                                    nearest.distance2 * 4, nearest.distance2);
         const std::uint32_t lane = least_lane(ranks);
         if (ranks[lane] >= least) continue;
         least = ranks[lane];
@@ -208,10 +219,10 @@ class Fitter {
       if (!point.may_move || point.is_frozen || is_hub(number)) continue;
       const Quadric errors = errors_about(number);
       const Float4 step =
-          -lane_of(QuadricLanes::of(errors).solve(broadcast(errors.linear), P(38, 0.003F)), 0);
+          -lane_of(QuadricLanes::of(errors).solve(broadcast(errors.linear), fit_damping), 0);
       // A smaller step is rounding, and would only spoil a surface that is exact.
       const float least2 = (1e-8F * point.quadric.area()) + (1e-13F * length2(point.position));
-      for (const float share : {P(39, 1.0F), 0.4F}) {
+      for (const float share : {1.0F, 0.4F}) {
         if (!(length2(step) > least2) || point.quadric.at(step * share) > allowed_[number] ||
             turns_triangles_over(number, step * share))
           continue;
@@ -226,8 +237,8 @@ class Fitter {
   /// attributes.
   Quadric errors_about(std::uint32_t point) const {
     const Quadric& own = mesh_.points[point].quadric;
-    const float prior = P(40, 0.05F);
-    Quadric errors{own.diagonal * prior, own.mixed * prior, own.linear * prior, {}};
+    Quadric errors{
+        own.diagonal * quadric_share, own.mixed * quadric_share, own.linear * quadric_share, {}};
     for (const Corner corner : corners_[point]) {
       const std::array<Float4, 3> corners = corners_of(triangle_of(corner));
       for (const std::uint32_t number : groups_[triangle_of(corner)]) {
@@ -251,7 +262,8 @@ class Fitter {
                  point.position;
         });
       };
-      if (any_lane(move_turns_over(ends(next_corner), ends(previous_corner), Points4{}, step, facing)))
+      if (any_lane(
+              move_turns_over(ends(next_corner), ends(previous_corner), Points4{}, step, facing)))
         return true;
     }
     return false;
@@ -314,7 +326,7 @@ class Fitter {
     const Float4 cosines = dot(normals, broadcast(both));
     const float least_size = 1e-3F * std::max(length2(b - a), length2(d - c));
     const Int4 is_bad =
-        (cosines <= sizes * std::sqrt(length2(both)) * P(41, 0.5F)) | (sizes < least_size);
+        (cosines <= sizes * std::sqrt(length2(both)) * least_flip_cosine) | (sizes < least_size);
     if (is_bad[2] != 0 || is_bad[3] != 0) return 0;
 
     // A sliver may have no samples, so the gain must be in proportion to the change.
@@ -324,7 +336,7 @@ class Fitter {
     const auto wedge = [&](Corner corner) { return mesh_.wedges[index_of(corner)]; };
     const float importance = surface_.spaces[surface_.space_of(wedge(quad.a))].importance;
     float gain = -area * importance *
-                 ((P(42, 0.01F) * height * height) + (1e-9F * area) +
+                 ((0.01F * height * height) + (1e-9F * area) +
                   wedges_.flip_cost({wedge(quad.a), wedge(quad.b), wedge(quad.c), wedge(quad.d)},
                                     {a, b, c, d}));
     for (const Corner corner : {quad.a, quad.twin}) {

@@ -7,12 +7,6 @@
 
 #include "core/simd.h"
 
-#ifndef P //TEMP
-#include <cstdio> //TEMP
-#include <cstdlib> //TEMP
-inline const std::array<float, 64> g_pp = [] { std::array<float, 64> p; p.fill(NAN); for (const char* q = getenv("TP"); q && *q; q = strchr(q, ',') ? strchr(q, ',') + 1 : nullptr) { size_t i; float x; sscanf(q, "%zu=%f", &i, &x); p[i] = x; } return p; }(); //TEMP
-#define P(i, v) (g_pp[i] != g_pp[i] ? static_cast<float>(v) : g_pp[i]) //TEMP
-#endif //TEMP
 namespace trilace::simplifier {
 
 inline Float4 yzx(Float4 v) { return shuffle<1, 2, 0, 3>(v, v); }
@@ -155,6 +149,9 @@ class TriangleLanes {
 /// surface that they stand for, or zero.
 TRILACE_ALWAYS_INLINE inline Int4 move_turns_over(const Points4& next, const Points4& previous,
                                                   const Points4& from, Float4 to, Float4 facing) {
+  constexpr float least_aspect = 1e-4F;
+  constexpr float least_turn_cosine = 0.25F;
+  constexpr float least_facing_cosine = 0.1F;
   const Points4 base = previous - next;
   const Points4 side = next - broadcast(to);
   const Points4 before = cross(next - from, base);
@@ -162,15 +159,16 @@ TRILACE_ALWAYS_INLINE inline Int4 move_turns_over(const Points4& next, const Poi
   const Float4 reach2 = lane_max(dot(base, base), dot(side, side));
   const Float4 old_size = lane_sqrt(dot(before, before));
   const Float4 new_size = lane_sqrt(dot(after, after));
-  const Float4 least_size = reach2 * P(0, 1e-4F);
+  const Float4 least_size = reach2 * least_aspect;
   const Float4 old_facing = dot(before, broadcast(facing));
   const Float4 new_facing = dot(after, broadcast(facing));
   const Int4 had_area = old_size > least_size * 0.01F;
-  const Int4 turns = dot(before, after) <= old_size * new_size * P(1, 0.25F);
+  const Int4 turns = dot(before, after) <= old_size * new_size * least_turn_cosine;
   const Int4 thins = (new_size < least_size) & (new_size < old_size * 0.5F);
-  const Int4 faces_away =
-      (new_facing < new_size * P(2, 0.1F)) & (old_facing >= old_size * P(2, 0.1F));
-  const Int4 opens_backward = (new_facing < 0) & (old_facing >= 0) & (new_size > least_size * 0.01F);
+  const Int4 faces_away = (new_facing < new_size * least_facing_cosine) &
+                          (old_facing >= old_size * least_facing_cosine);
+  const Int4 opens_backward =
+      (new_facing < 0) & (old_facing >= 0) & (new_size > least_size * 0.01F);
   return (had_area & (turns | thins | faces_away)) | (~had_area & opens_backward);
 }
 

@@ -48,7 +48,7 @@ struct Quadric {
   /// The surface's unit normal, or zero if it bends too far to have one.
   Float4 facing() const {
     const float size = std::sqrt(length2(surface));
-    return size > P(3, 0.7F) * area() ? with_last(surface, 0) * (1 / size) : Float4{};
+    return size > 0.7F * area() ? with_last(surface, 0) * (1 / size) : Float4{};
   }
 };
 
@@ -61,8 +61,9 @@ struct QuadricLanes {
   template <class QuadricAt>
   TRILACE_ALWAYS_INLINE static QuadricLanes gather(const QuadricAt& quadric_at) {
     const auto last_lanes = [&](Float4 Quadric::* member) {
-      return shuffle<2, 3, 6, 7>(shuffle<2, 6, 3, 7>(quadric_at(0U).*member, quadric_at(1U).*member),
-                                 shuffle<2, 6, 3, 7>(quadric_at(2U).*member, quadric_at(3U).*member));
+      return shuffle<2, 3, 6, 7>(
+          shuffle<2, 6, 3, 7>(quadric_at(0U).*member, quadric_at(1U).*member),
+          shuffle<2, 6, 3, 7>(quadric_at(2U).*member, quadric_at(3U).*member));
     };
     return {gather_points([&](auto i) { return quadric_at(i).diagonal; }),
             gather_points([&](auto i) { return quadric_at(i).mixed; }),

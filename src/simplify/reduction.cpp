@@ -121,9 +121,6 @@ Reduction judge_until_within_limit(Reducer& reducer, const SimplifyOptions& opti
     Reduced reduced = reducer.finish();
     if (!options.measures_error && !options.goal.max_error) return {std::move(reduced), {}};
     const Verdict verdict = judge(reduced, limit);
-    if (P(63, 0) != 0)
-      fprintf(stderr, "round %d: %zu tris, %zu far\n", round, reduced.triangles.size(),
-              verdict.far_vertices.size());
     if (verdict.far_vertices.empty()) return {std::move(reduced), verdict.error};
     const double share =
         round < local_rounds ? 0 : std::min(std::ldexp(1.0, round - local_rounds - 8), 1.0);
@@ -168,7 +165,7 @@ Result<Reduction> reduce(const Surface& surface, const Frame& frame, std::uint64
   goal.keeps_volume = options.effort != Effort::fast;
   if (options.goal.max_error) {
     // A quadric gives about the mean distance, and the largest is some times that.
-    goal.error = tamed(*options.goal.max_error * frame.scale() * P(46, 0.5));
+    goal.error = tamed(*options.goal.max_error * frame.scale() * 0.5);
   }
   Reduction reduction = unchanged(options);
   std::size_t reported = 0;

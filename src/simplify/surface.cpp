@@ -11,7 +11,8 @@ Frame::Frame(const Bounds& bounds) {
     const double center = (bounds.min[axis] / 2) + (bounds.max[axis] / 2);
     if (std::abs(center) / 4 > half_extent) origin_[axis] = center;
   }
-  if (half_extent > 1e-300) scale_ = std::ldexp(least_extent / 2, -std::ilogb(half_extent));
+  constexpr double least_half_extent = 256;
+  if (half_extent > 1e-300) scale_ = std::ldexp(least_half_extent, -std::ilogb(half_extent));
 }
 
 }  // namespace trilace::simplifier

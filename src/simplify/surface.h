@@ -17,9 +17,6 @@ namespace trilace::simplifier {
 /// exactly.
 class Frame {
  public:
-  /// The longest side of the bounds comes to this, or up to twice as much.
-  static constexpr double least_extent = 512;
-
   explicit Frame(const Bounds& bounds);
 
   double scale() const { return scale_; }
@@ -148,9 +145,9 @@ float length_per_uv(const TriangleList& list, std::span<const Float4> positions,
 }
 
 /// What a unit of each kind of attribute is worth in its channel.
-#define uv_weight P(52, 0.5F) //TEMP
-#define normal_weight P(53, 0.03F) //TEMP
-#define color_weight P(54, 0.3F) //TEMP
+inline constexpr float uv_weight = 0.5F;
+inline constexpr float normal_weight = 0.1F;
+inline constexpr float color_weight = 0.3F;
 
 /// Keeps products of channels within `float`. NaN becomes 0.
 inline float tamed(double value) {

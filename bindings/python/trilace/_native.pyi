@@ -119,9 +119,17 @@ def make_mesh(
 ) -> Mesh: ...
 def optimize(mesh: Mesh, options: OptimizeOptions, threads: int, /) -> Mesh: ...
 def strip(mesh: Mesh, options: StripOptions, threads: int, /) -> Mesh: ...
-def simplify(mesh: Mesh, options: SimplifyOptions, threads: int, /) -> tuple[Mesh, float, float]: ...
+def simplify(
+    mesh: Mesh, options: SimplifyOptions, threads: int, /
+) -> tuple[Mesh, float, float]: ...
 def build_meshlets(
-    indices: _Indices, positions: _Floats, vertices: int, triangles: int, options: OptimizeOptions, threads: int, /
+    indices: _Indices,
+    positions: _Floats,
+    vertices: int,
+    triangles: int,
+    options: OptimizeOptions,
+    threads: int,
+    /,
 ) -> tuple[bytes, _Indices, NDArray[np.uint8], bytes]: ...
 def order_triangles(
     indices: _Indices, vertex_count: int, options: OptimizeOptions, threads: int, /

@@ -46,7 +46,10 @@ class Meshlets(NamedTuple):
 
 
 _MESHLET = np.dtype(
-    [(name, np.uint32) for name in ("vertex_offset", "triangle_offset", "vertex_count", "triangle_count")]
+    [
+        (name, np.uint32)
+        for name in ("vertex_offset", "triangle_offset", "vertex_count", "triangle_count")
+    ]
 )
 _MESHLET_BOUNDS = np.dtype(
     [

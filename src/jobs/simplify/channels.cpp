@@ -1,6 +1,6 @@
-// Skins and morph targets have any number of dimensions. Each is folded into a few channels by
-// pseudo-random signs, which keeps distances on average (Achlioptas, "Database-friendly Random
-// Projections", 2001).
+// Skins and morph targets have any number of dimensions. Each is folded into a few channels: how
+// far a vertex moves in two poses that are made up from pseudo-random numbers. Such projections
+// keep distances on average (Achlioptas, "Database-friendly Random Projections", 2001).
 
 #include "core/first_seen.h"
 #include "core/scalars.h"
@@ -14,12 +14,12 @@ namespace {
 
 /// In the order of their channels. Those from `normal` on are shades.
 enum Kind : std::uint8_t { uv, second_uv, skin, morph, normal, color, kind_count };
-constexpr std::array<std::uint32_t, kind_count> widths{2, 2, 4, 6, 3, 4};
+constexpr std::array<std::uint32_t, kind_count> widths{2, 2, 6, 6, 3, 4};
 
 /// A UV error on a material without textures shows only if the user adds one.
 constexpr float untextured_share = 0.2F;
-/// How far a joint is taken to move a vertex against its neighbors, over the piece's diagonal.
-constexpr float joint_travel = 0.02F;
+/// How far a joint is taken to turn, in radians.
+constexpr double joint_turn = 0.4;
 
 const CustomAttribute* second_uvs_of(const Mesh& mesh) {
   const CustomAttribute* const found = find_attribute(mesh, Semantic::uv, 1);
@@ -27,18 +27,26 @@ const CustomAttribute* second_uvs_of(const Mesh& mesh) {
 }
 
 std::array<bool, kind_count> kinds_in(const Mesh& mesh, bool is_flat) {
-  return {!mesh.uvs.empty(), second_uvs_of(mesh) != nullptr, !skin_sets_of(mesh).empty(),
-          find_attribute(mesh, Semantic::morph) != nullptr, !mesh.normals.empty() && !is_flat, !mesh.colors.empty()};
+  return {!mesh.uvs.empty(),
+          second_uvs_of(mesh) != nullptr,
+          !skin_sets_of(mesh).empty(),
+          find_attribute(mesh, Semantic::morph) != nullptr,
+          !mesh.normals.empty() && !is_flat,
+          !mesh.colors.empty()};
 }
 
-double sign_of(std::uint64_t number, std::uint32_t channel) {
-  return ((mix_hash(1, number) >> (60 - channel)) & 1) != 0 ? 1 : -1;
+/// From -1 to 1.
+double scattered(std::uint32_t number, std::uint32_t channel) {
+  return (static_cast<double>(mix_hash(mix_hash(1, number), channel) >> 40) * 0x1p-23) - 1;
 }
 
 class PatchChannels {
  public:
   PatchChannels(SceneSurface& scene, const SceneSurface::Patch& patch)
-      : scene_(scene), patch_(patch), mesh_(scene.mesh_of(patch.piece)), run_(scene.runs[patch.piece]) {}
+      : scene_(scene),
+        patch_(patch),
+        mesh_(scene.mesh_of(patch.piece)),
+        run_(scene.runs[patch.piece]) {}
 
   void add(Kind kind, std::uint32_t first) {
     first_ = first;
@@ -63,19 +71,23 @@ class PatchChannels {
   void fill(double factor, const ValueOf& value_of) {
     for (std::uint32_t vertex = patch_.first_vertex; vertex < patch_.end_vertex; ++vertex) {
       const auto value = value_of(scene_.mesh_vertices[vertex]);
-      for (std::uint32_t i = 0; i < width_; ++i) scene_.surface.channels.of(vertex)[first_ + i] = tamed(factor * value[i]);
+      for (std::uint32_t i = 0; i < width_; ++i)
+        scene_.surface.channels.of(vertex)[first_ + i] = tamed(factor * value[i]);
     }
   }
 
   template <class UvOf>
   void add_uvs(const UvOf& uv_of) {
-    const TriangleList list{std::span(scene_.indices).subspan(3 * std::size_t{patch_.first_triangle},
-                                                              3 * std::size_t{patch_.end_triangle - patch_.first_triangle})};
+    const TriangleList list{
+        std::span(scene_.indices)
+            .subspan(3 * std::size_t{patch_.first_triangle},
+                     3 * std::size_t{patch_.end_triangle - patch_.first_triangle})};
     const float scale = length_per_uv(list, scene_.surface.positions, [&](std::uint32_t vertex) {
       const Uv own = uv_of(scene_.mesh_vertices[vertex]);
       return Float4{own[0], own[1], 0, 0};
     });
-    const bool is_textured = !mesh_.materials.of(scene_.materials[patch_.first_triangle]).textures.empty();
+    const bool is_textured =
+        !mesh_.materials.of(scene_.materials[patch_.first_triangle]).textures.empty();
     fill(scale * uv_weight * (is_textured ? 1 : untextured_share), uv_of);
   }
 
@@ -87,13 +99,21 @@ class PatchChannels {
   }
 
   void add_skin() {
-    // One figure for the whole scene, so that equal weights are equal across a border of meshes.
-    const double travel = joint_travel * Frame::least_extent;
+    const Layout& layout = scene_.layout;
+    const std::uint32_t node = layout.instances_of(layout.pieces[patch_.piece]).instances[0].node;
+    if (node == no_id || layout.scene->nodes[node].skin == no_id) return;
+    const std::vector<Skin::Joint>& joints =
+        layout.scene->skins[layout.scene->nodes[node].skin].joints;
     const std::vector<SkinSet> sets = skin_sets_of(mesh_);
-    fill(travel / 2, [&](std::uint32_t vertex) {
+    fill(joint_turn * scene_.frame.scale(), [&](std::uint32_t vertex) {
       std::array<double, widths[skin]> value{};
-      for_each_influence(sets, vertex, [&](double joint, double weight) {
-        for (std::uint32_t i = 0; i < value.size(); ++i) value[i] += weight * sign_of(std::bit_cast<std::uint64_t>(joint) >> 32, i);
+      for_each_influence(sets, vertex, [&](double number, double weight) {
+        if (!(number >= 0 && number < static_cast<double>(joints.size()))) return;
+        const Skin::Joint& joint = joints[static_cast<std::size_t>(number)];
+        const Vector arm =
+            layout.world[joint.node].direction(joint.inverse_bind.point(mesh_.positions[vertex]));
+        for (std::uint32_t i = 0; i < value.size(); ++i)
+          value[i] += weight * arm[i % 3] * scattered(joint.node, i);
       });
       return value;
     });
@@ -102,7 +122,7 @@ class PatchChannels {
   void add_morph() {
     const CustomAttribute& rows = *find_attribute(mesh_, Semantic::morph);
     const MorphTargets& targets = *rows.morph_targets;
-    fill(scene_.frame.scale() / 2, [&](std::uint32_t vertex) {
+    fill(scene_.frame.scale(), [&](std::uint32_t vertex) {
       std::array<double, widths[morph]> value{};
       for (const auto& [channel, delta] : targets.row(morph_row_of(rows, vertex))) {
         if (targets.channels[channel].attribute.semantic != Semantic::position) continue;
@@ -110,7 +130,7 @@ class PatchChannels {
         // The first sum has one sign throughout, so that two targets cannot cancel in both.
         for (std::uint32_t i = 0; i < 3; ++i) {
           value[i] += offset[i];
-          value[3 + i] += offset[i] * sign_of(targets.channels[channel].target, i);
+          value[3 + i] += offset[i] * scattered(targets.channels[channel].target, i);
         }
       }
       return value;
@@ -131,7 +151,8 @@ void add_channels(SceneSurface& scene) {
   std::array<bool, kind_count> is_used{};
   for (const SceneSurface::Patch& patch : scene.patches) {
     const auto own = kinds_in(scene.mesh_of(patch.piece), patch.is_flat);
-    for (std::size_t kind = 0; kind < kind_count; ++kind) is_used[kind] = is_used[kind] || own[kind];
+    for (std::size_t kind = 0; kind < kind_count; ++kind)
+      is_used[kind] = is_used[kind] || own[kind];
   }
   Channels& channels = scene.surface.channels;
   std::array<std::uint32_t, kind_count> firsts{};

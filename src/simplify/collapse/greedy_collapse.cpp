@@ -10,6 +10,19 @@
 namespace trilace::simplifier {
 namespace {
 
+/// Of a quadric's trace. It keeps a point from sliding far along a flat surface.
+constexpr float solver_damping = 1e-4F;
+/// A best point within this share of an edge's end is taken to be the end.
+constexpr float end_snap = 0.05F;
+constexpr float relative_noise = 2e-8F;
+/// A component that goes is taken to be off by the root of this times its diagonal.
+constexpr float removal_weight = 3;
+/// Keeping the volume may raise the quadric's error by this factor.
+constexpr float most_volume_cost = 3;
+/// The buckets for which an edge that fails is put off. It doubles each time.
+constexpr std::uint32_t first_delay = 6;
+constexpr std::size_t most_pending_edges = 2048;
+
 /// The errors of four collapses, at each end of the edge and at the best place.
 struct EdgeErrors {
   Points4 best_offset;
@@ -26,31 +39,29 @@ TRILACE_ALWAYS_INLINE inline EdgeErrors errors_of(const QuadricLanes& quadric,
   const Float4 curvature = dot(edge, along);
   const Float4 slope = dot(edge, quadric.linear);
   const Float4 scale = quadric.trace() * dot(edge, edge);
-  const Float4 damping = (scale * P(11, 1e-6F)) + 1e-30F;
+  const Float4 damping = (scale * 1e-6F) + 1e-30F;
   Float4 t = ((damping * 0.5F) - slope) / (lane_max(curvature, Float4{}) + damping);
-  t = select(t < P(12, 0.05F), Float4{}, select(t > 1 - P(12, 0.05F), Float4{} + 1, t));
+  t = select(t < end_snap, Float4{}, select(t > 1 - end_snap, Float4{} + 1, t));
   const Float4 on_edge = quadric.constant + (t * (slope + slope + (t * curvature)));
 
   const Points4 gradient = quadric.linear + (along * t);
-  const Points4 step = quadric.solve(gradient, P(13, 1e-4F));
-  const Float4 gain = dot(step, gradient) + (dot(step, step) * quadric.trace() * P(13, 1e-4F));
-  const Float4 noise = scale * P(14, 2e-8F);
+  const Points4 step = quadric.solve(gradient, solver_damping);
+  const Float4 gain = dot(step, gradient) + (dot(step, step) * quadric.trace() * solver_damping);
+  const Float4 noise = scale * relative_noise;
   const Int4 steps = gain > noise;
   return {(edge * t) - (step * ones_where(steps)),
-          on_edge - select(steps, gain, Float4{}), on_edge, quadric.constant,
-          quadric.constant + slope + slope + curvature, noise};
+          on_edge - select(steps, gain, Float4{}),
+          on_edge,
+          quadric.constant,
+          quadric.constant + slope + slope + curvature,
+          noise};
 }
 
 /// An error is a squared distance, summed over an area. Dividing by a root of that area trades a
 /// little of the mean distance for much of the largest, and keeps thin parts. Among collapses that
 /// cost nothing, short edges go first.
 Float4 cost_of(Float4 error, Float4 noise, Float4 area) {
-  const Float4 root = lane_sqrt(area + 1e-30F);
-  const Float4 divisor = P(15, 2) == 0   ? Float4{} + 1
-                         : P(15, 2) == 1 ? lane_sqrt(root)
-                         : P(15, 2) == 2 ? root
-                                         : root * lane_sqrt(root);
-  return (lane_max(error - noise, Float4{}) + (noise * P(16, 1e-5F))) / divisor;
+  return (lane_max(error - noise, Float4{}) + (noise * 1e-5F)) / lane_sqrt(area + 1e-30F);
 }
 
 float cost_of(float error, float noise, float area) {
@@ -109,7 +120,8 @@ class GreedyCollapse {
     std::array<EdgeErrors, (CollapseQueue::block_size / 4) + 1> errors;
     while (is_open() && queue_.pop(batch, [&](const Entry& entry) { return !is_stale(entry); })) {
       const std::span<const Entry> entries(batch.entries.data(), batch.size);
-      for (std::size_t first = 0; first < entries.size(); first += 4) errors[first / 4] = estimate(entries, first).errors;
+      for (std::size_t first = 0; first < entries.size(); first += 4)
+        errors[first / 4] = estimate(entries, first).errors;
       for (std::uint32_t i = 0; i < batch.size && is_open(); ++i) {
         if (i + 1 < batch.size) prefetch_edge(entries[i + 1]);
         if (entries[i].a == entries[i].b) {
@@ -118,7 +130,7 @@ class GreedyCollapse {
           try_collapse(entries[i], errors[i / 4], i % 4);
         }
       }
-      if (pending_.size() > static_cast<std::size_t>(P(50, 2048)) || queue_.is_bucket_done()) offer_pending_edges();
+      if (pending_.size() > most_pending_edges || queue_.is_bucket_done()) offer_pending_edges();
     }
   }
 
@@ -142,21 +154,28 @@ class GreedyCollapse {
   /// For four edges from `first` on.
   template <class AnyEdge>
   TRILACE_ALWAYS_INLINE Estimate estimate(std::span<const AnyEdge> edges, std::size_t first) const {
-    const auto edge = [&](std::uint32_t i) { return &edges[std::min(first + i, edges.size() - 1)]; };
+    const auto edge = [&](std::uint32_t i) {
+      return &edges[std::min(first + i, edges.size() - 1)];
+    };
     const std::array<const AnyEdge*, 4> own{edge(0), edge(1), edge(2), edge(3)};
     const auto quadrics = [&](std::uint32_t AnyEdge::* end) {
-      return QuadricLanes::gather([&](auto i) -> const Quadric& { return survey_.quadrics[own[i]->*end]; });
+      return QuadricLanes::gather(
+          [&](auto i) -> const Quadric& { return survey_.quadrics[own[i]->*end]; });
     };
-    const Points4 sides = gather_points([&](auto i) { return mesh_.positions[own[i]->b] - mesh_.positions[own[i]->a]; });
+    const Points4 sides = gather_points(
+        [&](auto i) { return mesh_.positions[own[i]->b] - mesh_.positions[own[i]->a]; });
     const QuadricLanes sum = quadrics(&AnyEdge::a).plus(quadrics(&AnyEdge::b), sides);
     const EdgeErrors errors = errors_of(sum, sides);
     const auto freedoms = [&](std::uint32_t AnyEdge::* end) {
-      const auto at = [&](std::size_t i) { return static_cast<std::int32_t>(survey_.freedoms[own[i]->*end]); };
+      const auto at = [&](std::size_t i) {
+        return static_cast<std::int32_t>(survey_.freedoms[own[i]->*end]);
+      };
       return Int4{at(0), at(1), at(2), at(3)};
     };
     const Int4 a = freedoms(&AnyEdge::a);
     const Int4 b = freedoms(&AnyEdge::b);
-    const Float4 at_ends = select(a == b, lane_min(errors.at_a, errors.at_b), select(a > b, errors.at_a, errors.at_b));
+    const Float4 at_ends =
+        select(a == b, lane_min(errors.at_a, errors.at_b), select(a > b, errors.at_a, errors.at_b));
     return {errors, cost_of(select((a | b) == 0, errors.on_edge, at_ends), errors.noise, sum.area)};
   }
 
@@ -166,9 +185,11 @@ class GreedyCollapse {
     std::array<Float4, run / 4> costs;
     for (; !edges.empty(); edges = edges.subspan(std::min(run, edges.size()))) {
       const std::size_t count = std::min(run, edges.size());
-      for (std::size_t first = 0; first < count; first += 4) costs[first / 4] = estimate(edges, first).costs;
+      for (std::size_t first = 0; first < count; first += 4)
+        costs[first / 4] = estimate(edges, first).costs;
       for (std::size_t i = 0; i < count; ++i) {
-        queue_.push({edges[i].a, edges[i].b, time_, 0}, CollapseQueue::bucket_of(costs[i / 4][i % 4]));
+        queue_.push({edges[i].a, edges[i].b, time_, 0},
+                    CollapseQueue::bucket_of(costs[i / 4][i % 4]));
       }
     }
   }
@@ -186,15 +207,16 @@ class GreedyCollapse {
 
   /// For each two triangles, as a collapse saves.
   static std::uint32_t bucket_of_removal(const Component& component) {
-    const float error = component.area * component.diagonal2 * P(17, 3.0F);
+    const float error = component.area * component.diagonal2 * removal_weight;
     return CollapseQueue::bucket_of(cost_of(error, 0, component.area) * 2 /
                                     static_cast<float>(component.live));
   }
 
   void offer_removal(std::uint32_t number) {
     const Component& component = survey_.components[number];
+    // It may lie close to something else, which only measuring will tell.
     if (component.may_go && component.live != 0 &&
-        component.diagonal2 <= goal_.error * goal_.error * P(30, 4)) {
+        component.diagonal2 <= goal_.error * goal_.error * 16) {
       queue_.push({0, 0, no_id, number}, bucket_of_removal(component));
     }
   }
@@ -211,8 +233,7 @@ class GreedyCollapse {
   /// It may succeed once its neighbors have changed.
   void put_off(Entry entry) {
     constexpr std::uint32_t most_failures = 6;
-    const std::uint32_t bucket =
-        queue_.current() + (static_cast<std::uint32_t>(P(18, 6)) << entry.extra);
+    const std::uint32_t bucket = queue_.current() + (first_delay << entry.extra);
     if (++entry.extra > most_failures || bucket >= CollapseQueue::bucket_count) {
       waiting_.push_back(entry);
     } else {
@@ -224,9 +245,7 @@ class GreedyCollapse {
   bool may_pinch(const Component& component) const {
     constexpr std::int64_t triangles_per_handle = 20;
     return allows_any_pinch_ || !component.is_manifold ||
-           -std::int64_t{component.euler_characteristic} *
-                   static_cast<std::int64_t>(P(19, triangles_per_handle)) >
-               component.live;
+           -std::int64_t{component.euler_characteristic} * triangles_per_handle > component.live;
   }
 
   bool is_blocked_by_hub(const Entry& entry) {
@@ -243,11 +262,13 @@ class GreedyCollapse {
     if (is_blocked_by_hub(entry)) return put_off(entry);
     if (!collapser_.select(entry.a, entry.b)) return;
     // Most edges cost just what they were queued at, and can go to their best place.
-    if (collapser_.is_plain() && !collapser_.has_channels() && errors.at_best[lane] <= goal_.error * goal_.error * collapser_.quadric().area() &&
+    if (collapser_.is_plain() && !collapser_.has_channels() &&
+        errors.at_best[lane] <= goal_.error * goal_.error * collapser_.quadric().area() &&
         survey_.freedoms[entry.a] == Freedom::free && survey_.freedoms[entry.b] == Freedom::free) {
       Option option{{lane_of(errors.best_offset, lane), false}, errors.at_best[lane]};
       if (option.error > errors.noise[lane]) keep_volume(option);
-      if (!collapser_.turns_triangles_over(option.placement.offset)) return collapse(option.placement, false);
+      if (!collapser_.turns_triangles_over(option.placement.offset))
+        return collapse(option.placement, false);
     }
     weigh_options(entry);
   }
@@ -255,13 +276,14 @@ class GreedyCollapse {
   TRILACE_NOINLINE void weigh_options(const Entry& entry) {
     const LinkChange change = collapser_.link_change();
     const bool pinches = change == LinkChange::pinch;
-    if (change == LinkChange::damage || (pinches && !may_pinch(collapser_.component()))) return put_off(entry);
+    if (change == LinkChange::damage || (pinches && !may_pinch(collapser_.component())))
+      return put_off(entry);
 
     const Quadric& quadric = collapser_.quadric();
     const Float4 edge = mesh_.positions[entry.b] - mesh_.positions[entry.a];
     const EdgeErrors errors = errors_of(QuadricLanes::of(quadric), broadcast(edge));
-    const float factor =
-        (pinches ? P(20, 2) : 1) * (collapser_.dying_triangles() == 1 ? P(21, 2) : 1);
+    // A pinch is a blemish, and an edge of a border saves one triangle where others save two.
+    const float factor = (pinches ? 2.0F : 1) * (collapser_.dying_triangles() == 1 ? 2.0F : 1);
     std::uint32_t cheapest = CollapseQueue::bucket_count;
     std::array<Option, 3> options;
     for (Option option : list_options(entry, edge, errors, options)) {
@@ -304,7 +326,8 @@ class GreedyCollapse {
   void keep_volume(Option& option) const {
     if (!goal_.keeps_volume) return;
     const Float4 offset = collapser_.keeping_volume(option.placement.offset);
-    if (collapser_.quadric().at(offset) < option.error * P(24, 3)) option.placement.offset = offset;
+    if (collapser_.quadric().at(offset) < option.error * most_volume_cost)
+      option.placement.offset = offset;
   }
 
   void collapse(const Collapser::Placement& placement, bool pinches) {
@@ -312,7 +335,8 @@ class GreedyCollapse {
     step.may_pinch = pinches;
     changed_at_[step.source] = no_id;
     changed_at_[step.target] = ++time_;
-    for (const std::uint32_t point : collapser_.neighbors()) pending_.push_back({step.target, point, time_, 0});
+    for (const std::uint32_t point : collapser_.neighbors())
+      pending_.push_back({step.target, point, time_, 0});
     note(step, collapser_.dying_triangles());
   }
 

@@ -8,12 +8,25 @@
 namespace trilace::simplifier {
 namespace {
 
+// The weights of the planes that hold an edge in place, in squares of its length. They were tuned
+// for distances on the benchmark's meshes, and for pictures on its scenes.
+constexpr float border_weight = 0.5F;
+constexpr float seam_weight = 1;
+constexpr float seam_weight_per_jump = 10;
+constexpr float non_manifold_weight = 0.03F;
+constexpr float crease_weight = 0.2F;
+constexpr float crease_cosine = 0.5F;
+
 class Surveyor {
  public:
-  TRILACE_FLATTEN_IN_RELEASE Surveyor(const Surface& surface, PointMesh& mesh, bool locks_borders, const Context& context)
+  TRILACE_FLATTEN_IN_RELEASE Surveyor(const Surface& surface, PointMesh& mesh, bool locks_borders,
+                                      const Context& context)
       : result{Scratch<Quadric>(mesh.point_count(), Quadric{}, context),
-               Scratch<Freedom>(mesh.point_count(), Freedom::free, context), Scratch<std::uint8_t>(mesh.point_count(), 1, context), Scratch<Edge>(context),
-               Scratch<Component>(context), Scratch<std::uint32_t>(context)},
+               Scratch<Freedom>(mesh.point_count(), Freedom::free, context),
+               Scratch<std::uint8_t>(mesh.point_count(), 1, context),
+               Scratch<Edge>(context),
+               Scratch<Component>(context),
+               Scratch<std::uint32_t>(context)},
         surface_(surface),
         mesh_(mesh),
         locks_borders_(locks_borders),
@@ -34,7 +47,7 @@ class Surveyor {
     }
     // Without channels a seam is taken to matter, unless the mesh is simply not welded.
     if (seams_.size() < result.edges.size() / 2) {
-      for (const auto& [first, second] : seams_) hold_both(first, second, seam_weight());
+      for (const auto& [first, second] : seams_) hold_both(first, second, seam_weight);
     }
     kill_duplicates();
     add_freedoms();
@@ -55,8 +68,6 @@ class Surveyor {
     std::uint32_t at;
     Corner half_edge;
   };
-
-  static float seam_weight() { return P(4, 0.25F); }
 
   std::uint32_t vertex_at(Corner corner) const {
     return surface_.list[triangle_of(corner)][side_of(corner)];
@@ -80,7 +91,8 @@ class Surveyor {
       Quadric plane{
           .diagonal = {}, .mixed = {}, .linear = {}, .surface = with_last(unit, 1) * area};
       plane.add_square(unit, area);
-      for (const Corner corner : {first, first + 1, first + 2}) result.quadrics[mesh_.point_at(corner)] += plane;
+      for (const Corner corner : {first, first + 1, first + 2})
+        result.quadrics[mesh_.point_at(corner)] += plane;
     }
   }
 
@@ -134,7 +146,9 @@ class Surveyor {
       const EdgeUse& use = uses_[other];
       add_edge(point, other, use.first);
       if (use.count == 1) add_border(use.first, {point, other});
-      if (use.count == 2) add_inner_edge(use.first, use.second, mesh_.point_at(use.first) != mesh_.point_at(use.second));
+      if (use.count == 2)
+        add_inner_edge(use.first, use.second,
+                       mesh_.point_at(use.first) != mesh_.point_at(use.second));
       is_manifold = is_manifold && use.count <= 2;
     }
     if (!is_manifold) add_non_manifold_edges(corners);
@@ -157,7 +171,7 @@ class Surveyor {
   }
 
   void add_border(Corner half_edge, Edge edge) {
-    hold(half_edge, P(5, 0.5F));
+    hold(half_edge, border_weight);
     if (locks_borders_) result.freedoms[edge.a] = result.freedoms[edge.b] = Freedom::locked;
   }
 
@@ -167,9 +181,9 @@ class Surveyor {
     const float cosine = dot3(planes_[triangle_of(first)], planes_[triangle_of(second)]) *
                          (is_opposed ? 1.0F : -1.0F);
     // The planes of a thin plate's faces do not hold its rim.
-    float weight = std::max(P(6, 0.5F) - cosine, 0.0F) * P(7, 0.2F);
+    float weight = std::max(crease_cosine - cosine, 0.0F) * crease_weight;
     if (surface_.material_of(triangle_of(first)) != surface_.material_of(triangle_of(second))) {
-      weight += seam_weight();
+      weight += seam_weight;
     } else if (mesh_.has_seams()) {
       weight += weight_of_seam(first, second, is_opposed);
     }
@@ -193,7 +207,7 @@ class Surveyor {
         jump += step * step * (channel < channels.lengths ? per_length2 : 1);
       }
     }
-    return std::min(jump * P(8, 2.0F), seam_weight());
+    return std::min(jump * seam_weight_per_jump, seam_weight);
   }
 
   void add_non_manifold_edges(std::span<const Corner> corners) {
@@ -204,7 +218,7 @@ class Surveyor {
         const EdgeUse& use = uses_[mesh_.point_at(end)];
         if (use.count <= 2) continue;
         unite(parents_, triangle_of(use.first), triangle_of(corner));
-        hold(half_edge, P(9, 0.03F));
+        hold(half_edge, non_manifold_weight);
         crowded_.push_back(triangle_of(corner));
       }
     }

@@ -20,6 +20,8 @@ namespace {
 using Target = DistanceMeter::Target;
 using Corners = std::array<Position, 3>;
 
+/// The work that tightening the bound may take.
+constexpr std::size_t leaves_per_triangle = 64;
 constexpr std::size_t most_runs = 64;
 constexpr std::size_t least_run_size = 256;
 
@@ -170,7 +172,8 @@ class OneWay {
     Position center{};
     for (const Position& corner : piece.all())
       center = sum(center, scaled(corner, 1 / static_cast<double>(piece.size)));
-    if (distance_of(center, std::min(seen, limit) * P(55, 0.3)) > limit) return false;
+    // A triangle that is well within the tolerance will do, and is found sooner.
+    if (distance_of(center, std::min(seen, limit) * 0.3) > limit) return false;
     const auto [corner, own] = furthest_corner(piece);
     if (accept(own)) return true;
     if (++work_ > budget) {
@@ -187,7 +190,7 @@ class OneWay {
   /// Cuts off the part beyond the edge of the aim that `far` lies furthest outside of.
   bool cut_along_edge(const Piece& piece, const Position& far) {
     const Vector normal = area_normal(aim_corners_[0], aim_corners_[1], aim_corners_[2]);
-    const double least_depth = tolerance() * P(44, 0.2);
+    const double least_depth = tolerance() * 0.2;
     double furthest = least_depth;
     Vector best{};
     std::size_t best_side = 3;
@@ -293,7 +296,9 @@ struct Run {
 void Shape::add_triangles(std::span<const std::uint32_t> list, std::uint32_t offset) {
   for (std::size_t i = 0; i < list.size(); i += 3) {
     const auto [a, b, c] = std::array{list[i] + offset, list[i + 1] + offset, list[i + 2] + offset};
-    if (positions[a] == positions[b] || positions[b] == positions[c] || positions[c] == positions[a]) continue;
+    if (positions[a] == positions[b] || positions[b] == positions[c] ||
+        positions[c] == positions[a])
+      continue;
     // A pose can overflow.
     if (!is_finite(positions[a]) || !is_finite(positions[b]) || !is_finite(positions[c])) continue;
     indices.insert(indices.end(), {a, b, c});
@@ -321,7 +326,8 @@ Measurement DistanceMeter::measure(const Shape& simplified, double limit) const 
   const Target other(simplified, frame_, context_);
   const std::array sides{&given_, &other};
   const std::size_t triangles = std::size_t{given_.shape.list().size()} + simplified.list().size();
-  const auto samples = static_cast<double>(std::min<std::size_t>(std::clamp<std::size_t>(triangles / 4, 2048, 32768), 16 * triangles));
+  const auto samples = static_cast<double>(
+      std::min<std::size_t>(std::clamp<std::size_t>(triangles / 4, 2048, 32768), 16 * triangles));
   const std::array spacings{(area_of(given_) / samples) + 1e-12,
                             (area_of(other) / samples) + 1e-12};
   // What rounding in doubles may hide.
@@ -338,8 +344,7 @@ Measurement DistanceMeter::measure(const Shape& simplified, double limit) const 
       OneWay& distances = runs.back().distances;
       distances.limit = (limit - margin) * frame_.scale();
       distances.floor = 4e-7 * bounds_.diagonal() * frame_.scale();
-      distances.budget =
-          20000 + (triangles * static_cast<std::size_t>(P(45, 64)) / ((count + size - 1) / size));
+      distances.budget = 20000 + (triangles * leaves_per_triangle / ((count + size - 1) / size));
     }
   }
   const auto for_each_triangle = [&](const auto& visit) {

@@ -12,7 +12,7 @@ constexpr std::size_t deepest_stack = 3 * std::size_t{deepest_free_split + 17};
 }  // namespace
 
 /// Splits at the middle of the centers' longest axis, which is quick and does well for points near
-/// the surface. Triangles that span most of a range are parted from the rest first.
+/// the surface.
 class TriangleBvh::Builder {
  public:
   Builder(const TriangleList& list, std::span<const Float4> positions, TriangleBvh& bvh,
@@ -23,10 +23,7 @@ class TriangleBvh::Builder {
           std::array{positions[list[t][0]], positions[list[t][1]], positions[list[t][2]]};
       const Float4 low = lane_min(lane_min(a, b), c);
       const Float4 high = lane_max(lane_max(a, b), c);
-      const Float4 size = high - low;
-      items_[t] = {{(low[0] + high[0]) / 2, (low[1] + high[1]) / 2, (low[2] + high[2]) / 2,
-                    std::max({size[0], size[1], size[2]})},
-                   t};
+      items_[t] = {std::bit_cast<std::array<float, 4>>((low + high) * 0.5F), t};
     }
     bvh.leaves_.reserve((list.size() / 3) + 1);
     bvh.nodes_.reserve((list.size() / 8) + 1);
@@ -35,7 +32,7 @@ class TriangleBvh::Builder {
 
  private:
   struct Item {
-    /// The center of its AABB, then the longest side.
+    /// The center of its AABB.
     std::array<float, 4> key;
     std::uint32_t triangle;
   };
@@ -69,10 +66,7 @@ class TriangleBvh::Builder {
     for (const Item& item : items)
       keys.include(load_lanes<Float4>(&item.key), load_lanes<Float4>(&item.key));
     const Float4 extent = with_last(keys.high - keys.low, -1);
-    std::uint32_t axis = least_lane(-extent);
-    if (items.size() > 16 && keys.high[3] > extent[axis] * P(43, 0.6F) &&
-        keys.high[3] > 4 * keys.low[3])
-      axis = 3;
+    const std::uint32_t axis = least_lane(-extent);
     std::size_t size = partition(items, axis, (keys.low[axis] + keys.high[axis]) / 2);
     if (size == 0 || size == items.size() || depth >= deepest_free_split) size = items.size() / 2;
     if (items.size() <= 8) size = std::clamp<std::size_t>(size, items.size() - 4, 4);

@@ -13,7 +13,13 @@ from .jobs import Job, Outcome, Plan, message_of
 from .ledger import Ledger, Record
 from .steps import Reading, Steps
 
-_ACTIVITIES = {"optimize": "ordering", "strip": "stripping", "simplify": "simplifying", "pack": "packing", "scan": "scanning"}
+_ACTIVITIES = {
+    "optimize": "ordering",
+    "strip": "stripping",
+    "simplify": "simplifying",
+    "pack": "packing",
+    "scan": "scanning",
+}
 _MOST_RENAMINGS = 4
 
 
