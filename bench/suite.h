@@ -48,7 +48,8 @@ void run_compress_suite(Benchmark& benchmark);
 void run_meshlets_suite(Benchmark& benchmark);
 void run_simplify_suite(Benchmark& benchmark);
 /// The last part of that suite.
-void compare_simplified_pictures(Benchmark& benchmark, std::span<const std::filesystem::path> scenes);
+void compare_simplified_pictures(Benchmark& benchmark,
+                                 std::span<const std::filesystem::path> scenes);
 void run_read_suite(Benchmark& benchmark);
 void run_pack_suite(Benchmark& benchmark);
 void run_rays_suite(Benchmark& benchmark);

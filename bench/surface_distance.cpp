@@ -32,7 +32,8 @@ std::vector<Position> points_on(const Mesh& mesh) {
       const double out = std::sqrt(uniform(random));
       const double across = uniform(random);
       points.push_back(sum(scaled(mesh.positions[a], 1 - out),
-                           sum(scaled(mesh.positions[b], out * across), scaled(mesh.positions[c], out * (1 - across)))));
+                           sum(scaled(mesh.positions[b], out * across),
+                               scaled(mesh.positions[c], out * (1 - across)))));
     }
   });
   return points;
@@ -41,7 +42,8 @@ std::vector<Position> points_on(const Mesh& mesh) {
 }  // namespace
 
 SampledSurface::SampledSurface(const Sample& sample)
-    : lace_(must(Lace::of_meshes({mesh_of(sample), {{"", 0, 1}}}))), points_(points_on(mesh_of(sample))) {
+    : lace_(must(Lace::of_meshes({mesh_of(sample), {{"", 0, 1}}}))),
+      points_(points_on(mesh_of(sample))) {
   const auto [low, high] = sample.bounds();
   diagonal_ = std::hypot(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
 }

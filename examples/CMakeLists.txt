@@ -10,6 +10,9 @@ target_link_libraries(first_program PRIVATE trilace::trilace)
 add_executable(order_list order_list.cpp)
 target_link_libraries(order_list PRIVATE trilace::order)
 
+add_executable(levels_of_detail levels_of_detail.cpp)
+target_link_libraries(levels_of_detail PRIVATE trilace::simplify)
+
 add_executable(strip_file strip_file.cpp)
 target_link_libraries(strip_file PRIVATE trilace::trilace)
 

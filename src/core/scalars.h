@@ -65,7 +65,9 @@ T encode_scalar(double value, bool is_normalized) {
 
 /// The nearest value that the type holds.
 inline double as_stored(double value, ScalarType type, bool is_normalized) {
-  return with_scalar_type(type, [&]<class T>(T) { return decode_scalar(encode_scalar<T>(value, is_normalized), is_normalized); });
+  return with_scalar_type(type, [&]<class T>(T) {
+    return decode_scalar(encode_scalar<T>(value, is_normalized), is_normalized);
+  });
 }
 
 inline double component_of(const CustomAttribute& attribute, std::size_t vertex,

@@ -29,7 +29,7 @@ std::vector<Option> pack_options(PackArguments& arguments) {
   options.insert(
       find_option(options, "finest_step"),
       {triangles_option(request.simplification),
-memory_option(
+       memory_option(
            "The most memory to use, such as 4G; a larger binary PLY or STL is sorted on disk",
            request.memory),
        path_option("temp_dir", "FOLDER", "Where --memory sorts (default: beside the output)",
@@ -87,12 +87,15 @@ Result<Report> pack(const PackRequest& request, const Environment& given) {
   const auto on_read = [&](std::uint64_t triangles) {
     environment.start_stage("packing", triangles);
   };
-  const auto on_simplifying = [&](std::uint64_t triangles) { environment.start_stage("simplifying", triangles); };
-  TRILACE_TRY(PackedFiles packed,
-              pack_files(inputs, output,
-                         {request.options, environment.reading(), environment.overwrite, on_read,
-                          request.memory, request.temporary_folder, request.simplification, on_simplifying},
-                         environment.context));
+  const auto on_simplifying = [&](std::uint64_t triangles) {
+    environment.start_stage("simplifying", triangles);
+  };
+  TRILACE_TRY(
+      PackedFiles packed,
+      pack_files(inputs, output,
+                 {request.options, environment.reading(), environment.overwrite, on_read,
+                  request.memory, request.temporary_folder, request.simplification, on_simplifying},
+                 environment.context));
 
   Report report;
   report.title = fmt::format(
@@ -106,7 +109,8 @@ Result<Report> pack(const PackRequest& request, const Environment& given) {
   report.add("bytes", "bytes after", std::uint64_t{packed.written.bytes});
   add_lace_facts(packed.contents, report);
   if (packed.simplified) {
-    add_simplify_report(*packed.simplified, packed.contents.max_error, request.options.max_error != 0, report);
+    add_simplify_report(*packed.simplified, packed.contents.max_error,
+                        request.options.max_error != 0, report);
   }
   report.add("not_kept", packed.written.not_kept.empty() ? "" : "not kept",
              packed.written.not_kept);

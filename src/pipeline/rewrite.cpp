@@ -43,7 +43,8 @@ Result<WriteOptions> options_for(const fs::path& output, const FileFormat& forma
                                  const RewriteRequest& request,
                                  const OpenEnvironment& environment) {
   // With simplifying, a limit on the error is for any format.
-  const bool rounds = request.quantization && (!request.simplification || request.quantization->max_error == 0);
+  const bool rounds =
+      request.quantization && (!request.simplification || request.quantization->max_error == 0);
   if ((request.compression || rounds) && !format.is_gltf) {
     return Error{ErrorKind::invalid_argument,
                  fmt::format("{}: {} is only for .gltf, .glb", output.string(),
@@ -131,9 +132,14 @@ class CancelOnly final : public Progress {
 /// One input's way to its output.
 class FileRewrite {
  public:
-  FileRewrite(const RewriteRequest& request, const Rewrite& rewrite, const OpenEnvironment& environment, bool is_in_folder)
-      : request_(request), rewrite_(rewrite), environment_(environment), is_in_folder_(is_in_folder),
-        cancel_only_(environment.context), context_(environment.context) {
+  FileRewrite(const RewriteRequest& request, const Rewrite& rewrite,
+              const OpenEnvironment& environment, bool is_in_folder)
+      : request_(request),
+        rewrite_(rewrite),
+        environment_(environment),
+        is_in_folder_(is_in_folder),
+        cancel_only_(environment.context),
+        context_(environment.context) {
     if (is_in_folder && context_.progress != nullptr) context_.progress = &cancel_only_;
   }
 
@@ -180,7 +186,8 @@ class FileRewrite {
   Result<void> simplify(const fs::path& input) {
     if (!request_.simplification) return {};
     start_stage("simplifying");
-    const Result<SimplifyReport> simplified = simplify_for(scene_, *request_.simplification, format_, options_, context_);
+    const Result<SimplifyReport> simplified =
+        simplify_for(scene_, *request_.simplification, format_, options_, context_);
     if (!simplified) return io::with_path(input, simplified.error());
     simplified_ = *simplified;
     return {};
@@ -203,7 +210,9 @@ class FileRewrite {
       return result;
     };
     options_.gltf.never_grows = rewrite_.may_keep_source && !request_.simplification &&
-        std::ranges::all_of(scene_.meshes, [&](const Mesh& mesh) { return mesh.positions.size() <= limits.vertices; });
+                                std::ranges::all_of(scene_.meshes, [&](const Mesh& mesh) {
+                                  return mesh.positions.size() <= limits.vertices;
+                                });
     options_.gltf.context = {context_.executor, context_.memory};
     if (!options_.gltf.quantization) return apply(scene_.meshes);
     options_.gltf.on_quantized = apply;
@@ -212,21 +221,27 @@ class FileRewrite {
 
   Result<void> write(const fs::path& output) {
     const bool makes_strips = rewrite_.hmd_strips && format_.is_ps1 && format_.strips;
-    if (makes_strips) options_.ps1.stripifier = timed_stripifier(*rewrite_.hmd_strips, context_, work_in_writing_);
+    if (makes_strips)
+      options_.ps1.stripifier = timed_stripifier(*rewrite_.hmd_strips, context_, work_in_writing_);
     TRILACE_TRY(const WrittenFiles written, write_scene(scene_, output, options_));
     if (written.quantization_error) add_quantization_report(*written.quantization_error, report_);
     if (written.growth_avoided != 0) {
       report_no_change(report_);
-      scene_.kept_in_order = {fmt::format("everything (the new order would add {} bytes)", written.growth_avoided)};
+      scene_.kept_in_order = {
+          fmt::format("everything (the new order would add {} bytes)", written.growth_avoided)};
     }
     if (makes_strips) add_strips_report(*written.ps1, report_);
     if (written.ps1) add_placement_report(*written.ps1, report_);
     if (simplified_) {
-      const bool has_limit = request_.simplification->goal.max_error || (request_.quantization && request_.quantization->max_error != 0);
-      add_simplify_report(*simplified_, rounding_error_of(scene_, format_, options_, written), has_limit, report_);
+      const bool has_limit = request_.simplification->goal.max_error ||
+                             (request_.quantization && request_.quantization->max_error != 0);
+      add_simplify_report(*simplified_, rounding_error_of(scene_, format_, options_, written),
+                          has_limit, report_);
     }
-    report_.add("kept_in_order", scene_.kept_in_order.empty() ? "" : "kept in order", scene_.kept_in_order);
-    report_.changes.push_back({"bytes", "bytes", std::uint64_t{scene_.bytes}, std::uint64_t{written.bytes}});
+    report_.add("kept_in_order", scene_.kept_in_order.empty() ? "" : "kept in order",
+                scene_.kept_in_order);
+    report_.changes.push_back(
+        {"bytes", "bytes", std::uint64_t{scene_.bytes}, std::uint64_t{written.bytes}});
     add_written_files(written, report_);
     return {};
   }
@@ -236,7 +251,8 @@ class FileRewrite {
     report_.add("work_seconds", "", Figure{work_seconds});
     report_.add("write_seconds", "", Figure{write_seconds});
     report_.add("", "time",
-                fmt::format("{:.3f} s, and {:.3f} s to read and {:.3f} s to write", work_seconds, read_seconds, write_seconds));
+                fmt::format("{:.3f} s, and {:.3f} s to read and {:.3f} s to write", work_seconds,
+                            read_seconds, write_seconds));
   }
 
   const RewriteRequest& request_;

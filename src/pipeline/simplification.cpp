@@ -23,13 +23,15 @@ double largest_coordinate(const Scene& scene) {
   double largest = 0;
   for (const Mesh& mesh : scene.meshes) {
     const Bounds bounds = drawn_bounds(mesh);
-    for (std::size_t axis = 0; axis < 3; ++axis) largest = std::max({largest, -bounds.min[axis], bounds.max[axis]});
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      largest = std::max({largest, -bounds.min[axis], bounds.max[axis]});
   }
   return largest;
 }
 
 /// The step of the grid to which a console's format will round, or 0.
-Result<double> grid_step_of(const Scene& scene, const FileFormat& format, const WriteOptions& options) {
+Result<double> grid_step_of(const Scene& scene, const FileFormat& format,
+                            const WriteOptions& options) {
   if (format.is_ps1) {
     if (options.ps1.scale.value_or(fitted_scale) != fitted_scale) return 1 / *options.ps1.scale;
     const double fitted = refit_factor * 2 * largest_coordinate(scene) / 32767;
@@ -38,30 +40,35 @@ Result<double> grid_step_of(const Scene& scene, const FileFormat& format, const 
   if (format.extension != ".h") return 0.0;
   TRILACE_TRY(const io::NumberFormat numbers, io::position_format(scene.meshes, options.header));
   if (!numbers.fixed) return 0.0;
-  const double step = std::ldexp(1 / numbers.scale, -static_cast<int>(numbers.fixed->fraction_bits));
+  const double step =
+      std::ldexp(1 / numbers.scale, -static_cast<int>(numbers.fixed->fraction_bits));
   return options.header.scale == fitted_scale ? refit_factor * step : step;
 }
 
-Result<void> share_limit(const Scene& scene, const FileFormat& format, SimplifyGoal& goal, WriteOptions& output) {
+Result<void> share_limit(const Scene& scene, const FileFormat& format, SimplifyGoal& goal,
+                         WriteOptions& output) {
   std::optional<QuantizeOptions>& quantization = output.gltf.quantization;
   if (quantization && quantization->max_error != 0) {
-    goal.max_error = std::min(goal.max_error.value_or(quantization->max_error), quantization->max_error);
+    goal.max_error =
+        std::min(goal.max_error.value_or(quantization->max_error), quantization->max_error);
   }
   if (!goal.max_error) return {};
   if (!format.is_gltf) quantization.reset();
   if (quantization) {
     if (quantization->position_bits != 0) {
       return Error{ErrorKind::invalid_argument,
-                   fmt::format("give only one of {} and {}", mention_option("position_bits"), mention_option("max_error"))};
+                   fmt::format("give only one of {} and {}", mention_option("position_bits"),
+                               mention_option("max_error"))};
     }
     quantization->max_error = *goal.max_error * quantization_share;
   }
   TRILACE_TRY(const double step, grid_step_of(scene, format, output));
   const double rounding = quantization ? quantization->max_error : step * std::numbers::sqrt3 / 2;
   if (rounding >= *goal.max_error) {
-    return Error{ErrorKind::invalid_argument,
-                 fmt::format("rounding for {} may move a vertex by {:.3g}, so {} must be more than that", format.extension,
-                             rounding, mention_option("max_error"))};
+    return Error{
+        ErrorKind::invalid_argument,
+        fmt::format("rounding for {} may move a vertex by {:.3g}, so {} must be more than that",
+                    format.extension, rounding, mention_option("max_error"))};
   }
   // The sum of the two must not round past the limit.
   if (rounding != 0) goal.max_error = (*goal.max_error - rounding) * (1 - 1e-12);
@@ -69,7 +76,8 @@ Result<void> share_limit(const Scene& scene, const FileFormat& format, SimplifyG
 }
 
 /// A header's UVs may need edges to be split, and those triangles count too.
-Result<SimplifyReport> simplify_for_header(Scene& scene, SimplifyOptions options, const WriteOptions& output, const Context& context) {
+Result<SimplifyReport> simplify_for_header(Scene& scene, SimplifyOptions options,
+                                           const WriteOptions& output, const Context& context) {
   constexpr int most_tries = 6;
   const Scene given = scene;
   TRILACE_TRY(SimplifyReport report, simplify_scene(scene, options, context));
@@ -84,7 +92,10 @@ Result<SimplifyReport> simplify_for_header(Scene& scene, SimplifyOptions options
     report.triangles_after += added;
     if (left + added <= *wanted || added == 0 || added >= *wanted || tries == most_tries) break;
     scene = given;
-    options.goal = {std::min(left - 1, *wanted - added) * (64 - static_cast<std::uint64_t>(tries)) / 64 + 1, {}, options.goal.max_error};
+    options.goal = {
+        std::min(left - 1, *wanted - added) * (64 - static_cast<std::uint64_t>(tries)) / 64 + 1,
+        {},
+        options.goal.max_error};
     TRILACE_TRY(report, simplify_scene(scene, options, {context.executor, context.memory}));
     report.triangles_wanted = wanted;
   }
@@ -94,18 +105,20 @@ Result<SimplifyReport> simplify_for_header(Scene& scene, SimplifyOptions options
 }  // namespace
 
 Option triangles_option(std::optional<SimplifyOptions>& target) {
-  return or_count({.name = "triangles", .help = "Simplify first, to at most this many triangles"}, 1, UINT32_MAX,
+  return or_count({.name = "triangles", .help = "Simplify first, to at most this many triangles"},
+                  1, UINT32_MAX,
                   [&target](std::uint32_t count) { target = SimplifyOptions{.goal = {count}}; });
 }
 
-Result<SimplifyReport> simplify_for(Scene& scene, SimplifyOptions options, const FileFormat& format, WriteOptions& output,
-                                    const Context& context) {
+Result<SimplifyReport> simplify_for(Scene& scene, SimplifyOptions options, const FileFormat& format,
+                                    WriteOptions& output, const Context& context) {
   TRILACE_CHECK(share_limit(scene, format, options.goal, output));
   if (format.extension == ".h") return simplify_for_header(scene, options, output, context);
   return simplify_scene(scene, options, context);
 }
 
-double rounding_error_of(const Scene& scene, const FileFormat& format, const WriteOptions& options, const WrittenFiles& written) {
+double rounding_error_of(const Scene& scene, const FileFormat& format, const WriteOptions& options,
+                         const WrittenFiles& written) {
   if (written.quantization_error) return written.quantization_error->position;
   if (written.ps1) return written.ps1->max_error;
   if (format.extension != ".h") return 0;
@@ -113,18 +126,26 @@ double rounding_error_of(const Scene& scene, const FileFormat& format, const Wri
   return numbers ? numbers->error * std::numbers::sqrt3 : 0;
 }
 
-void add_simplify_report(const SimplifyReport& simplified, double rounding_error, bool has_limit, Report& report) {
-  std::erase_if(report.changes, [](const Report::Change& change) { return change.key == "triangles"; });
+void add_simplify_report(const SimplifyReport& simplified, double rounding_error, bool has_limit,
+                         Report& report) {
+  std::erase_if(report.changes,
+                [](const Report::Change& change) { return change.key == "triangles"; });
   std::erase_if(report.facts, [](const Report::Fact& fact) { return fact.key == "max_error"; });
-  report.changes.insert(report.changes.begin(), {"triangles", "triangles", simplified.triangles_before, simplified.triangles_after});
+  report.changes.insert(
+      report.changes.begin(),
+      {"triangles", "triangles", simplified.triangles_before, simplified.triangles_after});
   if (simplified.error) {
-    report.facts.insert(report.facts.begin(), {{"max_error", "largest error", Length{simplified.error->max + rounding_error}},
-                                               {"rms_error", "RMS error", Length{simplified.error->rms}}});
+    report.facts.insert(
+        report.facts.begin(),
+        {{"max_error", "largest error", Length{simplified.error->max + rounding_error}},
+         {"rms_error", "RMS error", Length{simplified.error->rms}}});
   }
-  if (has_limit || simplified.triangles_after <= simplified.triangles_wanted.value_or(UINT64_MAX)) return;
-  report.warnings.push_back(fmt::format(
-      "{}: {} triangles are left, not {}: the rest are locked, hold meshes together, or cannot go without damage",
-      report.title, simplified.triangles_after, *simplified.triangles_wanted));
+  if (has_limit || simplified.triangles_after <= simplified.triangles_wanted.value_or(UINT64_MAX))
+    return;
+  report.warnings.push_back(
+      fmt::format("{}: {} triangles are left, not {}: the rest are locked, hold meshes together, "
+                  "or cannot go without damage",
+                  report.title, simplified.triangles_after, *simplified.triangles_wanted));
   report.advice.push_back(report.warnings.back());
 }
 

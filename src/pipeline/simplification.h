@@ -20,6 +20,7 @@ double rounding_error_of(const Scene& scene, const FileFormat& format, const Wri
                          const WrittenFiles& written);
 
 /// Its `max_error` takes in the rounding, and replaces any that the report has.
-void add_simplify_report(const SimplifyReport& simplified, double rounding_error, bool has_limit, Report& report);
+void add_simplify_report(const SimplifyReport& simplified, double rounding_error, bool has_limit,
+                         Report& report);
 
 }  // namespace trilace::pipeline

@@ -23,7 +23,8 @@ Option ratio_option(std::optional<double>& target) {
 std::vector<Option> simplify_options(SimplifyRequest& request) {
   std::vector<Option> options = rewrite_options(request.files, options_of(request.options));
   // The one for quantizing gives way to the goal of the same name, which bounds both.
-  options.erase(std::ranges::find(find_option(options, "quantize"), options.end(), "max_error", &Option::name));
+  options.erase(std::ranges::find(find_option(options, "quantize"), options.end(), "max_error",
+                                  &Option::name));
   return options;
 }
 
@@ -31,11 +32,14 @@ std::vector<Option> simplify_options(SimplifyRequest& request) {
 
 std::vector<Option> options_of(SimplifyOptions& target) {
   return {ratio_option(target.goal.ratio),
-          or_count({.name = "triangles", .help = "The most triangles to leave, as the scene draws them"}, 1, UINT32_MAX,
-                   [&target](std::uint32_t count) { target.goal.triangles = count; }),
-          number_option("max_error", "DISTANCE", "No point of either surface is further than this from the other",
+          or_count(
+              {.name = "triangles", .help = "The most triangles to leave, as the scene draws them"},
+              1, UINT32_MAX, [&target](std::uint32_t count) { target.goal.triangles = count; }),
+          number_option("max_error", "DISTANCE",
+                        "No point of either surface is further than this from the other",
                         target.goal.max_error, Sign::positive),
-          flag("keep_vertices", "Change only indices, so that levels of detail can share vertices", target.keep_vertices),
+          flag("keep_vertices", "Change only indices, so that levels of detail can share vertices",
+               target.keep_vertices),
           flag("lock_borders", "Leave open edges as they are", target.lock_borders),
           effort_option(target.effort)};
 }
@@ -45,12 +49,14 @@ Result<Report> simplify(const SimplifyRequest& request, const Environment& given
   TRILACE_CHECK(simplifier::check_options(request.options));
   RewriteRequest files = request.files;
   files.simplification = request.options;
-  const auto change = [&](std::vector<Mesh>& meshes, const Destination& destination, const Context& context,
-                          Report& report) -> Result<void> {
+  const auto change = [&](std::vector<Mesh>& meshes, const Destination& destination,
+                          const Context& context, Report& report) -> Result<void> {
     merge_unsupported_parts(meshes, destination.format, true);
-    const OptimizeOptions options{.order = {.effort = std::min(request.options.effort, Effort::normal)},
-                                  .goal = destination.is_compressed ? OrderGoal::bytes_and_misses : OrderGoal::misses};
-    TRILACE_TRY(const OrderReport order, optimize_meshes(meshes, options, destination.limits, context));
+    const OptimizeOptions options{
+        .order = {.effort = std::min(request.options.effort, Effort::normal)},
+        .goal = destination.is_compressed ? OrderGoal::bytes_and_misses : OrderGoal::misses};
+    TRILACE_TRY(const OrderReport order,
+                optimize_meshes(meshes, options, destination.limits, context));
     report.add("vertices", "vertices left", order.after.vertices);
     return {};
   };

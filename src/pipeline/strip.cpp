@@ -63,9 +63,9 @@ void add_console_remarks(const Console& console, const DrawStatistics& figures, 
     // At worst each triangle is sent with three vertices.
     const std::uint32_t fitting = std::min(console.frame_triangles, console.frame_vertices / 3);
     report.warnings.push_back(fmt::format(
-        "{}: {} triangles and {} vertices are sent, and a frame holds {} and {}; try {}", report.title,
-        figures.triangles, figures.indices, console.frame_triangles, console.frame_vertices,
-        mention_option("triangles", std::to_string(fitting))));
+        "{}: {} triangles and {} vertices are sent, and a frame holds {} and {}; try {}",
+        report.title, figures.triangles, figures.indices, console.frame_triangles,
+        console.frame_vertices, mention_option("triangles", std::to_string(fitting))));
   }
 }
 

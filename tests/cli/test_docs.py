@@ -93,6 +93,7 @@ class Docs(CommandTest):
     def test_the_library_samples_are_from_the_examples_which_the_install_check_runs(self):
         examples = "".join(path.read_text() for path in (ROOT / "examples").glob("*.c*"))
         found = samples(ROOT / "docs/library.md", "c|cpp") + samples(ROOT / "README.md", "cpp")
+        found += samples(ROOT / "docs/simplifying.md", "cpp")
         self.assertGreater(len(found), 2)
         for sample in found:
             self.assertIn(unindented(sample), unindented(examples))

@@ -211,8 +211,9 @@ void print_flattening() {
 }
 
 void print_simplifying() {
-  for (const SimplifyOptions& options : {SimplifyOptions{{.ratio = 0.1}, Effort::fast}, SimplifyOptions{{.max_error = 0.8}},
-                                         SimplifyOptions{.goal = {.ratio = 0.3}, .keep_vertices = true}}) {
+  for (const SimplifyOptions& options :
+       {SimplifyOptions{{.ratio = 0.1}, Effort::fast}, SimplifyOptions{{.max_error = 0.8}},
+        SimplifyOptions{.goal = {.ratio = 0.3}, .keep_vertices = true}}) {
     Scene scene{{level(), hills(24)}};
     const SurfaceError error = must(simplify_scene(scene, options)).error.value_or(SurfaceError{});
     Numbers numbers;

@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::array efforts{Effort::fast, Effort::normal, Effort::best};
 
-Simplified simplified(const PlainSurface& given, const SimplifyOptions& options, const SimplifyHints& hints = {},
-                      const Context& context = {}) {
+Simplified simplified(const PlainSurface& given, const SimplifyOptions& options,
+                      const SimplifyHints& hints = {}, const Context& context = {}) {
   return *simplify(given.indices, given.positions, options, hints, context);
 }
 
@@ -24,7 +24,9 @@ PlainSurface surface_of(const Simplified& result, const PlainSurface& given) {
   return {result.positions.empty() ? given.positions : result.positions, result.indices};
 }
 
-SurfaceError error_of(const Simplified& result) { return result.error.value_or(SurfaceError{-1, -1}); }
+SurfaceError error_of(const Simplified& result) {
+  return result.error.value_or(SurfaceError{-1, -1});
+}
 
 SimplifyOptions any_simplify_options() {
   return {.goal = {.triangles = any_between(1, 40)},
@@ -37,11 +39,14 @@ SimplifyOptions any_simplify_options() {
 PlainSurface any_surface() {
   PlainSurface surface;
   const double height = 0.02 * any_between(0, 10);
-  surface.add_sheet(any_between(1, 5), any_between(1, 5), [&](double u, double v) { return Point3{u, v, height * any_between(0, 3)}; });
+  surface.add_sheet(any_between(1, 5), any_between(1, 5),
+                    [&](double u, double v) { return Point3{u, v, height * any_between(0, 3)}; });
   const auto any_coordinate = [] { return static_cast<float>(any_between(0, 4)) / 4; };
-  for (std::uint32_t i = any_between(0, 6); i > 0; --i) surface.positions.push_back({any_coordinate(), any_coordinate(), any_coordinate()});
+  for (std::uint32_t i = any_between(0, 6); i > 0; --i)
+    surface.positions.push_back({any_coordinate(), any_coordinate(), any_coordinate()});
   for (std::uint32_t i = 3 * any_between(0, 12); i > 0; --i) {
-    surface.indices.push_back(any_between(0, static_cast<std::uint32_t>(surface.positions.size()) - 1));
+    surface.indices.push_back(
+        any_between(0, static_cast<std::uint32_t>(surface.positions.size()) - 1));
   }
   return surface;
 }
@@ -56,7 +61,8 @@ RC_GTEST_PROP(Simplify, StatesATrueBoundAndKeepsALimit, ()) {
   RC_ASSERT(error.max <= options.goal.max_error.value_or(10));
   RC_ASSERT(error.rms <= error.max);
   RC_ASSERT(result.indices.size() == 3 * result.triangles.size());
-  RC_ASSERT(std::ranges::adjacent_find(result.triangles, std::greater_equal{}) == result.triangles.end());
+  RC_ASSERT(std::ranges::adjacent_find(result.triangles, std::greater_equal{}) ==
+            result.triangles.end());
 }
 
 RC_GTEST_PROP(Simplify, KeepsClosedPartsClosedWhereTheyTouch, ()) {
@@ -75,7 +81,8 @@ TEST(Simplify, KeepsASphereAClosedManifoldThatFacesOutward) {
       const PlainSurface left = surface_of(simplified(given, {{goal}, effort}), given);
       EXPECT_EQ(left.size(), goal);
       EXPECT_TRUE(is_closed_manifold(left));
-      for (std::size_t t = 0; t < left.size(); ++t) EXPECT_GT(inner(left.normal(t), left.corner(t, 0)), 0);
+      for (std::size_t t = 0; t < left.size(); ++t)
+        EXPECT_GT(inner(left.normal(t), left.corner(t, 0)), 0);
     }
   }
   EXPECT_EQ(simplified(given, {{1}}).triangles.size(), 4);
@@ -100,13 +107,16 @@ TEST(Simplify, FindsTheExactCubeInAFineOne) {
   for (const Effort effort : efforts) {
     const Simplified result = simplified(given, {{.max_error = 1e-4}, effort});
     EXPECT_EQ(result.triangles.size(), 12);
-    for (const auto& position : result.positions) EXPECT_THAT(position, testing::Each(testing::AnyOf(1, -1)));
+    for (const auto& position : result.positions)
+      EXPECT_THAT(position, testing::Each(testing::AnyOf(1, -1)));
   }
 }
 
 TEST(Simplify, StatesTheRmsOfAKnownGap) {
-  // A pyramid of height 0.01 over a locked square: the height's mean square is a sixth of that's square.
-  const PlainSurface given{{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0.5F, 0.5F, 0.01F}}, {0, 1, 4, 1, 2, 4, 2, 3, 4, 3, 0, 4}};
+  // A pyramid of height 0.01 over a locked square: the height's mean square is a sixth of that's
+  // square.
+  const PlainSurface given{{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0.5F, 0.5F, 0.01F}},
+                           {0, 1, 4, 1, 2, 4, 2, 3, 4, 3, 0, 4}};
   const SurfaceError error = error_of(simplified(given, {.goal = {2}, .lock_borders = true}));
   EXPECT_NEAR(error.rms, 0.01 / std::sqrt(6), 3e-4);
   EXPECT_NEAR(error.max, 0.0102, 2.1e-4);
@@ -135,7 +145,8 @@ TEST(Simplify, LeavesLockedBordersAndVertices) {
   const PlainSurface given = plain_hills(16);
   std::vector<std::uint8_t> locked(given.positions.size());
   locked[140] = 1;
-  const Simplified result = simplified(given, {.goal = {80}, .lock_borders = true}, {.locked = locked});
+  const Simplified result =
+      simplified(given, {.goal = {80}, .lock_borders = true}, {.locked = locked});
   EXPECT_EQ(result.triangles.size(), 80);
   EXPECT_EQ(open_edges(surface_of(result, given)), open_edges(given));
   EXPECT_THAT(result.positions, testing::Contains(given.positions[140]));
@@ -144,7 +155,9 @@ TEST(Simplify, LeavesLockedBordersAndVertices) {
 TEST(Simplify, RemovesSpecksWholeBeforeItSpoilsTheRest) {
   PlainSurface given = plain_sphere(6);
   for (int i = 0; i < 60; ++i) {
-    given.add_cube(1, [&](const Point3& p) { return Point3{1.01 + (p[0] / 2000), (i / 600.0) + (p[1] / 2000), p[2] / 2000}; });
+    given.add_cube(1, [&](const Point3& p) {
+      return Point3{1.01 + (p[0] / 2000), (i / 600.0) + (p[1] / 2000), p[2] / 2000};
+    });
   }
   const Simplified result = simplified(given, {{432}});
   EXPECT_EQ(result.triangles.size(), 432);
@@ -170,7 +183,8 @@ TEST(Simplify, KeepsUvsAndTheirSeamsInPlace) {
       const VertexSource& source = result.sources[vertex];
       for (std::size_t i = 0; i < 2; ++i) {
         center[i] += result.positions[vertex][i] / 3;
-        for (std::size_t k = 0; k < 3; ++k) uv[i] += source.weights[k] * uvs[source.vertices[k]][i] / 3;
+        for (std::size_t k = 0; k < 3; ++k)
+          uv[i] += source.weights[k] * uvs[source.vertices[k]][i] / 3;
       }
     }
     EXPECT_NEAR(uv[0], center[0] < 1 ? center[0] : center[0] + 9, 0.01);
@@ -182,10 +196,12 @@ TEST(Simplify, KeepsTheBorderBetweenMaterials) {
   PlainSurface given;
   given.add_sheet(16, 16, [](double u, double v) { return Point3{u, v, 0}; });
   std::vector<std::uint32_t> materials;
-  for (std::size_t t = 0; t < given.size(); ++t) materials.push_back(given.corner(t, 0)[0] < 0.25 && given.corner(t, 0)[1] < 0.5 ? 1 : 0);
+  for (std::size_t t = 0; t < given.size(); ++t)
+    materials.push_back(given.corner(t, 0)[0] < 0.25 && given.corner(t, 0)[1] < 0.5 ? 1 : 0);
   const Simplified result = simplified(given, {{16}}, {.materials = materials});
   double area = 0;
-  for (std::size_t t = 0; t < result.triangles.size(); ++t) area += materials[result.triangles[t]] * surface_of(result, given).normal(t)[2] / 2;
+  for (std::size_t t = 0; t < result.triangles.size(); ++t)
+    area += materials[result.triangles[t]] * surface_of(result, given).normal(t)[2] / 2;
   EXPECT_NEAR(area, 0.125, 1e-5);
 }
 
@@ -200,7 +216,8 @@ TEST(Simplify, ReachesItsGoalOnAFanAndABook) {
     book.indices.insert(book.indices.end(), {i % 2, 1 - (i % 2), 2 + i});
   }
   book.positions = fan.positions;
-  for (const PlainSurface& given : {fan, book}) EXPECT_EQ(simplified(given, {{30}}).triangles.size(), 30);
+  for (const PlainSurface& given : {fan, book})
+    EXPECT_EQ(simplified(given, {{30}}).triangles.size(), 30);
 }
 
 TEST(Simplify, ReturnsAMeshThatMeetsTheGoalAsItIs) {
@@ -219,7 +236,8 @@ TEST(SimplifyLevels, AreEachWhatOneCallGivesOnAnyThreads) {
   ThreadPool pool(3);
   CountingProgress progress;
   MeteredMemory memory;
-  const auto levels = simplify_levels(given.indices, given.positions, goals, {}, {}, {&pool, &memory, &progress});
+  const auto levels =
+      simplify_levels(given.indices, given.positions, goals, {}, {}, {&pool, &memory, &progress});
   ASSERT_TRUE(levels);
   EXPECT_EQ(progress.done(), 3 * given.size());
   EXPECT_GT(memory.total, 100 * given.size());
@@ -245,7 +263,8 @@ TEST(Simplify, RefusesBadArguments) {
     return !simplify(given.indices, given.positions, options, hints);
   };
   EXPECT_FALSE(is_refused({{4}}));
-  for (const SimplifyGoal goal : {SimplifyGoal{}, {0}, {.ratio = 0}, {.ratio = 1.5}, {.max_error = 0}, {.max_error = NAN}}) {
+  for (const SimplifyGoal goal :
+       {SimplifyGoal{}, {0}, {.ratio = 0}, {.ratio = 1.5}, {.max_error = 0}, {.max_error = NAN}}) {
     EXPECT_TRUE(is_refused({goal}));
   }
   EXPECT_TRUE(is_refused({{4}}, {.attributes = std::array{VertexAttribute{}}}));

@@ -15,10 +15,15 @@ namespace trilace::test {
 
 using Point3 = std::array<double, 3>;
 
-inline Point3 minus(const Point3& a, const Point3& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
-inline double inner(const Point3& a, const Point3& b) { return (a[0] * b[0]) + (a[1] * b[1]) + (a[2] * b[2]); }
+inline Point3 minus(const Point3& a, const Point3& b) {
+  return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+inline double inner(const Point3& a, const Point3& b) {
+  return (a[0] * b[0]) + (a[1] * b[1]) + (a[2] * b[2]);
+}
 inline Point3 outer(const Point3& a, const Point3& b) {
-  return {(a[1] * b[2]) - (a[2] * b[1]), (a[2] * b[0]) - (a[0] * b[2]), (a[0] * b[1]) - (a[1] * b[0])};
+  return {(a[1] * b[2]) - (a[2] * b[1]), (a[2] * b[0]) - (a[0] * b[2]),
+          (a[0] * b[1]) - (a[1] * b[0])};
 }
 
 struct PlainSurface {
@@ -30,9 +35,12 @@ struct PlainSurface {
     const auto [x, y, z] = positions[indices[(3 * triangle) + (k % 3)]];
     return {x, y, z};
   }
-  Point3 normal(std::size_t t) const { return outer(minus(corner(t, 1), corner(t, 0)), minus(corner(t, 2), corner(t, 0))); }
+  Point3 normal(std::size_t t) const {
+    return outer(minus(corner(t, 1), corner(t, 0)), minus(corner(t, 2), corner(t, 0)));
+  }
   bool is_drawn(std::size_t t) const {
-    return corner(t, 0) != corner(t, 1) && corner(t, 1) != corner(t, 2) && corner(t, 2) != corner(t, 0);
+    return corner(t, 0) != corner(t, 1) && corner(t, 1) != corner(t, 2) &&
+           corner(t, 2) != corner(t, 0);
   }
 
   /// Adds a grid of quads over `point_at(u, v)`, for both from 0 to 1.
@@ -42,9 +50,12 @@ struct PlainSurface {
     for (std::uint32_t y = 0; y <= rows; ++y) {
       for (std::uint32_t x = 0; x <= columns; ++x) {
         const Point3 p = point_at(static_cast<double>(x) / columns, static_cast<double>(y) / rows);
-        positions.push_back({static_cast<float>(p[0]), static_cast<float>(p[1]), static_cast<float>(p[2])});
+        positions.push_back(
+            {static_cast<float>(p[0]), static_cast<float>(p[1]), static_cast<float>(p[2])});
         const std::uint32_t a = first + (y * (columns + 1)) + x;
-        if (x < columns && y < rows) indices.insert(indices.end(), {a, a + 1, a + columns + 2, a, a + columns + 2, a + columns + 1});
+        if (x < columns && y < rows)
+          indices.insert(indices.end(),
+                         {a, a + 1, a + columns + 2, a, a + columns + 2, a + columns + 1});
       }
     }
   }
@@ -86,7 +97,9 @@ inline PlainSurface plain_torus(std::uint32_t columns, std::uint32_t rows) {
 
 inline PlainSurface plain_hills(std::uint32_t side) {
   PlainSurface surface;
-  surface.add_sheet(side, side, [](double u, double v) { return Point3{u, v, 0.08 * std::sin(9 * u) * std::cos(7 * v * v)}; });
+  surface.add_sheet(side, side, [](double u, double v) {
+    return Point3{u, v, 0.08 * std::sin(9 * u) * std::cos(7 * v * v)};
+  });
   return surface;
 }
 
@@ -102,7 +115,9 @@ inline double distance_to_triangle(const Point3& p, const PlainSurface& surface,
     const Point3 gap = minus(offset, {share * edge[0], share * edge[1], share * edge[2]});
     least = std::min(least, std::sqrt(inner(gap, gap)));
   }
-  return is_over ? std::abs(inner(minus(p, surface.corner(t, 0)), normal)) / std::sqrt(inner(normal, normal)) : least;
+  return is_over ? std::abs(inner(minus(p, surface.corner(t, 0)), normal)) /
+                       std::sqrt(inner(normal, normal))
+                 : least;
 }
 
 /// The largest distance to `to` of a lattice of points on each triangle of `from`.
@@ -123,7 +138,9 @@ inline double one_way_distance(const PlainSurface& from, const PlainSurface& to,
       for (int j = 0; i + j <= steps; ++j) {
         Point3 p{};
         for (std::size_t axis = 0; axis < 3; ++axis) {
-          p[axis] = ((i * from.corner(t, 0)[axis]) + (j * from.corner(t, 1)[axis]) + ((steps - i - j) * from.corner(t, 2)[axis])) / steps;
+          p[axis] = ((i * from.corner(t, 0)[axis]) + (j * from.corner(t, 1)[axis]) +
+                     ((steps - i - j) * from.corner(t, 2)[axis])) /
+                    steps;
         }
         visit(p);
       }

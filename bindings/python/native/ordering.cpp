@@ -61,14 +61,19 @@ nb::tuple renumbered(const Input<std::uint32_t>& indices, std::size_t vertex_cou
                         array_of<std::uint32_t>(std::move(sources)));
 }
 
-nb::tuple meshlets_of(const Input<std::uint32_t>& indices, const Input<float>& positions, std::uint32_t vertices,
-                      std::uint32_t triangles, const OptimizeOptions& options, unsigned threads) {
+nb::tuple meshlets_of(const Input<std::uint32_t>& indices, const Input<float>& positions,
+                      std::uint32_t vertices, std::uint32_t triangles,
+                      const OptimizeOptions& options, unsigned threads) {
   const PositionSpan points = rows_of<std::array<float, 3>>(positions);
   Meshlets made = run(threads, [&](const Context& context) {
-    return build_meshlets(rows_of<std::uint32_t>(indices), points, {vertices, triangles, options.order.effort}, context);
+    return build_meshlets(rows_of<std::uint32_t>(indices), points,
+                          {vertices, triangles, options.order.effort}, context);
   });
-  std::vector<MeshletBounds> bounds = run(threads, [&](const Context& context) { return bound_meshlets(made, points, context); });
-  const auto bytes_of = [](const auto& values) { return nb::bytes(values.data(), values.size() * sizeof(values[0])); };
+  std::vector<MeshletBounds> bounds =
+      run(threads, [&](const Context& context) { return bound_meshlets(made, points, context); });
+  const auto bytes_of = [](const auto& values) {
+    return nb::bytes(values.data(), values.size() * sizeof(values[0]));
+  };
   return nb::make_tuple(bytes_of(made.meshlets), array_of<std::uint32_t>(std::move(made.vertices)),
                         array_of<std::uint8_t>(std::move(made.triangles)), bytes_of(bounds));
 }

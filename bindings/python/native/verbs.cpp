@@ -169,7 +169,8 @@ void bind_verbs(nb::module_& module) {
       .def_prop_ro("is_operand", &Option::is_operand);
   nb::class_<OptimizeOptions>(module, "OptimizeOptions")
       .def(nb::new_(&options_by_name<OptimizeOptions>));
-  nb::class_<SimplifyOptions>(module, "SimplifyOptions").def(nb::new_(&options_by_name<SimplifyOptions>));
+  nb::class_<SimplifyOptions>(module, "SimplifyOptions")
+      .def(nb::new_(&options_by_name<SimplifyOptions>));
   nb::class_<StripOptions>(module, "StripOptions").def(nb::new_(&options_by_name<StripOptions>));
   nb::class_<PackOptions>(module, "PackOptions")
       .def(

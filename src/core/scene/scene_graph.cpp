@@ -108,10 +108,12 @@ std::span<const double> morph_weights_of(const Scene& scene, std::uint32_t node)
   return weights;
 }
 
-std::vector<Transform> joint_transforms_of(const Scene& scene, std::span<const Transform> world, std::uint32_t skin) {
+std::vector<Transform> joint_transforms_of(const Scene& scene, std::span<const Transform> world,
+                                           std::uint32_t skin) {
   std::vector<Transform> transforms;
   if (skin == no_id) return transforms;
-  for (const Skin::Joint& joint : scene.skins[skin].joints) transforms.push_back(world[joint.node].after(joint.inverse_bind));
+  for (const Skin::Joint& joint : scene.skins[skin].joints)
+    transforms.push_back(world[joint.node].after(joint.inverse_bind));
   return transforms;
 }
 

@@ -43,7 +43,8 @@ std::vector<Transform> world_transforms(std::span<const Node> nodes);
 std::span<const double> morph_weights_of(const Scene& scene, std::uint32_t node);
 
 /// From the bind pose to the world. Empty for `no_id`.
-std::vector<Transform> joint_transforms_of(const Scene& scene, std::span<const Transform> world, std::uint32_t skin);
+std::vector<Transform> joint_transforms_of(const Scene& scene, std::span<const Transform> world,
+                                           std::uint32_t skin);
 
 /// How often the node places its prototype.
 inline std::size_t count_instances(const Node& node) {

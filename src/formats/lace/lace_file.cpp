@@ -114,7 +114,8 @@ class Collector {
     for (const std::string& loss : io::unpackable_attributes(waiting_.geometry))
       outputs_.lose(loss);
     PackOptions own = options_.pack;
-    if (const Result<void> simplified = simplify_waiting(own); !simplified) return with_path(*first_waiting_, simplified.error());
+    if (const Result<void> simplified = simplify_waiting(own); !simplified)
+      return with_path(*first_waiting_, simplified.error());
     if (options_.on_read) options_.on_read(count_triangles(waiting_.geometry));
     Result<Packed> packed = pack(std::exchange(waiting_, {}), own, context_);
     if (!packed) return with_path(*first_waiting_, packed.error());
@@ -131,7 +132,9 @@ class Collector {
     constexpr double simplifying_share = 0.875;
     SimplifyOptions options = *options_.simplification;
     const double limit = grid.max_error;
-    if (limit != 0) options.goal.max_error = std::min(options.goal.max_error.value_or(limit), limit * simplifying_share);
+    if (limit != 0)
+      options.goal.max_error =
+          std::min(options.goal.max_error.value_or(limit), limit * simplifying_share);
     if (options_.on_simplifying) options_.on_simplifying(count_triangles(waiting_.geometry));
     TRILACE_TRY(result_.simplified, simplify_assembly(waiting_, options, context_));
     if (limit != 0) grid.max_error = (limit - result_.simplified->error->max) * (1 - 1e-12);
@@ -254,7 +257,9 @@ Result<PackedFiles> pack_files(std::span<const fs::path> inputs, const fs::path&
   for (const fs::path& input : inputs) TRILACE_CHECK(format_of(input, options.read.files));
   TRILACE_CHECK(io::check_destination(options.read.files, output, options.overwrite));
   if (options.memory != 0 && options.simplification) {
-    return Error{ErrorKind::invalid_argument, "simplifying needs all triangles in memory: leave out " + mention_option("memory")};
+    return Error{
+        ErrorKind::invalid_argument,
+        "simplifying needs all triangles in memory: leave out " + mention_option("memory")};
   }
   if (options.memory != 0) {
     TRILACE_TRY(const bool is_large, io::out_of_core::needs_buckets(inputs, options));

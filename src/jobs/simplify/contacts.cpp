@@ -1,5 +1,6 @@
 // Two instances meet where their open edges have a vertex at one place. Their transforms round
-// differently, so places are compared within a few steps of `float`, by a sweep along one direction.
+// differently, so places are compared within a few steps of `float`, by a sweep along one
+// direction.
 
 #include <numeric>
 
@@ -24,12 +25,18 @@ struct BorderVertex {
 class ContactSearch {
  public:
   ContactSearch(SceneSurface& scene, const Context& context)
-      : scene_(scene), surface_(scene.surface), context_(context), firsts_(surface_.positions.size(), context), borders_(context) {}
+      : scene_(scene),
+        surface_(scene.surface),
+        context_(context),
+        firsts_(surface_.positions.size(), context),
+        borders_(context) {}
 
   void run() {
     find_points();
     find_borders();
-    std::ranges::sort(borders_, {}, [](const BorderVertex& b) { return std::tuple(b.depth, b.vertex, b.instance); });
+    std::ranges::sort(borders_, {}, [](const BorderVertex& b) {
+      return std::tuple(b.depth, b.vertex, b.instance);
+    });
     // A bound keeps a heap of instances at one place from taking quadratic time.
     constexpr std::size_t most_neighbors = 16;
     for (std::size_t i = 0; i < borders_.size(); ++i) {
@@ -38,7 +45,8 @@ class ContactSearch {
         if (borders_[k].depth - borders_[i].depth > 4 * own.tolerance) break;
         const Spot other = spot_of(borders_[k]);
         const Vector gap = difference(own.position, other.position);
-        if (std::sqrt(dot(gap, gap)) <= own.tolerance + other.tolerance) meet(borders_[i], borders_[k]);
+        if (std::sqrt(dot(gap, gap)) <= own.tolerance + other.tolerance)
+          meet(borders_[i], borders_[k]);
       }
     }
     for (std::uint32_t vertex = 0; vertex < firsts_.size(); ++vertex) {
@@ -58,9 +66,11 @@ class ContactSearch {
 
   Spot spot_of(const BorderVertex& border) const {
     const Transform& transform = instances_of(border.vertex).instances[border.instance].transform;
-    const Position& own = scene_.mesh_of(surface_.meshes[border.vertex]).positions[scene_.mesh_vertices[border.vertex]];
+    const Position& own = scene_.mesh_of(surface_.meshes[border.vertex])
+                              .positions[scene_.mesh_vertices[border.vertex]];
     const Vector turned = transform.direction(own);
-    return {transform.point(own), 3e-7 * (std::sqrt(dot(turned, turned)) + std::sqrt(dot(transform.origin, transform.origin)))};
+    return {transform.point(own), 3e-7 * (std::sqrt(dot(turned, turned)) +
+                                          std::sqrt(dot(transform.origin, transform.origin)))};
   }
 
   /// Within each piece.
@@ -68,19 +78,23 @@ class ContactSearch {
     FirstSeen seen(firsts_.size(), context_);
     for (std::uint32_t vertex = 0; vertex < firsts_.size(); ++vertex) {
       const Float4 position = surface_.positions[vertex];
-      firsts_[vertex] = seen.find_or_add(hash_of(position, surface_.meshes[vertex]), vertex, [&](std::uint32_t other) {
-        return surface_.meshes[other] == surface_.meshes[vertex] && is_same_point(surface_.positions[other], position);
-      });
+      firsts_[vertex] = seen.find_or_add(
+          hash_of(position, surface_.meshes[vertex]), vertex, [&](std::uint32_t other) {
+            return surface_.meshes[other] == surface_.meshes[vertex] &&
+                   is_same_point(surface_.positions[other], position);
+          });
     }
   }
 
   void find_borders() {
-    // At a vertex inside a surface, each neighbor follows it in one triangle and precedes it in another.
+    // At a vertex inside a surface, each neighbor follows it in one triangle and precedes it in
+    // another.
     Scratch<std::uint64_t> balances(firsts_.size(), 0, context_);
     for (std::uint32_t t = 0; t < surface_.list.size(); ++t) {
       const auto point = [&](std::uint32_t side) { return firsts_[surface_.list[t][side]]; };
       for (std::uint32_t side = 0; side < 3; ++side) {
-        balances[point(side)] += mix_hash(1, point(next_side(side))) - mix_hash(1, point(previous_side(side)));
+        balances[point(side)] +=
+            mix_hash(1, point(next_side(side))) - mix_hash(1, point(previous_side(side)));
       }
     }
     std::uint64_t copies = 0;
@@ -92,7 +106,8 @@ class ContactSearch {
       if (balances[vertex] == 0 || !list.is_drawn) continue;
       const bool is_crowd = copies > most_border_copies && list.instances.size() > 1;
       if (is_crowd) surface_.freedoms[vertex] = Freedom::locked;
-      for (std::uint32_t instance = 0; instance < (is_crowd ? 1 : list.instances.size()); ++instance) {
+      for (std::uint32_t instance = 0; instance < (is_crowd ? 1 : list.instances.size());
+           ++instance) {
         const double depth = dot(spot_of({0, vertex, instance}).position, {0.5257, 0.3183, 0.7889});
         if (std::isfinite(depth)) borders_.push_back({depth, vertex, instance});
       }
@@ -100,13 +115,17 @@ class ContactSearch {
   }
 
   void meet(const BorderVertex& a, const BorderVertex& b) {
-    const bool is_in_one_space = surface_.space_of(a.vertex) == surface_.space_of(b.vertex) && a.instance == b.instance;
-    const bool is_placed_alike = instances_of(a.vertex).instances[a.instance].transform == instances_of(b.vertex).instances[b.instance].transform;
+    const bool is_in_one_space =
+        surface_.space_of(a.vertex) == surface_.space_of(b.vertex) && a.instance == b.instance;
+    const bool is_placed_alike = instances_of(a.vertex).instances[a.instance].transform ==
+                                 instances_of(b.vertex).instances[b.instance].transform;
     const Piece& piece_a = scene_.layout.pieces[surface_.meshes[a.vertex]];
     const Piece& piece_b = scene_.layout.pieces[surface_.meshes[b.vertex]];
     // Two grids of integers would round a moved vertex apart.
-    const bool rounds_alike = (!is_integer(piece_a.position_type) && !is_integer(piece_b.position_type)) ||
-                              (is_placed_alike && piece_a.position_type == piece_b.position_type && piece_a.is_normalized == piece_b.is_normalized);
+    const bool rounds_alike =
+        (!is_integer(piece_a.position_type) && !is_integer(piece_b.position_type)) ||
+        (is_placed_alike && piece_a.position_type == piece_b.position_type &&
+         piece_a.is_normalized == piece_b.is_normalized);
     if (is_in_one_space && rounds_alike) {
       if (!is_placed_alike) unite(firsts_, a.vertex, b.vertex);
     } else if (!is_placed_alike || &piece_a != &piece_b) {
@@ -126,7 +145,8 @@ class ContactSearch {
 
 void keep_contacts(SceneSurface& scene, const Context& context) {
   const Layout& layout = scene.layout;
-  if (layout.pieces.size() > 1 || (!layout.pieces.empty() && layout.copies_of(layout.pieces[0]) > 1)) {
+  if (layout.pieces.size() > 1 ||
+      (!layout.pieces.empty() && layout.copies_of(layout.pieces[0]) > 1)) {
     ContactSearch(scene, context).run();
   }
 }

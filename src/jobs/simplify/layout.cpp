@@ -22,15 +22,18 @@ void add_pieces(const Mesh& mesh, std::uint32_t number, const ListOf& list_of, L
   for (std::uint32_t part = 0; part < mesh.parts.size(); ++part) {
     if (count_triangles(mesh.parts[part]) == 0) continue;
     const auto [place, is_new] = places.try_emplace(list_of(part), layout.pieces.size());
-    if (is_new) layout.pieces.push_back({.mesh = number, .instances = place->first, .is_fixed = is_fixed});
+    if (is_new)
+      layout.pieces.push_back({.mesh = number, .instances = place->first, .is_fixed = is_fixed});
     layout.pieces[place->second].parts.push_back(part);
   }
 }
 
 Transform rigid_transform(const Layout& layout, std::uint32_t node, const Transform& own) {
   Transform rigid = own;
-  if (layout.scene->nodes[node].skin != no_id && !layout.scene->skins[layout.scene->nodes[node].skin].joints.empty()) {
-    for_each_rigid_placement(*layout.scene, layout.world, node, [&](const Transform& found) { rigid = found; });
+  if (layout.scene->nodes[node].skin != no_id &&
+      !layout.scene->skins[layout.scene->nodes[node].skin].joints.empty()) {
+    for_each_rigid_placement(*layout.scene, layout.world, node,
+                             [&](const Transform& found) { rigid = found; });
   }
   return rigid;
 }
@@ -61,7 +64,8 @@ Result<void> add_instance_lists(const Scene& scene, Layout& layout) {
 
 Result<Layout> layout_of(const Scene& scene) {
   Layout layout;
-  std::vector<std::uint32_t> lists(scene.primitives.size(), static_cast<std::uint32_t>(scene.prototypes.size()));
+  std::vector<std::uint32_t> lists(scene.primitives.size(),
+                                   static_cast<std::uint32_t>(scene.prototypes.size()));
   if (scene.is_flat()) {
     layout.instance_lists = {{{Instance{}}}};
   } else {
@@ -69,13 +73,16 @@ Result<Layout> layout_of(const Scene& scene) {
     layout.world = world_transforms(scene.nodes);
     TRILACE_CHECK(add_instance_lists(scene, layout));
     for (std::uint32_t i = 0; i < scene.prototypes.size(); ++i) {
-      std::fill_n(lists.begin() + scene.prototypes[i].first_primitive, scene.prototypes[i].primitive_count, i);
+      std::fill_n(lists.begin() + scene.prototypes[i].first_primitive,
+                  scene.prototypes[i].primitive_count, i);
     }
   }
   for (std::uint32_t number = 0; number < scene.meshes.size(); ++number) {
     const std::vector<Part>& parts = scene.meshes[number].parts;
-    add_pieces(scene.meshes[number], number,
-               [&](std::uint32_t part) { return scene.is_flat() ? 0 : lists[parts[part].primitive]; }, layout);
+    add_pieces(
+        scene.meshes[number], number,
+        [&](std::uint32_t part) { return scene.is_flat() ? 0 : lists[parts[part].primitive]; },
+        layout);
   }
   for (Piece& piece : layout.pieces) {
     const std::uint32_t primitive = scene.meshes[piece.mesh].parts[piece.parts[0]].primitive;
@@ -97,7 +104,8 @@ Layout layout_of(const Assembly& assembly) {
                   static_cast<std::uint32_t>(layout.instance_lists.size()));
       layout.instance_lists.emplace_back();
     }
-    layout.instance_lists[lists[instance.first_part]].instances.push_back({instance.transform.value_or(Transform{})});
+    layout.instance_lists[lists[instance.first_part]].instances.push_back(
+        {instance.transform.value_or(Transform{})});
   }
   add_pieces(assembly.geometry, 0, [&](std::uint32_t part) { return lists[part]; }, layout);
   return layout;
@@ -109,7 +117,8 @@ bool deforms(const Mesh& mesh) {
   });
 }
 
-std::vector<Position> posed_positions(const Mesh& mesh, const Instance& instance, const Layout& layout) {
+std::vector<Position> posed_positions(const Mesh& mesh, const Instance& instance,
+                                      const Layout& layout) {
   if (instance.node != no_id && deforms(mesh)) {
     const Scene& scene = *layout.scene;
     const std::span<const double> weights = morph_weights_of(scene, instance.node);
@@ -124,7 +133,8 @@ std::vector<Position> posed_positions(const Mesh& mesh, const Instance& instance
     }
   }
   std::vector<Position> positions(mesh.positions.size());
-  std::ranges::transform(mesh.positions, positions.begin(), [&](const Position& p) { return instance.transform.point(p); });
+  std::ranges::transform(mesh.positions, positions.begin(),
+                         [&](const Position& p) { return instance.transform.point(p); });
   return positions;
 }
 

@@ -44,7 +44,9 @@ struct Layout {
   const Scene* scene = nullptr;
   std::vector<Transform> world = {};
 
-  const InstanceList& instances_of(const Piece& piece) const { return instance_lists[piece.instances]; }
+  const InstanceList& instances_of(const Piece& piece) const {
+    return instance_lists[piece.instances];
+  }
   std::uint64_t copies_of(const Piece& piece) const {
     return instances_of(piece).is_drawn ? instances_of(piece).instances.size() : 0;
   }
@@ -58,6 +60,7 @@ Layout layout_of(const Assembly& assembly);
 bool deforms(const Mesh& mesh);
 
 /// Where an instance draws a mesh's vertices at rest.
-std::vector<Position> posed_positions(const Mesh& mesh, const Instance& instance, const Layout& layout);
+std::vector<Position> posed_positions(const Mesh& mesh, const Instance& instance,
+                                      const Layout& layout);
 
 }  // namespace trilace::simplifier

@@ -29,7 +29,7 @@ struct NewVertices {
 };
 
 /// Puts the reduced surface in place of the meshes' triangles. They are the scene's.
-void replace_meshes(const SceneSurface& scene, const Reduced& reduced, std::span<Mesh> meshes, bool keeps_vertices,
-                    const Context& context);
+void replace_meshes(const SceneSurface& scene, const Reduced& reduced, std::span<Mesh> meshes,
+                    bool keeps_vertices, const Context& context);
 
 }  // namespace trilace::simplifier

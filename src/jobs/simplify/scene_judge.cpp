@@ -7,7 +7,8 @@
 
 namespace trilace::simplifier {
 
-SceneJudge::SceneJudge(const SceneSurface& scene, const Context& context) : scene_(scene), context_(context) {
+SceneJudge::SceneJudge(const SceneSurface& scene, const Context& context)
+    : scene_(scene), context_(context) {
   std::vector<Group*> by_space(scene.surface.spaces.size());
   for (std::uint32_t piece = 0; piece < scene.runs.size(); ++piece) {
     Group*& group = by_space[scene.runs[piece].is_alone ? scene.surface.mesh_spaces[piece] : 0];
@@ -43,15 +44,18 @@ void SceneJudge::prepare(Group& group) const {
 }
 
 void SceneJudge::draw(std::uint32_t piece, const Mesh& mesh, std::span<const std::uint32_t> indices,
-                      std::uint32_t first_vertex, std::span<const std::uint32_t> vertices, Drawing& drawing) const {
+                      std::uint32_t first_vertex, std::span<const std::uint32_t> vertices,
+                      Drawing& drawing) const {
   const SceneSurface::Run& run = scene_.runs[piece];
   const Instance alone{run.transform};
-  std::span<const Instance> instances = scene_.layout.instances_of(scene_.layout.pieces[piece]).instances;
+  std::span<const Instance> instances =
+      scene_.layout.instances_of(scene_.layout.pieces[piece]).instances;
   if (run.is_alone) instances = {&alone, 1};
   for (const Instance& instance : instances) {
     const std::vector<Position> positions = posed_positions(mesh, instance, scene_.layout);
     const auto first = static_cast<std::uint32_t>(drawing.vertices.size());
-    drawing.shape.positions.insert(drawing.shape.positions.end(), positions.begin(), positions.end());
+    drawing.shape.positions.insert(drawing.shape.positions.end(), positions.begin(),
+                                   positions.end());
     drawing.vertices.insert(drawing.vertices.end(), vertices.begin(), vertices.end());
     drawing.shape.add_triangles(indices, first - first_vertex);
   }
@@ -65,7 +69,8 @@ Verdict SceneJudge::operator()(const Reduced& reduced, double limit) const {
     Drawing drawing(context_);
     for (const std::uint32_t piece : group.pieces) {
       const ReducedRun& run = runs[piece];
-      const auto own = std::span(reduced.vertices).subspan(run.first_vertex, run.end_vertex - run.first_vertex);
+      const auto own =
+          std::span(reduced.vertices).subspan(run.first_vertex, run.end_vertex - run.first_vertex);
       NewVertices vertices;
       vertices.add(scene_, piece, own);
       std::vector<std::uint32_t> given(own.size());
@@ -73,13 +78,18 @@ Verdict SceneJudge::operator()(const Reduced& reduced, double limit) const {
       Mesh mesh;
       if (deforms(scene_.mesh_of(piece))) mesh = vertices.blended(scene_.mesh_of(piece));
       mesh.positions = std::move(vertices.positions);
-      draw(piece, mesh, std::span(reduced.indices).subspan(3 * std::size_t{run.first_triangle}, 3 * std::size_t{run.end_triangle - run.first_triangle}),
+      draw(piece, mesh,
+           std::span(reduced.indices)
+               .subspan(3 * std::size_t{run.first_triangle},
+                        3 * std::size_t{run.end_triangle - run.first_triangle}),
            run.first_vertex, given, drawing);
     }
     const Measurement measured = group.meter->measure(drawing.shape, limit / group.stretch);
     verdicts[i].error = {std::min(measured.error.max * group.stretch, limit), measured.error.rms};
-    for (const std::uint32_t vertex : measured.far_vertices[0]) verdicts[i].far_vertices.push_back(group.given.vertices[vertex]);
-    for (const std::uint32_t vertex : measured.far_vertices[1]) verdicts[i].far_vertices.push_back(drawing.vertices[vertex]);
+    for (const std::uint32_t vertex : measured.far_vertices[0])
+      verdicts[i].far_vertices.push_back(group.given.vertices[vertex]);
+    for (const std::uint32_t vertex : measured.far_vertices[1])
+      verdicts[i].far_vertices.push_back(drawing.vertices[vertex]);
   });
 
   Verdict whole;
@@ -87,7 +97,8 @@ Verdict SceneJudge::operator()(const Reduced& reduced, double limit) const {
   for (std::size_t i = 0; i < groups_.size(); ++i) {
     const auto& [error, far_vertices] = verdicts[i];
     const double own_area = groups_[i].meter->area() * groups_[i].copies;
-    whole.error = {std::max(whole.error.max, error.max), whole.error.rms + (own_area * error.rms * error.rms)};
+    whole.error = {std::max(whole.error.max, error.max),
+                   whole.error.rms + (own_area * error.rms * error.rms)};
     area += own_area;
     whole.far_vertices.insert(whole.far_vertices.end(), far_vertices.begin(), far_vertices.end());
   }

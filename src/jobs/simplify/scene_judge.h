@@ -38,7 +38,8 @@ class SceneJudge {
 
   /// `indices` count from `first_vertex`, and `vertices` are the surface's.
   void draw(std::uint32_t piece, const Mesh& mesh, std::span<const std::uint32_t> indices,
-            std::uint32_t first_vertex, std::span<const std::uint32_t> vertices, Drawing& drawing) const;
+            std::uint32_t first_vertex, std::span<const std::uint32_t> vertices,
+            Drawing& drawing) const;
   void prepare(Group& group) const;
 
   const SceneSurface& scene_;

@@ -20,7 +20,8 @@ bool is_flat_shaded(const Mesh& mesh, const Part& part) {
   std::size_t smooth = 0;
   for_each_triangle(part, [&](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
     const auto& [x, y, z] = mesh.normals[a];
-    const Vector face = normalized(area_normal(mesh.positions[a], mesh.positions[b], mesh.positions[c]));
+    const Vector face =
+        normalized(area_normal(mesh.positions[a], mesh.positions[b], mesh.positions[c]));
     if (face == Vector{}) return;
     const bool is_flat = mesh.normals[a] == mesh.normals[b] && mesh.normals[a] == mesh.normals[c] &&
                          dot(face, normalized({x, y, z})) > least_cosine;
@@ -32,13 +33,18 @@ bool is_flat_shaded(const Mesh& mesh, const Part& part) {
 class SurfaceBuilder {
  public:
   SurfaceBuilder(SceneSurface& scene, bool keeps_vertices, const Context& context)
-      : scene_(scene), keeps_vertices_(keeps_vertices), context_(context), firsts_(context),
-        firsts_without_normals_(context), new_ids_(context) {}
+      : scene_(scene),
+        keeps_vertices_(keeps_vertices),
+        context_(context),
+        firsts_(context),
+        firsts_without_normals_(context),
+        new_ids_(context) {}
 
   void build() {
     const std::vector<Piece>& pieces = scene_.layout.pieces;
     for (std::uint32_t number = 0; number < pieces.size(); ++number) {
-      if (number == 0 || pieces[number].mesh != pieces[number - 1].mesh) start_mesh(scene_.mesh_of(number));
+      if (number == 0 || pieces[number].mesh != pieces[number - 1].mesh)
+        start_mesh(scene_.mesh_of(number));
       add_piece(number);
     }
     choose_spaces();
@@ -56,14 +62,21 @@ class SurfaceBuilder {
     new_ids_.assign(mesh.positions.size(), no_id);
     is_on_line_.assign(mesh.positions.size(), false);
     for (const PointLinePart& part : mesh.point_line_parts) {
-      for_each_point_line_index(part, [&](std::uint32_t vertex) { is_on_line_[firsts_[vertex]] = true; });
+      for_each_point_line_index(part,
+                                [&](std::uint32_t vertex) { is_on_line_[firsts_[vertex]] = true; });
     }
   }
 
   std::span<const std::uint32_t> firsts_without_normals(const Mesh& mesh) {
     if (firsts_without_normals_.empty()) {
-      Mesh bare{.positions = mesh.positions, .normals = {}, .uvs = mesh.uvs, .colors = mesh.colors,
-                .custom_attributes = mesh.custom_attributes, .parts = {}, .materials = {}, .groups = {}};
+      Mesh bare{.positions = mesh.positions,
+                .normals = {},
+                .uvs = mesh.uvs,
+                .colors = mesh.colors,
+                .custom_attributes = mesh.custom_attributes,
+                .parts = {},
+                .materials = {},
+                .groups = {}};
       firsts_without_normals_ = find_equal_vertices(bare, context_);
     }
     return firsts_without_normals_;
@@ -71,11 +84,13 @@ class SurfaceBuilder {
 
   void add_piece(std::uint32_t number) {
     const Mesh& mesh = scene_.mesh_of(number);
-    const bool may_be_flat = !mesh.normals.empty() && !is_pinned(mesh) && mesh.point_line_parts.empty() &&
+    const bool may_be_flat = !mesh.normals.empty() && !is_pinned(mesh) &&
+                             mesh.point_line_parts.empty() &&
                              find_attribute(mesh, Semantic::tangent) == nullptr;
     std::map<std::pair<std::uint32_t, bool>, std::vector<std::uint32_t>> patches;
     for (const std::uint32_t part : scene_.layout.pieces[number].parts) {
-      patches[{mesh.parts[part].material, may_be_flat && is_flat_shaded(mesh, mesh.parts[part])}].push_back(part);
+      patches[{mesh.parts[part].material, may_be_flat && is_flat_shaded(mesh, mesh.parts[part])}]
+          .push_back(part);
     }
     SceneSurface::Run& run = scene_.runs.emplace_back();
     run.first_triangle = triangle_count();
@@ -86,7 +101,9 @@ class SurfaceBuilder {
   }
 
   std::uint32_t triangle_count() const { return static_cast<std::uint32_t>(scene_.parts.size()); }
-  std::uint32_t vertex_count() const { return static_cast<std::uint32_t>(scene_.mesh_vertices.size()); }
+  std::uint32_t vertex_count() const {
+    return static_cast<std::uint32_t>(scene_.mesh_vertices.size());
+  }
 
   void add_patch(std::uint32_t piece, std::span<const std::uint32_t> parts, bool is_flat) {
     const Mesh& mesh = scene_.mesh_of(piece);
@@ -121,9 +138,10 @@ class SurfaceBuilder {
 
   /// The largest instance's, or a plain scale if that is squashed.
   static Transform working_transform(std::span<const Instance> instances) {
-    const Transform& largest = std::ranges::max_element(instances, {}, [](const Instance& instance) {
-                                 return instance.transform.stretch();
-                               })->transform;
+    const Transform& largest =
+        std::ranges::max_element(instances, {}, [](const Instance& instance) {
+          return instance.transform.stretch();
+        })->transform;
     if (largest.is_well_conditioned()) return largest;
     const double scale = std::isnormal(largest.stretch()) ? largest.stretch() : 1;
     return Transform::of_parts({}, {0, 0, 0, 1}, {scale, scale, scale});
@@ -136,7 +154,9 @@ class SurfaceBuilder {
       const double scale = instance.transform.stretch() / working.stretch();
       sum += scale * scale * scale * scale;
     }
-    return std::isnormal(sum) ? static_cast<float>(std::max(sum / static_cast<double>(instances.size()), 1e-4)) : 1;
+    return std::isnormal(sum)
+               ? static_cast<float>(std::max(sum / static_cast<double>(instances.size()), 1e-4))
+               : 1;
   }
 
   struct Placed {
@@ -147,15 +167,19 @@ class SurfaceBuilder {
 
   Placed place(const InstanceList& list) {
     const Transform working = working_transform(list.instances);
-    const bool is_squashed = std::ranges::none_of(list.instances, [&](const Instance& instance) { return instance.transform == working; });
+    const bool is_squashed = std::ranges::none_of(
+        list.instances, [&](const Instance& instance) { return instance.transform == working; });
     if (list.is_drawn && list.instances.size() == 1 && !is_squashed) return {0, working, false};
     // Prototypes that are always placed together are simplified together.
     std::vector<std::array<std::uint64_t, 16>> key;
-    for (const Instance& instance : list.instances) key.push_back(std::bit_cast<std::array<std::uint64_t, 16>>(matrix_of(instance.transform)));
+    for (const Instance& instance : list.instances)
+      key.push_back(std::bit_cast<std::array<std::uint64_t, 16>>(matrix_of(instance.transform)));
     Scratch<Space>& spaces = scene_.surface.spaces;
     auto space = static_cast<std::uint32_t>(spaces.size());
     if (list.is_drawn) space = shared_spaces_.try_emplace(std::move(key), space).first->second;
-    if (space == spaces.size()) spaces.push_back({list.is_drawn ? list.instances.size() : 0, importance_of(list.instances, working)});
+    if (space == spaces.size())
+      spaces.push_back(
+          {list.is_drawn ? list.instances.size() : 0, importance_of(list.instances, working)});
     return {space, working, is_squashed};
   }
 
@@ -163,7 +187,8 @@ class SurfaceBuilder {
     const Layout& layout = scene_.layout;
     std::uint64_t copies = 0;
     for (std::size_t i = 0; i < layout.pieces.size(); ++i) {
-      copies += (layout.instances_of(layout.pieces[i]).instances.size() - 1) * (scene_.runs[i].end_triangle - scene_.runs[i].first_triangle);
+      copies += (layout.instances_of(layout.pieces[i]).instances.size() - 1) *
+                (scene_.runs[i].end_triangle - scene_.runs[i].first_triangle);
     }
     std::vector<std::optional<Placed>> placed(layout.instance_lists.size());
     for (std::size_t i = 0; i < layout.pieces.size(); ++i) {
@@ -171,17 +196,20 @@ class SurfaceBuilder {
       std::optional<Placed>& known = placed[layout.pieces[i].instances];
       const Placed own = known ? *known : known.emplace(place(list));
       scene_.runs[i].transform = own.transform;
-      scene_.runs[i].is_alone = own.space != 0 && (!list.is_drawn || own.is_squashed || copies > most_measured_copies);
+      scene_.runs[i].is_alone =
+          own.space != 0 && (!list.is_drawn || own.is_squashed || copies > most_measured_copies);
       scene_.surface.mesh_spaces.push_back(own.space);
       if (scene_.runs[i].is_alone) scene_.surface.spaces[own.space].must_remain = true;
     }
-    scene_.surface.spaces[0].must_remain = std::ranges::any_of(scene_.runs, &SceneSurface::Run::is_alone);
+    scene_.surface.spaces[0].must_remain =
+        std::ranges::any_of(scene_.runs, &SceneSurface::Run::is_alone);
   }
 
   void add_positions() {
     const auto position_of = [&](std::size_t vertex) {
       const std::uint32_t piece = scene_.surface.meshes[vertex];
-      return scene_.runs[piece].transform.point(scene_.mesh_of(piece).positions[scene_.mesh_vertices[vertex]]);
+      return scene_.runs[piece].transform.point(
+          scene_.mesh_of(piece).positions[scene_.mesh_vertices[vertex]]);
     };
     if (vertex_count() == 0) return;
     Bounds bounds{position_of(0), position_of(0)};
@@ -211,10 +239,16 @@ class SurfaceBuilder {
 
 }  // namespace
 
-SceneSurface::SceneSurface(std::span<const Mesh> given_meshes, const Layout& given_layout, bool keeps_vertices,
-                           const Context& context)
-    : meshes(given_meshes), layout(given_layout), surface(context), mesh_vertices(context), indices(context),
-      materials(context), parts(context), flat_normals(context) {
+SceneSurface::SceneSurface(std::span<const Mesh> given_meshes, const Layout& given_layout,
+                           bool keeps_vertices, const Context& context)
+    : meshes(given_meshes),
+      layout(given_layout),
+      surface(context),
+      mesh_vertices(context),
+      indices(context),
+      materials(context),
+      parts(context),
+      flat_normals(context) {
   SurfaceBuilder(*this, keeps_vertices, context).build();
 }
 

@@ -40,7 +40,8 @@ struct SceneSurface {
 
   const Mesh& mesh_of(std::size_t piece) const { return meshes[layout.pieces[piece].mesh]; }
   std::span<const std::uint32_t> indices_of(const Run& run) const {
-    return std::span(indices).subspan(3 * std::size_t{run.first_triangle}, 3 * std::size_t{run.end_triangle - run.first_triangle});
+    return std::span(indices).subspan(3 * std::size_t{run.first_triangle},
+                                      3 * std::size_t{run.end_triangle - run.first_triangle});
   }
 
   std::span<const Mesh> meshes;

@@ -39,7 +39,8 @@ bool Collapser::select(std::uint32_t a, std::uint32_t b) {
 void Collapser::join_wedges() {
   joined_.clear();
   for (const EdgeStar::Spoke& spoke : star_.on_edge()) {
-    const Corner at_b = spoke.next == b_ ? next_corner(spoke.corner) : previous_corner(spoke.corner);
+    const Corner at_b =
+        spoke.next == b_ ? next_corner(spoke.corner) : previous_corner(spoke.corner);
     const WedgePair pair{wedges_.at(spoke.corner), wedges_.at(at_b)};
     if (std::ranges::count(joined_, pair) != 0) continue;
     joined_.push_back(pair);
@@ -59,7 +60,8 @@ void Collapser::for_each_four(const Visit& visit) const {
     const EdgeStar::Spoke* const spokes = &star_.spokes[first];
     const Int4 places = Int4{0, 1, 2, 3} + static_cast<std::int32_t>(first);
     const Int4 is_real = places < static_cast<std::int32_t>(star_.count);
-    const Int4 real_places = trilace::select(is_real, places, Int4{} + static_cast<std::int32_t>(star_.count - 1));
+    const Int4 real_places =
+        trilace::select(is_real, places, Int4{} + static_cast<std::int32_t>(star_.count - 1));
     visit(gather_points([&](auto i) { return positions[spokes[i].next]; }) - a,
           gather_points([&](auto i) { return positions[spokes[i].previous]; }) - a,
           real_places >= static_cast<std::int32_t>(star_.a_count), is_real);
@@ -89,13 +91,15 @@ Float4 Collapser::keeping_volume(Float4 offset) const {
     old_volume += dot(normal, edge) * ones_where(is_at_b);
   });
   const Float4 normal{sum_of_lanes(normals.x), sum_of_lanes(normals.y), sum_of_lanes(normals.z), 0};
-  return offset + (normal * ((sum_of_lanes(old_volume) - dot3(normal, offset)) / (length2(normal) + 1e-30F)));
+  return offset + (normal * ((sum_of_lanes(old_volume) - dot3(normal, offset)) /
+                             (length2(normal) + 1e-30F)));
 }
 
 template <class Visit>
 void Collapser::for_each_wedge(bool is_of_b, const Visit& visit) {
   for (const WedgePair& pair : joined_) visit(is_of_b ? pair.target : pair.source);
-  for (const EdgeStar::Spoke& spoke : is_of_b ? star_.at_b() : star_.at_a()) visit(wedges_.at(spoke.corner));
+  for (const EdgeStar::Spoke& spoke : is_of_b ? star_.at_b() : star_.at_a())
+    visit(wedges_.at(spoke.corner));
 }
 
 float Collapser::match_wedges(bool keeps_b) {
@@ -103,7 +107,8 @@ float Collapser::match_wedges(bool keeps_b) {
   if (!has_wedges()) return 0;
   float total = 0;
   for_each_wedge(!keeps_b, [&](std::uint32_t wedge) {
-    if (std::ranges::count(matched_, wedge, &WedgePair::source) == 0) total += match_wedge(wedge, keeps_b);
+    if (std::ranges::count(matched_, wedge, &WedgePair::source) == 0)
+      total += match_wedge(wedge, keeps_b);
   });
   return total;
 }
@@ -117,7 +122,8 @@ float Collapser::match_wedge(std::uint32_t wedge, bool keeps_b) {
     if (cost < least) std::tie(least, match.target) = std::pair(cost, vertex);
   };
   for (const WedgePair& pair : joined_) {
-    if ((keeps_b ? pair.source : pair.target) == wedge) consider(keeps_b ? pair.target : pair.source);
+    if ((keeps_b ? pair.source : pair.target) == wedge)
+      consider(keeps_b ? pair.target : pair.source);
   }
   if (match.target != no_id) return least;
   for_each_wedge(keeps_b, consider);

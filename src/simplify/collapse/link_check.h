@@ -39,7 +39,8 @@ class LinkCheck {
     for (const EdgeStar::Spoke& spoke : star.at_a()) count(spoke, at_a);
     for (const EdgeStar::Spoke& spoke : star.at_b()) count(spoke, at_b);
     const std::uint32_t kept_neighbors = neighbor_count_;
-    for (const EdgeStar::Spoke& spoke : star.on_edge()) count(spoke.next ^ spoke.previous ^ b, on_edge);
+    for (const EdgeStar::Spoke& spoke : star.on_edge())
+      count(spoke.next ^ spoke.previous ^ b, on_edge);
 
     const bool is_damage = neighbor_count_ != kept_neighbors || doubles_a_triangle(star);
     std::uint32_t borders = 0;
@@ -54,7 +55,7 @@ class LinkCheck {
     }
     if (is_damage) return LinkChange::damage;
     return crowds != 0 || (borders == 3 && star.edge_count > 1) ? LinkChange::pinch
-                                                              : LinkChange::none;
+                                                                : LinkChange::none;
   }
 
   /// Of the point that the last collapse checked would leave.

@@ -45,8 +45,8 @@ void PointMesh::weld(const Surface& surface, const Context& context) {
   for (std::uint32_t vertex = 0; vertex < count; ++vertex) {
     const Float4 position = surface.positions[vertex];
     const std::uint32_t space = surface.space_of(vertex);
-    const std::uint32_t first = seen.find_or_add(
-        hash_of(position, space), vertex, [&](std::uint32_t other) {
+    const std::uint32_t first =
+        seen.find_or_add(hash_of(position, space), vertex, [&](std::uint32_t other) {
           return is_same_point(surface.positions[other], position) &&
                  surface.space_of(other) == space;
         });

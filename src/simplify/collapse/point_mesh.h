@@ -104,7 +104,8 @@ inline void PointMesh::gather(std::uint32_t a, std::uint32_t b, EdgeStar& star) 
   star.edge_count = edge_count;
   for (const Corner corner : of_b) add(corner, a, false);
   star.count = count;
-  if (count != 0) star.spokes[count] = star.spokes[count + 1] = star.spokes[count + 2] = star.spokes[count - 1];
+  if (count != 0)
+    star.spokes[count] = star.spokes[count + 1] = star.spokes[count + 2] = star.spokes[count - 1];
 }
 
 }  // namespace trilace::simplifier

@@ -14,8 +14,8 @@ struct Shape {
   Scratch<std::uint32_t> indices;
 
   TriangleList list() const { return {indices, positions.size()}; }
-  /// `offset` is added to each index, and may wrap. Those with two corners at one place draw nothing,
-  /// and are left out.
+  /// `offset` is added to each index, and may wrap. Those with two corners at one place draw
+  /// nothing, and are left out.
   void add_triangles(std::span<const std::uint32_t> list, std::uint32_t offset);
 };
 

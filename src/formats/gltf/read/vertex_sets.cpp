@@ -189,7 +189,8 @@ void read_set(const Asset& asset, std::span<const std::size_t> primitives, Budge
   SetReader reader(asset, budget, set, mesh);
   for (const std::size_t id : primitives) scene.primitives[id].arrays = reader.add(id);
   for (const std::size_t id : primitives) {
-    const CustomAttribute stored = attribute_of("", asset.accessor(asset.primitives[id].find("POSITION")->accessor));
+    const CustomAttribute stored =
+        attribute_of("", asset.accessor(asset.primitives[id].find("POSITION")->accessor));
     scene.primitives[id].position_type = stored.type;
     scene.primitives[id].has_normalized_positions = stored.is_normalized;
     std::vector<std::uint32_t>& arrays = scene.primitives[id].arrays;

@@ -179,7 +179,9 @@ class Patcher {
   bool draws_nothing(std::size_t id) const {
     return redrawn_from_[id] != nullptr &&
            std::ranges::all_of(std::ranges::equal_range(parts_, id, {}, &CutPart::primitive),
-                               [](const CutPart& own) { return own.part->list.empty() && own.part->strips.empty(); });
+                               [](const CutPart& own) {
+                                 return own.part->list.empty() && own.part->strips.empty();
+                               });
   }
 
   void replace_primitives() {
@@ -190,11 +192,13 @@ class Patcher {
     for (std::size_t id = 0; id < redrawn_from_.size(); ++id) {
       const Primitive& primitive = asset_.primitives[id];
       if (redrawn_from_[id] == nullptr) {
-        primitives.push(base_.root["meshes"].items()[primitive.mesh]["primitives"].items()[id - first_of_mesh]);
+        primitives.push(
+            base_.root["meshes"].items()[primitive.mesh]["primitives"].items()[id - first_of_mesh]);
       } else if (draws_nothing(id)) {
         placeholder = primitive_for(primitive, *redrawn_from_[id], draws_for(id)[0]);
       } else {
-        for (const CutDraw& draw : draws_for(id)) primitives.push(primitive_for(primitive, *redrawn_from_[id], draw));
+        for (const CutDraw& draw : draws_for(id))
+          primitives.push(primitive_for(primitive, *redrawn_from_[id], draw));
       }
       if (id + 1 == redrawn_from_.size() || asset_.primitives[id + 1].mesh != primitive.mesh) {
         is_empty[primitive.mesh] = primitives.size() == 0;
@@ -210,8 +214,10 @@ class Patcher {
   void unlink_meshes(const std::vector<bool>& is_empty) {
     for (std::size_t i = 0; i < base_.root["nodes"].size(); ++i) {
       const Json& node = base_.root["nodes"].items()[i];
-      if (!node["mesh"] || !is_empty[node["mesh"].whole()] || node["skin"] || node["extensions"]) continue;
-      if (base_.root["meshes"].items()[node["mesh"].whole()]["primitives"].items()[0]["targets"]) continue;
+      if (!node["mesh"] || !is_empty[node["mesh"].whole()] || node["skin"] || node["extensions"])
+        continue;
+      if (base_.root["meshes"].items()[node["mesh"].whole()]["primitives"].items()[0]["targets"])
+        continue;
       model_.root.edit("nodes", i).erase("mesh");
     }
   }
