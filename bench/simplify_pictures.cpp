@@ -58,7 +58,8 @@ Sample sample_of(const Mesh& mesh) {
   return sample;
 }
 
-Mesh simplified_by_peer(Mesh mesh, double ratio, double& seconds) {
+Mesh simplified_by_peer(const Mesh& given, double ratio, double& seconds) {
+  Mesh mesh = given;
   const Sample sample = sample_of(mesh);
   std::vector<std::size_t> parts(mesh.positions.size());
   for (std::size_t part = 0; part < mesh.parts.size(); ++part) {

@@ -57,6 +57,8 @@ struct Primitive {
   /// How its file stores positions, to which a vertex that moves is rounded.
   ScalarType position_type = ScalarType::float32;
   bool has_normalized_positions = false;
+  /// Simplifying has left nothing of it, so a glTF document loses it too.
+  bool is_removed = false;
 };
 
 /// Geometry that nodes place any number of times. glTF calls it a mesh.

@@ -28,6 +28,8 @@ struct SimplifyReport {
   std::optional<std::uint64_t> triangles_wanted = {};
   /// None if it was not measured.
   std::optional<SurfaceError> error = {};
+  /// Those that nothing is left of.
+  std::uint64_t primitives_removed = 0;
 };
 
 Result<SimplifyReport> simplify_scene(Scene& scene, const SimplifyOptions& options,

@@ -17,6 +17,16 @@ struct OpenEnvironment : Environment {
   }
 };
 
+/// Passes on a request to cancel, but no progress.
+class CancelOnly final : public Progress {
+ public:
+  explicit CancelOnly(const Context& context) : context_(context) {}
+  bool advance(std::size_t /*triangles*/) override { return context_.advance(0); }
+
+ private:
+  const Context& context_;
+};
+
 Result<OpenEnvironment> open_environment(const Environment& environment);
 
 }  // namespace trilace::pipeline

@@ -119,16 +119,6 @@ Stripifier timed_stripifier(const StripOptions& options, const Context& context,
   };
 }
 
-/// Passes on a request to cancel, but no progress, which for a folder counts files.
-class CancelOnly final : public Progress {
- public:
-  explicit CancelOnly(const Context& context) : context_(context) {}
-  bool advance(std::size_t /*triangles*/) override { return context_.advance(0); }
-
- private:
-  const Context& context_;
-};
-
 /// One input's way to its output.
 class FileRewrite {
  public:

@@ -16,30 +16,45 @@ namespace {
 /// Of a limit on the error, what quantizing may use.
 constexpr double quantization_share = 1.0 / 16;
 
-/// A fitted scale may be halved once vertices have moved.
+/// A step that is fitted to the bounds may double once vertices have moved.
 constexpr double refit_factor = 2;
 
-double largest_coordinate(const Scene& scene) {
-  double largest = 0;
-  for (const Mesh& mesh : scene.meshes) {
-    const Bounds bounds = drawn_bounds(mesh);
-    for (std::size_t axis = 0; axis < 3; ++axis)
-      largest = std::max({largest, -bounds.min[axis], bounds.max[axis]});
-  }
-  return largest;
+double largest_coordinate(const Bounds& bounds) {
+  return std::max(-std::ranges::min(bounds.min), std::ranges::max(bounds.max));
 }
 
-/// The step of the grid to which a console's format will round, or 0.
+/// The coarsest step of the floats that doubles will be stored as, or 0.
+double float_step_of(const Scene& scene, const FileFormat& format) {
+  const bool is_strip = format.extension == ".strip";
+  if (!format.is_gltf && !is_strip && format.extension != ".stl" && format.extension != ".h")
+    return 0;
+  double step = 0;
+  for (const Mesh& mesh : scene.meshes) {
+    if (mesh.precision != Precision::float64) continue;
+    const Bounds bounds = drawn_bounds(mesh);
+    const double own = largest_coordinate(bounds) * 0x1p-23;
+    // The others move their origin, or write text, before a vertex is off by a millionth of the
+    // diagonal.
+    step =
+        std::max(step, refit_factor * (is_strip ? own : std::min(own, 2e-6 * bounds.diagonal())));
+  }
+  return step;
+}
+
+/// The step to which a format will round positions, or 0.
 Result<double> grid_step_of(const Scene& scene, const FileFormat& format,
                             const WriteOptions& options) {
   if (format.is_ps1) {
     if (options.ps1.scale.value_or(fitted_scale) != fitted_scale) return 1 / *options.ps1.scale;
-    const double fitted = refit_factor * 2 * largest_coordinate(scene) / 32767;
+    double largest = 0;
+    for (const Mesh& mesh : scene.meshes)
+      largest = std::max(largest, largest_coordinate(drawn_bounds(mesh)));
+    const double fitted = refit_factor * 2 * largest / 32767;
     return options.ps1.keeps_units ? std::max(fitted, 1.0) : fitted;
   }
-  if (format.extension != ".h") return 0.0;
+  if (format.extension != ".h") return float_step_of(scene, format);
   TRILACE_TRY(const io::NumberFormat numbers, io::position_format(scene.meshes, options.header));
-  if (!numbers.fixed) return 0.0;
+  if (!numbers.fixed) return float_step_of(scene, format);
   const double step =
       std::ldexp(1 / numbers.scale, -static_cast<int>(numbers.fixed->fraction_bits));
   return options.header.scale == fitted_scale ? refit_factor * step : step;
@@ -96,7 +111,9 @@ Result<SimplifyReport> simplify_for_header(Scene& scene, SimplifyOptions options
         std::min(left - 1, *wanted - added) * (64 - static_cast<std::uint64_t>(tries)) / 64 + 1,
         {},
         options.goal.max_error};
-    TRILACE_TRY(report, simplify_scene(scene, options, {context.executor, context.memory}));
+    CancelOnly cancel_only(context);
+    TRILACE_TRY(report,
+                simplify_scene(scene, options, {context.executor, context.memory, &cancel_only}));
     report.triangles_wanted = wanted;
   }
   return report;
@@ -121,7 +138,8 @@ double rounding_error_of(const Scene& scene, const FileFormat& format, const Wri
                          const WrittenFiles& written) {
   if (written.quantization_error) return written.quantization_error->position;
   if (written.ps1) return written.ps1->max_error;
-  if (format.extension != ".h") return 0;
+  if (format.extension != ".h")
+    return float_step_of(scene, format) / refit_factor * std::numbers::sqrt3 / 2;
   const Result<io::NumberFormat> numbers = io::position_format(scene.meshes, options.header);
   return numbers ? numbers->error * std::numbers::sqrt3 : 0;
 }
@@ -130,7 +148,9 @@ void add_simplify_report(const SimplifyReport& simplified, double rounding_error
                          Report& report) {
   std::erase_if(report.changes,
                 [](const Report::Change& change) { return change.key == "triangles"; });
-  std::erase_if(report.facts, [](const Report::Fact& fact) { return fact.key == "max_error"; });
+  std::erase_if(report.facts, [](const Report::Fact& fact) {
+    return fact.key == "max_error" || fact.label == "largest error";
+  });
   report.changes.insert(
       report.changes.begin(),
       {"triangles", "triangles", simplified.triangles_before, simplified.triangles_after});
@@ -140,6 +160,7 @@ void add_simplify_report(const SimplifyReport& simplified, double rounding_error
         {{"max_error", "largest error", Length{simplified.error->max + rounding_error}},
          {"rms_error", "RMS error", Length{simplified.error->rms}}});
   }
+  report.add_if_any("primitives_removed", "primitives removed", simplified.primitives_removed);
   if (has_limit || simplified.triangles_after <= simplified.triangles_wanted.value_or(UINT64_MAX))
     return;
   report.warnings.push_back(

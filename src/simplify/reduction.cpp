@@ -1,5 +1,5 @@
 // Collapses, fits and measures. To keep a limit on the error, the collapses stop on an estimate and
-// the result is measured. Wherever it strays too far, the last steps there are struck out, and the
+// the result is measured. Wherever it strays too far, the last steps there are undone, and the
 // others are repeated, until the bound holds.
 
 #include "simplify/reduction.h"
@@ -20,7 +20,7 @@ class Reducer {
         options_(options),
         context_(context),
         steps_(context),
-        strikes_(context) {}
+        far_rounds_(context) {}
 
   /// Returns the progress that it has reported.
   std::size_t collapse(const CollapseGoal& goal) {
@@ -32,54 +32,54 @@ class Reducer {
   Reduced finish() {
     CoarseMesh mesh = collapser_->coarse_mesh();
     if (options_.effort == Effort::fast) return with_sources(surface_, mesh, context_);
-    for (std::size_t vertex = 0; vertex < strikes_.size(); ++vertex) {
+    for (std::size_t vertex = 0; vertex < far_rounds_.size(); ++vertex) {
       const std::uint32_t point = mesh.point_of_vertex[vertex];
-      if (point != no_id && strikes_[vertex] > 1) mesh.points[point].is_frozen = true;
+      if (point != no_id && far_rounds_[vertex] > 1) mesh.points[point].is_frozen = true;
     }
     fit_to_surface(surface_, collapser_->wedges(), options_.effort, mesh, context_);
     return with_sources(surface_, mesh, context_);
   }
 
   /// Undoes the last steps at these vertices, and the last `share` of all. False if none is left.
-  bool strike_out(std::span<const std::uint32_t> far_vertices, double share) {
+  bool roll_back(std::span<const std::uint32_t> far_vertices, double share) {
     const PointMesh& mesh = collapser_->mesh();
-    strikes_.resize(surface_.positions.size(), 0);
+    far_rounds_.resize(surface_.positions.size(), 0);
     // For each point, how many steps to take back.
     Scratch<std::uint8_t> depths(mesh.point_count(), 0, context_);
     Scratch<std::uint8_t> is_far(surface_.positions.size(), 0, context_);
     for (const std::uint32_t vertex : far_vertices) {
-      if (std::exchange(is_far[vertex], 1) == 0) ++strikes_[vertex];
+      if (std::exchange(is_far[vertex], 1) == 0) ++far_rounds_[vertex];
       std::uint8_t& depth = depths[collapser_->root_of(mesh.point_of_vertex[vertex])];
-      depth = std::max<std::uint8_t>(depth, strikes_[vertex] > 3 ? 2 : 1);
+      depth = std::max<std::uint8_t>(depth, far_rounds_[vertex] > 3 ? 2 : 1);
     }
-    Scratch<std::uint8_t> is_struck(steps_.size(), 0, context_);
-    const auto first_struck =
+    Scratch<std::uint8_t> is_undone(steps_.size(), 0, context_);
+    const auto first_undone =
         static_cast<std::size_t>((1 - share) * static_cast<double>(steps_.size()));
     for (std::size_t i = steps_.size(); i-- > 0;) {
       const Step& step = steps_[i];
       if (step.target == no_id) {
-        is_struck[i] = has_far_vertex(step.source, is_far) ? 1 : 0;
+        is_undone[i] = has_far_vertex(step.source, is_far) ? 1 : 0;
       } else if (depths[step.target] != 0) {
-        is_struck[i] = 1;
+        is_undone[i] = 1;
         depths[step.source] = --depths[step.target];
       }
-      if (i >= first_struck) is_struck[i] = 1;
+      if (i >= first_undone) is_undone[i] = 1;
     }
-    repeat_steps(is_struck);
+    repeat_steps(is_undone);
     return !steps_.empty();
   }
 
  private:
   bool has_far_vertex(std::uint32_t number, std::span<const std::uint8_t> is_far) const {
-    const Survey& survey = collapser_->survey();
-    const Component& component = survey.components[number];
+    const MeshAnalysis& analysis = collapser_->analysis();
+    const Component& component = analysis.components[number];
     return std::ranges::any_of(
-        std::span(survey.component_triangles).subspan(component.start, component.size),
+        std::span(analysis.component_triangles).subspan(component.start, component.size),
         [&](std::uint32_t t) { return is_far[surface_.list[t][0]] != 0; });
   }
 
-  /// A step that builds on one which is struck out, or which now fails, goes too.
-  void repeat_steps(std::span<const std::uint8_t> is_struck) {
+  /// A step that builds on one which is undone, or which now fails, goes too.
+  void repeat_steps(std::span<const std::uint8_t> is_undone) {
     collapser_.emplace(surface_, options_.lock_borders, context_);
     Scratch<std::uint8_t> is_stopped(collapser_->mesh().point_count(), 0, context_);
     std::size_t kept = 0;
@@ -87,7 +87,7 @@ class Reducer {
       const Step step = steps_[i];
       const bool is_collapse = step.target != no_id;
       const bool is_barred =
-          is_struck[i] != 0 ||
+          is_undone[i] != 0 ||
           (is_collapse && (is_stopped[step.source] | is_stopped[step.target]) != 0);
       if (!is_barred && collapser_->repeat(step)) {
         steps_[kept++] = step;
@@ -104,7 +104,7 @@ class Reducer {
   std::optional<Collapser> collapser_;
   Scratch<Step> steps_;
   /// For each vertex, the rounds in which it was too far.
-  Scratch<std::uint8_t> strikes_;
+  Scratch<std::uint8_t> far_rounds_;
 };
 
 Reduction unchanged(const SimplifyOptions& options) {
@@ -112,19 +112,19 @@ Reduction unchanged(const SimplifyOptions& options) {
   return {{}, measures ? std::optional(SurfaceError{}) : std::nullopt};
 }
 
-Reduction judge_until_within_limit(Reducer& reducer, const SimplifyOptions& options,
-                                   const Judge& judge, const Context& context) {
-  // After so many rounds, more and more of all steps are struck out, so that the search ends.
+Reduction measure_until_within_limit(Reducer& reducer, const SimplifyOptions& options,
+                                     const MeasureError& meter, const Context& context) {
+  // After so many rounds, more and more of all steps are undone, so that the search ends.
   constexpr int local_rounds = 12;
   const double limit = options.goal.max_error.value_or(std::numeric_limits<double>::infinity());
   for (int round = 0; context.advance(0); ++round) {
     Reduced reduced = reducer.finish();
     if (!options.measures_error && !options.goal.max_error) return {std::move(reduced), {}};
-    const Verdict verdict = judge(reduced, limit);
-    if (verdict.far_vertices.empty()) return {std::move(reduced), verdict.error};
+    const MeasuredError result = meter(reduced, limit);
+    if (result.far_vertices.empty()) return {std::move(reduced), result.error};
     const double share =
         round < local_rounds ? 0 : std::min(std::ldexp(1.0, round - local_rounds - 8), 1.0);
-    if (!reducer.strike_out(verdict.far_vertices, share)) break;
+    if (!reducer.roll_back(result.far_vertices, share)) break;
   }
   return unchanged(options);
 }
@@ -159,20 +159,20 @@ std::uint64_t triangles_wanted(const SimplifyGoal& goal, std::uint64_t triangles
 }
 
 Result<Reduction> reduce(const Surface& surface, const Frame& frame, std::uint64_t triangles,
-                         const SimplifyOptions& options, const Judge& judge,
+                         const SimplifyOptions& options, const MeasureError& meter,
                          const Context& context) {
   CollapseGoal goal{triangles_wanted(options.goal, triangles)};
   goal.keeps_volume = options.effort != Effort::fast;
   if (options.goal.max_error) {
     // A quadric gives about the mean distance, and the largest is some times that.
-    goal.error = tamed(*options.goal.max_error * frame.scale() * 0.5);
+    goal.error = clamped_to_float(*options.goal.max_error * frame.scale() * 0.5);
   }
   Reduction reduction = unchanged(options);
   std::size_t reported = 0;
   if (goal.triangles < triangles) {
     ScratchObject<Reducer> reducer(context, surface, options, context);
     reported = reducer->collapse(goal);
-    reduction = judge_until_within_limit(*reducer, options, judge, context);
+    reduction = measure_until_within_limit(*reducer, options, meter, context);
   }
   context.advance(surface.list.size() - reported);
   TRILACE_CHECK(check_not_cancelled(context));

@@ -11,14 +11,14 @@ Result<void> check_options(const SimplifyOptions& options);
 /// The most triangles that a goal leaves of so many.
 std::uint64_t triangles_wanted(const SimplifyGoal& goal, std::uint64_t triangles);
 
-struct Verdict {
+struct MeasuredError {
   SurfaceError error;
   /// Given vertices of the triangles that may pass the limit.
   std::vector<std::uint32_t> far_vertices = {};
 };
 
 /// Measures a result as it will be stored, against a limit in the mesh's units.
-using Judge = std::function<Verdict(const Reduced&, double limit)>;
+using MeasureError = std::function<MeasuredError(const Reduced&, double limit)>;
 
 struct Reduction {
   /// None if the surface is to stay as it is.
@@ -28,7 +28,7 @@ struct Reduction {
 
 /// `triangles` are those that count toward the goal. Progress adds up to the surface's.
 Result<Reduction> reduce(const Surface& surface, const Frame& frame, std::uint64_t triangles,
-                         const SimplifyOptions& options, const Judge& judge,
+                         const SimplifyOptions& options, const MeasureError& meter,
                          const Context& context);
 
 }  // namespace trilace::simplifier

@@ -85,11 +85,11 @@ class SpanJob {
   }
 
   Result<Simplified> run(const SimplifyOptions& options) const {
-    const auto judge = [&](const Reduced& reduced, double limit) {
-      return verdict_on(reduced, limit);
+    const auto meter = [&](const Reduced& reduced, double limit) {
+      return error_of(reduced, limit);
     };
     TRILACE_TRY(const Reduction reduction,
-                reduce(surface_, frame_, surface_.list.size(), options, judge, context_));
+                reduce(surface_, frame_, surface_.list.size(), options, meter, context_));
     Simplified result = reduction.reduced ? result_of(*reduction.reduced, options.keep_vertices)
                                           : unchanged_result(options.keep_vertices);
     result.error = reduction.error;
@@ -143,7 +143,7 @@ class SpanJob {
       for (std::size_t vertex = 0; vertex < positions_.size(); ++vertex) {
         const Float4 value = value_of(attribute, vertex);
         for (std::uint32_t i = 0; i < components_of(attribute); ++i)
-          channels.of(vertex)[first + i] = tamed(factor * value[i]);
+          channels.of(vertex)[first + i] = clamped_to_float(factor * value[i]);
       }
       first += components_of(attribute);
     }
@@ -155,17 +155,17 @@ class SpanJob {
     return is_finite(widened(moved)) ? moved : positions_[vertex.given];
   }
 
-  Verdict verdict_on(const Reduced& reduced, double limit) const {
+  MeasuredError error_of(const Reduced& reduced, double limit) const {
     Shape shape(context_);
     shape.positions.reserve(reduced.vertices.size());
     for (const Reduced::Vertex& vertex : reduced.vertices)
       shape.positions.push_back(widened(position_of(vertex)));
     shape.add_triangles(reduced.indices, 0);
     const Measurement measured = meter_->measure(shape, limit);
-    Verdict verdict{measured.error, measured.far_vertices[0]};
+    MeasuredError result{measured.error, measured.far_vertices[0]};
     for (const std::uint32_t vertex : measured.far_vertices[1])
-      verdict.far_vertices.push_back(reduced.vertices[vertex].given);
-    return verdict;
+      result.far_vertices.push_back(reduced.vertices[vertex].given);
+    return result;
   }
 
   Simplified result_of(const Reduced& reduced, bool keeps_vertices) const {
@@ -230,7 +230,7 @@ Result<std::vector<Simplified>> simplify_levels(ConstIndexSpan indices, Position
   context.for_each(goals.size(), [&](std::size_t i) { results[i] = job.run(levels[i]); });
   std::vector<Simplified> chain;
   for (Result<Simplified>& result : results) {
-    TRILACE_CHECK(result);
+    if (!result) return result.error();
     chain.push_back(*std::move(result));
   }
   return chain;

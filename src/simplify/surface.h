@@ -13,11 +13,18 @@
 
 namespace trilace::simplifier {
 
+/// These two cannot overflow.
+Position center_of(const Bounds& bounds);
+double half_extent_of(const Bounds& bounds);
+
 /// Coordinates in which products of six lengths stay within `float`. Floats near the origin convert
 /// exactly.
 class Frame {
  public:
-  explicit Frame(const Bounds& bounds);
+  /// There is room for `half_extent` on each side of the origin too.
+  explicit Frame(const Bounds& bounds, double half_extent = 0);
+
+  const Position& origin() const { return origin_; }
 
   double scale() const { return scale_; }
   Position to_exact_frame(const Position& p) const {
@@ -66,8 +73,8 @@ struct Space {
 struct Channels {
   /// The first channels are lengths, in the frame's units.
   std::uint32_t lengths = 0;
-  /// The others are shades, such as colors and normals. An error in one counts as that fraction of
-  /// the width of the area which it covers.
+  /// The others have no unit, such as colors and normals. An error in one counts as that fraction
+  /// of the width of the area which it covers.
   std::uint32_t count = 0;
   Scratch<float> values;
 
@@ -150,7 +157,7 @@ inline constexpr float normal_weight = 0.1F;
 inline constexpr float color_weight = 0.3F;
 
 /// Keeps products of channels within `float`. NaN becomes 0.
-inline float tamed(double value) {
+inline float clamped_to_float(double value) {
   return std::isfinite(value) ? static_cast<float>(std::clamp(value, -1e7, 1e7)) : 0;
 }
 

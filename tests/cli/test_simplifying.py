@@ -270,3 +270,70 @@ class StripCaches(SimplifyTest):
         self.assertEqual(figures("a.glb"), figures("a.glb", "--cache", "gpu"))
         self.assertEqual(figures("a.ply"), figures("a.ply", "--cache", 16))
         self.assertLess(figures("a.glb")[1], 0.9 * figures("a.glb", "--cache", 16)[1])
+
+
+class SimplifyOddScenes(SimplifyTest):
+    def test_a_pose_counts_even_if_its_node_is_squashed(self):
+        file = Builder()
+        points, indices = hills(12)
+        wave = [
+            {
+                "POSITION": file.accessor(
+                    as_floats([(0, 0.4 * math.sin(9 * x), 0) for x, _, _ in points])
+                )
+            }
+        ]
+        file.show(
+            file.primitive(as_floats(points), indices, targets=wave), weights=[3], scale=[1, 1, 0]
+        )
+        before, after = self.simplify(file, "--triangles", 20)
+        distance = distance_between(all_triangles(before), all_triangles(after))
+        self.assertTrue(0 < distance <= self.last["max_error"])
+
+    def test_a_mesh_that_is_not_drawn_costs_a_distant_one_nothing(self):
+        results = []
+        for has_spare in False, True:
+            file = Builder()
+            points, indices = hills(14)
+            file.show(file.primitive(as_floats(points), indices), translation=[5e6, 4e6, 0])
+            if has_spare:
+                file.add("meshes", primitives=[file.primitive(as_floats(points[::-1]), indices)])
+            _, after = self.simplify(file, "--max-error", 0.02)
+            results.append(self.last["triangles_after"])
+        self.assertLess(max(results), 120)
+        self.assertTrue(2 < len(after.triangles(after.primitives(1)[0])) < 120)
+
+    def test_countless_instances_are_measured_without_being_laid_out(self):
+        file = Builder()
+        points, indices = hills(20)
+        file.use("EXT_mesh_gpu_instancing")
+        places = file.accessor([(3 * i, 0, 0) for i in range(4000)], target=None)
+        scales = file.accessor([(1 + i % 2, 1, 1) for i in range(4000)], target=None)
+        instancing = {"attributes": {"TRANSLATION": places, "SCALE": scales}}
+        file.show(
+            file.primitive(as_floats(points), indices),
+            extensions={"EXT_mesh_gpu_instancing": instancing},
+        )
+        files = self.simplify(file, "--ratio", 0.1)
+        self.assertEqual(self.last["triangles_before"], 3_200_000)
+        wide = [[[(2 * x, y, z) for x, y, z in t] for t in all_triangles(each)] for each in files]
+        self.assertTrue(
+            self.last["max_error"] / 4 < distance_between(*wide) <= self.last["max_error"]
+        )
+
+    def test_doubles_that_floats_cannot_tell_apart(self):
+        lines = [f"v {i // 2} {i // 2 + i % 2 * 1e-9} {i // 2}" for i in range(2, 44)]
+        lines += [f"f {i + i % 2} {i + 1 - i % 2} {i + 2}" for i in range(1, 41)]
+        (self.folder / "thin.obj").write_text("\n".join(lines))
+        report = self.report("simplify", "thin.obj", "out.obj", "--ratio", 0.5, timeout=60)
+        self.assertEqual(report["triangles_before"], 40)
+
+    def test_rounding_doubles_to_floats_is_part_of_the_error(self):
+        points, indices = sheet(8, 8, lambda u, v: (1e5 * u + 0.123456, 1e5 * v + 0.654321, 0.1))
+        lines = [f"v {x} {y} {z}" for x, y, z in points]
+        lines += [f"f {a + 1} {b + 1} {c + 1}" for a, b, c in zip(*[iter(indices)] * 3)]
+        (self.folder / "wide.obj").write_text("\n".join(lines))
+        self.assertGreater(
+            self.report("simplify", "wide.obj", "a.glb", "--ratio", 1)["max_error"], 1e-3
+        )
+        self.run_command("simplify", "wide.obj", "b.glb", "--max-error", 1e-3, exits=2)

@@ -12,7 +12,7 @@
 namespace trilace::simplifier {
 namespace {
 
-/// In the order of their channels. Those from `normal` on are shades.
+/// In the order of their channels. Those from `normal` on have no unit.
 enum Kind : std::uint8_t { uv, second_uv, skin, morph, normal, color, kind_count };
 constexpr std::array<std::uint32_t, kind_count> widths{2, 2, 6, 6, 3, 4};
 
@@ -55,7 +55,8 @@ class PatchChannels {
     if (kind == second_uv) {
       const CustomAttribute& uvs = *second_uvs_of(mesh_);
       add_uvs([&](std::uint32_t vertex) {
-        return Uv{tamed(component_of(uvs, vertex, 0)), tamed(component_of(uvs, vertex, 1))};
+        return Uv{clamped_to_float(component_of(uvs, vertex, 0)),
+                  clamped_to_float(component_of(uvs, vertex, 1))};
       });
     }
     if (kind == skin) add_skin();
@@ -72,7 +73,7 @@ class PatchChannels {
     for (std::uint32_t vertex = patch_.first_vertex; vertex < patch_.end_vertex; ++vertex) {
       const auto value = value_of(scene_.mesh_vertices[vertex]);
       for (std::uint32_t i = 0; i < width_; ++i)
-        scene_.surface.channels.of(vertex)[first_ + i] = tamed(factor * value[i]);
+        scene_.surface.channels.of(vertex)[first_ + i] = clamped_to_float(factor * value[i]);
     }
   }
 

@@ -104,9 +104,9 @@ class ContactSearch {
     for (std::uint32_t vertex = 0; vertex < firsts_.size(); ++vertex) {
       const InstanceList& list = instances_of(vertex);
       if (balances[vertex] == 0 || !list.is_drawn) continue;
-      const bool is_crowd = copies > most_border_copies && list.instances.size() > 1;
-      if (is_crowd) surface_.freedoms[vertex] = Freedom::locked;
-      for (std::uint32_t instance = 0; instance < (is_crowd ? 1 : list.instances.size());
+      const bool is_too_many = copies > most_border_copies && list.instances.size() > 1;
+      if (is_too_many) surface_.freedoms[vertex] = Freedom::locked;
+      for (std::uint32_t instance = 0; instance < (is_too_many ? 1 : list.instances.size());
            ++instance) {
         const double depth = dot(spot_of({0, vertex, instance}).position, {0.5257, 0.3183, 0.7889});
         if (std::isfinite(depth)) borders_.push_back({depth, vertex, instance});

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/checks.h"
 #include "core/scene/scene_graph.h"
 #include "core/try.h"
 #include "jobs/flattener.h"
@@ -93,18 +94,24 @@ Result<Layout> layout_of(const Scene& scene) {
   return layout;
 }
 
-Layout layout_of(const Assembly& assembly) {
+Result<Layout> layout_of(const Assembly& assembly) {
   Layout layout;
   layout.instance_lists = {{{Instance{}}, false}};
   std::vector<std::uint32_t> lists(assembly.geometry.parts.size(), 0);
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> runs;
   for (const Assembly::Instance& instance : assembly.instances) {
-    if (instance.part_count == 0) continue;
-    if (lists[instance.first_part] == 0) {
-      std::fill_n(lists.begin() + instance.first_part, instance.part_count,
-                  static_cast<std::uint32_t>(layout.instance_lists.size()));
+    TRILACE_CHECK(check_instance(instance, lists.size()));
+    const auto [run, is_new] =
+        runs.try_emplace({instance.first_part, instance.part_count}, layout.instance_lists.size());
+    if (is_new) {
       layout.instance_lists.emplace_back();
+      for (std::uint32_t& list :
+           std::span(lists).subspan(instance.first_part, instance.part_count)) {
+        if (std::exchange(list, run->second) != 0)
+          return invalid_argument("two instances share only some of their parts");
+      }
     }
-    layout.instance_lists[lists[instance.first_part]].instances.push_back(
+    layout.instance_lists[run->second].instances.push_back(
         {instance.transform.value_or(Transform{})});
   }
   add_pieces(assembly.geometry, 0, [&](std::uint32_t part) { return lists[part]; }, layout);

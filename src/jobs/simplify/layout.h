@@ -52,9 +52,9 @@ struct Layout {
   }
 };
 
-/// Both have passed their checks.
+/// The scene and the geometry have passed their checks.
 Result<Layout> layout_of(const Scene& scene);
-Layout layout_of(const Assembly& assembly);
+Result<Layout> layout_of(const Assembly& assembly);
 
 /// Whether it has joints or morph targets.
 bool deforms(const Mesh& mesh);

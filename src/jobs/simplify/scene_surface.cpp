@@ -172,6 +172,7 @@ class SurfaceBuilder {
     if (list.is_drawn && list.instances.size() == 1 && !is_squashed) return {0, working, false};
     // Prototypes that are always placed together are simplified together.
     std::vector<std::array<std::uint64_t, 16>> key;
+    key.reserve(list.instances.size());
     for (const Instance& instance : list.instances)
       key.push_back(std::bit_cast<std::array<std::uint64_t, 16>>(matrix_of(instance.transform)));
     Scratch<Space>& spaces = scene_.surface.spaces;
@@ -196,34 +197,49 @@ class SurfaceBuilder {
       std::optional<Placed>& known = placed[layout.pieces[i].instances];
       const Placed own = known ? *known : known.emplace(place(list));
       scene_.runs[i].transform = own.transform;
+      // Each instance of a mesh that deforms may have a pose of its own.
+      const bool is_set_apart = own.is_squashed || copies > most_measured_copies;
       scene_.runs[i].is_alone =
-          own.space != 0 && (!list.is_drawn || own.is_squashed || copies > most_measured_copies);
+          !list.is_drawn || (own.space != 0 && is_set_apart && !deforms(scene_.mesh_of(i)));
       scene_.surface.mesh_spaces.push_back(own.space);
-      if (scene_.runs[i].is_alone) scene_.surface.spaces[own.space].must_remain = true;
+      if (scene_.runs[i].is_alone || own.is_squashed)
+        scene_.surface.spaces[own.space].must_remain = true;
     }
     scene_.surface.spaces[0].must_remain =
         std::ranges::any_of(scene_.runs, &SceneSurface::Run::is_alone);
   }
 
+  Position position_of(std::size_t vertex) const {
+    const std::uint32_t piece = scene_.surface.meshes[vertex];
+    return scene_.runs[piece].transform.point(
+        scene_.mesh_of(piece).positions[scene_.mesh_vertices[vertex]]);
+  }
+
+  /// The other spaces are moved to the frame's origin, where floats are finest.
   void add_positions() {
-    const auto position_of = [&](std::size_t vertex) {
-      const std::uint32_t piece = scene_.surface.meshes[vertex];
-      return scene_.runs[piece].transform.point(
-          scene_.mesh_of(piece).positions[scene_.mesh_vertices[vertex]]);
-    };
-    if (vertex_count() == 0) return;
-    Bounds bounds{position_of(0), position_of(0)};
-    for (std::size_t vertex = 0; vertex < vertex_count(); ++vertex) {
+    Surface& surface = scene_.surface;
+    std::vector<std::optional<Bounds>> bounds(surface.spaces.size());
+    for (std::uint32_t vertex = 0; vertex < vertex_count(); ++vertex) {
       const Position position = position_of(vertex);
       scene_.is_finite = scene_.is_finite && is_finite(position);
-      bounds = including(bounds, position);
+      std::optional<Bounds>& own = bounds[surface.space_of(vertex)];
+      own = including(own.value_or(Bounds{position, position}), position);
     }
     if (!scene_.is_finite) return;
-    scene_.frame = Frame(bounds);
-    scene_.surface.positions.resize(vertex_count());
-    for (std::size_t vertex = 0; vertex < vertex_count(); ++vertex) {
-      scene_.surface.positions[vertex] = scene_.frame.to_frame(position_of(vertex));
+    double half_extent = 0;
+    for (const std::optional<Bounds>& own : bounds)
+      half_extent = std::max(half_extent, half_extent_of(own.value_or(Bounds{})));
+    scene_.frame = Frame(bounds[0].value_or(Bounds{}), half_extent);
+    for (std::size_t piece = 0; piece < scene_.runs.size(); ++piece) {
+      if (surface.mesh_spaces[piece] == 0) continue;
+      Vector& origin = scene_.runs[piece].transform.origin;
+      origin =
+          sum(difference(origin, center_of(bounds[surface.mesh_spaces[piece]].value_or(Bounds{}))),
+              scene_.frame.origin());
     }
+    surface.positions.resize(vertex_count());
+    for (std::size_t vertex = 0; vertex < vertex_count(); ++vertex)
+      surface.positions[vertex] = scene_.frame.to_frame(position_of(vertex));
   }
 
   SceneSurface& scene_;

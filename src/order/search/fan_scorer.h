@@ -166,7 +166,7 @@ class FanScorer {
       return vertex.batch != static_cast<std::uint16_t>(cache.batch);
     }
     const auto age = static_cast<std::uint16_t>(cache.indices + k - vertex.batch - 1);
-    const bool is_outside = age >= (3 * cache.batch_triangles) + k;
+    const bool is_outside = age >= (3 * std::size_t{cache.batch_triangles}) + k;
     if (replacement_ == Replacement::window) return is_outside || age >= batch_cache_size_;
     // An LRU that is small enough for a GPU seldom holds a vertex for 64 indices.
     const auto newer = std::popcount(cache.latest & ((std::uint64_t{1} << (age % 64)) - 1));

@@ -9,8 +9,8 @@ Collapser::Collapser(const Surface& surface, bool locks_borders, const Context& 
     : surface_(surface),
       context_(context),
       mesh_(surface, context),
-      survey_(simplifier::survey(surface, mesh_, locks_borders, context)),
-      wedges_(surface, mesh_, survey_.quadrics, context),
+      analysis_(analyze(surface, mesh_, locks_borders, context)),
+      wedges_(surface, mesh_, analysis_.quadrics, context),
       links_(mesh_.point_count(), context),
       parents_(mesh_.point_count(), context),
       is_represented_(mesh_.triangle_count(), context),
@@ -19,18 +19,19 @@ Collapser::Collapser(const Surface& surface, bool locks_borders, const Context& 
   std::iota(parents_.begin(), parents_.end(), 0U);
   for (std::uint32_t t = 0; t < mesh_.triangle_count(); ++t)
     is_represented_[t] = mesh_.is_live(t) ? 1 : 0;
-  for (const Component& component : survey_.components)
+  for (const Component& component : analysis_.components)
     counted_ += component.copies * component.live;
 }
 
 bool Collapser::select(std::uint32_t a, std::uint32_t b) {
   a_ = a;
   b_ = b;
-  quadric_ = survey_.quadrics[b].moved(mesh_.positions[a] - mesh_.positions[b]);
-  quadric_ += survey_.quadrics[a];
+  quadric_ = analysis_.quadrics[b].moved(mesh_.positions[a] - mesh_.positions[b]);
+  quadric_ += analysis_.quadrics[a];
   mesh_.gather(a, b, star_);
   if (star_.edge_count == 0) return false;
-  is_plain_ = (survey_.is_plain[a] & survey_.is_plain[b]) != 0 && links_.is_plain_collapse(star_);
+  is_plain_ =
+      (analysis_.is_plain[a] & analysis_.is_plain[b]) != 0 && links_.is_plain_collapse(star_);
   link_change_ = is_plain_ ? LinkChange::none : links_.check(star_, b);
   if (has_wedges()) join_wedges();
   return true;
@@ -49,7 +50,7 @@ void Collapser::join_wedges() {
 }
 
 const Component& Collapser::component() const {
-  return survey_.components[mesh_.tag(triangle_of(star_.on_edge()[0].corner))];
+  return analysis_.components[mesh_.tag(triangle_of(star_.on_edge()[0].corner))];
 }
 
 template <class Visit>
@@ -133,17 +134,17 @@ float Collapser::match_wedge(std::uint32_t wedge, bool keeps_b) {
 }
 
 void Collapser::kill(std::uint32_t triangle) {
-  Component& component = survey_.components[std::exchange(mesh_.tag(triangle), PointMesh::dead)];
+  Component& component = analysis_.components[std::exchange(mesh_.tag(triangle), PointMesh::dead)];
   --component.live;
   counted_ -= component.copies;
 }
 
 void Collapser::collapse_to(Float4 position, bool keeps_b) {
   const auto [source, target] = keeps_b ? Edge{a_, b_} : Edge{b_, a_};
-  survey_.quadrics[target] = quadric_.moved(position - mesh_.positions[a_]);
+  analysis_.quadrics[target] = quadric_.moved(position - mesh_.positions[a_]);
   mesh_.positions[target] = position;
   parents_[source] = target;
-  if (survey_.freedoms[target] != Freedom::free) {
+  if (analysis_.freedoms[target] != Freedom::free) {
     for (const WedgePair& pair : matched_) wedges_.merge(pair.source, pair.target);
   } else {
     for (const WedgePair& pair : joined_) {
@@ -152,9 +153,9 @@ void Collapser::collapse_to(Float4 position, bool keeps_b) {
   }
   for (const EdgeStar::Spoke& spoke : star_.on_edge()) kill(triangle_of(spoke.corner));
   mesh_.join(source, target, star_);
-  survey_.is_plain[target] = is_plain_ ? 1 : 0;
+  analysis_.is_plain[target] = is_plain_ ? 1 : 0;
   if (link_change_ != LinkChange::pinch) return;
-  for (const std::uint32_t point : neighbors()) survey_.is_plain[point] = 0;
+  for (const std::uint32_t point : neighbors()) analysis_.is_plain[point] = 0;
 }
 
 Step Collapser::collapse(const Placement& placement) {
@@ -180,7 +181,7 @@ bool Collapser::repeat(const Step& step) {
   const Float4 position{step.position[0], step.position[1], step.position[2], 0};
   if (link_change() > (step.may_pinch ? LinkChange::pinch : LinkChange::none) ||
       turns_triangles_over(position - mesh_.positions[a_]) ||
-      (survey_.freedoms[a_] != Freedom::free && !std::isfinite(match_wedges(false)))) {
+      (analysis_.freedoms[a_] != Freedom::free && !std::isfinite(match_wedges(false)))) {
     return false;
   }
   collapse_to(position, false);
@@ -188,9 +189,9 @@ bool Collapser::repeat(const Step& step) {
 }
 
 void Collapser::remove_component(std::uint32_t number) {
-  const Component& component = survey_.components[number];
+  const Component& component = analysis_.components[number];
   for (const std::uint32_t t :
-       std::span(survey_.component_triangles).subspan(component.start, component.size)) {
+       std::span(analysis_.component_triangles).subspan(component.start, component.size)) {
     is_represented_[t] = 0;
     if (mesh_.is_live(t)) kill(t);
   }
@@ -199,7 +200,7 @@ void Collapser::remove_component(std::uint32_t number) {
 void Collapser::drop_triangles_between_hubs(std::uint64_t goal) {
   Scratch<std::pair<float, std::uint32_t>> by_area(context_);
   for (std::uint32_t t = 0; t < mesh_.triangle_count(); ++t) {
-    if (!mesh_.is_live(t) || survey_.components[mesh_.tag(t)].is_manifold) continue;
+    if (!mesh_.is_live(t) || analysis_.components[mesh_.tag(t)].is_manifold) continue;
     std::array<Float4, 3> corners{};
     int hubs = 0;
     bool is_locked = false;
@@ -207,7 +208,7 @@ void Collapser::drop_triangles_between_hubs(std::uint64_t goal) {
       const std::uint32_t point = mesh_.point_at(corner_of(t, k));
       corners[k] = mesh_.positions[point];
       hubs += mesh_.is_hub(point) ? 1 : 0;
-      is_locked = is_locked || survey_.freedoms[point] == Freedom::locked;
+      is_locked = is_locked || analysis_.freedoms[point] == Freedom::locked;
     }
     if (hubs < 2 || is_locked) continue;
     by_area.emplace_back(length2(cross3(corners[1] - corners[0], corners[2] - corners[0])), t);
@@ -241,8 +242,8 @@ CoarseMesh Collapser::coarse_mesh() {
       const std::uint32_t point = mesh_.point_at(corner);
       if (new_ids[point] == no_id) {
         new_ids[point] = static_cast<std::uint32_t>(coarse.points.size());
-        coarse.points.push_back({survey_.quadrics[point], mesh_.positions[point],
-                                 survey_.freedoms[point] == Freedom::free, false});
+        coarse.points.push_back({analysis_.quadrics[point], mesh_.positions[point],
+                                 analysis_.freedoms[point] == Freedom::free, false});
       }
       coarse.indices.push_back(new_ids[point]);
       coarse.wedges.push_back(has_wedges() ? wedges_.at(corner) : point);

@@ -2,7 +2,7 @@
 
 #include "simplify/coarse_mesh.h"
 #include "simplify/collapse/link_check.h"
-#include "simplify/collapse/survey.h"
+#include "simplify/collapse/mesh_analysis.h"
 #include "simplify/collapse/wedges.h"
 
 namespace trilace::simplifier {
@@ -30,7 +30,7 @@ class Collapser {
   Collapser(const Surface& surface, bool locks_borders, const Context& context);
 
   const PointMesh& mesh() const { return mesh_; }
-  const Survey& survey() const { return survey_; }
+  const MeshAnalysis& analysis() const { return analysis_; }
   const Wedges& wedges() const { return wedges_; }
   /// With their copies.
   std::uint64_t counted_triangles() const { return counted_; }
@@ -92,7 +92,7 @@ class Collapser {
   const Surface& surface_;
   const Context& context_;
   PointMesh mesh_;
-  Survey survey_;
+  MeshAnalysis analysis_;
   Wedges wedges_;
   LinkCheck links_;
   Scratch<std::uint32_t> parents_;

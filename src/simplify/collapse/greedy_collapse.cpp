@@ -74,18 +74,18 @@ class GreedyCollapse {
                  const Context& context)
       : collapser_(collapser),
         mesh_(collapser.mesh()),
-        survey_(collapser.survey()),
+        analysis_(collapser.analysis()),
         goal_(goal),
         steps_(steps),
         context_(context),
-        queue_(2 * survey_.edges.size(), context),
+        queue_(2 * analysis_.edges.size(), context),
         changed_at_(mesh_.point_count(), 0, context),
         pending_(context),
         waiting_(context) {}
 
   std::size_t run() {
-    offer_edges<Edge>(survey_.edges);
-    for (std::uint32_t i = 0; i < survey_.components.size(); ++i) offer_removal(i);
+    offer_edges<Edge>(analysis_.edges);
+    for (std::uint32_t i = 0; i < analysis_.components.size(); ++i) offer_removal(i);
     drain();
     while (is_open() && retry_waiting_edges()) drain();
     if (is_open() && !std::isfinite(goal_.error))
@@ -160,7 +160,7 @@ class GreedyCollapse {
     const std::array<const AnyEdge*, 4> own{edge(0), edge(1), edge(2), edge(3)};
     const auto quadrics = [&](std::uint32_t AnyEdge::* end) {
       return QuadricLanes::gather(
-          [&](auto i) -> const Quadric& { return survey_.quadrics[own[i]->*end]; });
+          [&](auto i) -> const Quadric& { return analysis_.quadrics[own[i]->*end]; });
     };
     const Points4 sides = gather_points(
         [&](auto i) { return mesh_.positions[own[i]->b] - mesh_.positions[own[i]->a]; });
@@ -168,7 +168,7 @@ class GreedyCollapse {
     const EdgeErrors errors = errors_of(sum, sides);
     const auto freedoms = [&](std::uint32_t AnyEdge::* end) {
       const auto at = [&](std::size_t i) {
-        return static_cast<std::int32_t>(survey_.freedoms[own[i]->*end]);
+        return static_cast<std::int32_t>(analysis_.freedoms[own[i]->*end]);
       };
       return Int4{at(0), at(1), at(2), at(3)};
     };
@@ -213,7 +213,7 @@ class GreedyCollapse {
   }
 
   void offer_removal(std::uint32_t number) {
-    const Component& component = survey_.components[number];
+    const Component& component = analysis_.components[number];
     // It may lie close to something else, which only measuring will tell.
     if (component.may_go && component.live != 0 &&
         component.diagonal2 <= goal_.error * goal_.error * 16) {
@@ -222,7 +222,7 @@ class GreedyCollapse {
   }
 
   void try_removal(std::uint32_t number) {
-    const Component& component = survey_.components[number];
+    const Component& component = analysis_.components[number];
     if (component.live == 0) return;
     if (bucket_of_removal(component) > queue_.current()) return offer_removal(number);
     const std::uint32_t triangles = component.live;
@@ -264,7 +264,8 @@ class GreedyCollapse {
     // Most edges cost just what they were queued at, and can go to their best place.
     if (collapser_.is_plain() && !collapser_.has_channels() &&
         errors.at_best[lane] <= goal_.error * goal_.error * collapser_.quadric().area() &&
-        survey_.freedoms[entry.a] == Freedom::free && survey_.freedoms[entry.b] == Freedom::free) {
+        analysis_.freedoms[entry.a] == Freedom::free &&
+        analysis_.freedoms[entry.b] == Freedom::free) {
       Option option{{lane_of(errors.best_offset, lane), false}, errors.at_best[lane]};
       if (option.error > errors.noise[lane]) keep_volume(option);
       if (!collapser_.turns_triangles_over(option.placement.offset))
@@ -288,7 +289,7 @@ class GreedyCollapse {
     std::array<Option, 3> options;
     for (Option option : list_options(entry, edge, errors, options)) {
       const std::uint32_t survivor = option.placement.keeps_b ? entry.b : entry.a;
-      const bool is_free = survey_.freedoms[survivor] == Freedom::free;
+      const bool is_free = analysis_.freedoms[survivor] == Freedom::free;
       if (!is_free) option.error += collapser_.match_wedges(option.placement.keeps_b);
       if (!std::isfinite(option.error) ||
           option.error - errors.noise[0] > goal_.error * goal_.error * quadric.area())
@@ -308,8 +309,8 @@ class GreedyCollapse {
   /// The cheapest first.
   std::span<const Option> list_options(const Entry& entry, Float4 edge, const EdgeErrors& errors,
                                        std::array<Option, 3>& options) const {
-    const Freedom a = survey_.freedoms[entry.a];
-    const Freedom b = survey_.freedoms[entry.b];
+    const Freedom a = analysis_.freedoms[entry.a];
+    const Freedom b = analysis_.freedoms[entry.b];
     std::size_t count = 0;
     if (a == Freedom::free && b == Freedom::free) {
       const Float4 offset = lane_of(errors.best_offset, 0);
@@ -353,7 +354,7 @@ class GreedyCollapse {
 
   Collapser& collapser_;
   const PointMesh& mesh_;
-  const Survey& survey_;
+  const MeshAnalysis& analysis_;
   const CollapseGoal goal_;
   Scratch<Step>* steps_;
   const Context& context_;

@@ -44,17 +44,17 @@ class LinkCheck {
 
     const bool is_damage = neighbor_count_ != kept_neighbors || doubles_a_triangle(star);
     std::uint32_t borders = 0;
-    std::uint32_t crowds = 0;
+    std::uint32_t excess = 0;
     for (const std::uint32_t point : neighbors()) {
       const std::uint32_t counts = std::exchange(counts_[point], 0);
       const std::uint32_t of_a = counts % at_b;
       const std::uint32_t of_b = (counts % on_edge) / at_b;
       const std::uint32_t dying = counts / on_edge;
       borders |= (of_a + dying == 1 ? 1U : 0U) | (of_b + dying == 1 ? 2U : 0U);
-      crowds |= of_a + of_b > std::max(std::max(of_a, of_b) + dying, 2U) ? 1U : 0U;
+      excess |= of_a + of_b > std::max(std::max(of_a, of_b) + dying, 2U) ? 1U : 0U;
     }
     if (is_damage) return LinkChange::damage;
-    return crowds != 0 || (borders == 3 && star.edge_count > 1) ? LinkChange::pinch
+    return excess != 0 || (borders == 3 && star.edge_count > 1) ? LinkChange::pinch
                                                                 : LinkChange::none;
   }
 

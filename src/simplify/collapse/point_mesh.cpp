@@ -12,7 +12,7 @@ PointMesh::PointMesh(const Surface& surface, const Context& context)
       fans_(context),
       hubs_(context) {
   weld(surface, context);
-  runs_.assign(point_count(), Run{});
+  runs_.assign(point_count(), Range{});
   for (std::uint32_t t = 0; t < triangle_count(); ++t) {
     std::uint32_t* const own = &corners_[corner_of(t, 0)];
     for (std::size_t k = 0; k < 3; ++k) own[k] = point_of_vertex[surface.list[t][k]];
@@ -23,7 +23,7 @@ PointMesh::PointMesh(const Surface& surface, const Context& context)
   constexpr std::uint32_t room = 2;
   std::size_t total = 0;
   for (std::uint32_t point = 0; point < point_count(); ++point) {
-    Run& run = runs_[point];
+    Range& run = runs_[point];
     if (run.capacity > most_fan_triangles) hubs_.push_back(point);
     run.start = total;
     total += run.capacity += room;
@@ -32,7 +32,7 @@ PointMesh::PointMesh(const Surface& surface, const Context& context)
   fans_.resize(total);
   for (std::uint32_t t = 0; t < triangle_count(); ++t) {
     for (std::uint32_t k = 0; k < 3 && is_live(t); ++k) {
-      Run& run = runs_[corners_[corner_of(t, k)]];
+      Range& run = runs_[corners_[corner_of(t, k)]];
       fans_[run.start + run.size++] = corner_of(t, k);
     }
   }
@@ -57,7 +57,7 @@ void PointMesh::weld(const Surface& surface, const Context& context) {
 
 bool PointMesh::tidy_hubs() {
   for (const std::uint32_t hub : hubs_) {
-    Run& run = runs_[hub];
+    Range& run = runs_[hub];
     const std::span<const Corner> corners = corners_at(hub);
     run.size = 0;
     for (const Corner corner : corners) {
@@ -69,7 +69,7 @@ bool PointMesh::tidy_hubs() {
 
 void PointMesh::join(std::uint32_t source, std::uint32_t target, const EdgeStar& star) {
   const std::uint32_t size = star.count;
-  Run& run = runs_[target];
+  Range& run = runs_[target];
   if (runs_[source].capacity > run.capacity) run = runs_[source];
   runs_[source] = {};
   if (size > run.capacity) {

@@ -66,7 +66,7 @@ class PointMesh {
   Scratch<Float4> positions;
 
  private:
-  struct Run {
+  struct Range {
     std::size_t start;
     std::uint32_t size;
     std::uint32_t capacity;
@@ -75,7 +75,7 @@ class PointMesh {
   void weld(const Surface& surface, const Context& context);
 
   Scratch<std::uint32_t> corners_;
-  Scratch<Run> runs_;
+  Scratch<Range> runs_;
   Scratch<Corner> fans_;
   Scratch<std::uint32_t> hubs_;
 };

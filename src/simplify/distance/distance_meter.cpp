@@ -25,9 +25,23 @@ constexpr std::size_t leaves_per_triangle = 64;
 constexpr std::size_t most_runs = 64;
 constexpr std::size_t least_run_size = 256;
 
-Corners corners_of(const Shape& shape, std::uint32_t triangle) {
-  const std::uint32_t* const own = shape.list()[triangle];
-  return {shape.positions[own[0]], shape.positions[own[1]], shape.positions[own[2]]};
+Corners corners_of(const Shape& shape, std::uint32_t triangle, const Frame& frame) {
+  const auto corner = [&](std::size_t k) {
+    return frame.to_exact_frame(shape.positions[shape.list()[triangle][k]]);
+  };
+  return {corner(0), corner(1), corner(2)};
+}
+
+double area_of(const Corners& corners) {
+  const Vector normal = area_normal(corners[0], corners[1], corners[2]);
+  return std::sqrt(dot(normal, normal)) / 2;
+}
+
+double area_of(const Shape& shape, const Frame& frame) {
+  double area = 0;
+  for (std::uint32_t t = 0; t < shape.list().size(); ++t)
+    area += area_of(corners_of(shape, t, frame));
+  return area;
 }
 
 Bounds bounds_of(const Shape& shape) {
@@ -47,7 +61,7 @@ Scratch<Float4> in_frame(std::span<const Position> positions, const Frame& frame
 }
 
 /// A convex polygon in the frame.
-struct Piece {
+struct Polygon {
   static constexpr std::size_t most_corners = 8;
 
   std::array<Position, most_corners + 1> corners;
@@ -67,11 +81,10 @@ class OneWay {
 
   /// Sums the squared distances of samples that are `spacing` apart in area.
   void sample(std::uint32_t triangle, double spacing) {
-    const Corners corners = exact_corners(from_, triangle);
+    const Corners corners = corners_of(from_, triangle, frame_);
     const Vector ab = difference(corners[1], corners[0]);
     const Vector ac = difference(corners[2], corners[0]);
-    const Vector normal = cross(ab, ac);
-    owed_ += std::sqrt(dot(normal, normal)) / 2 / spacing;
+    owed_ += area_of(corners) / spacing;
     for (std::uint32_t i = 0; owed_ >= 1; ++i) {
       const auto [u, v] = sample_weights(triangle, i);
       const double distance = distance_of(sum(corners[0], sum(scaled(ab, u), scaled(ac, v))), 0);
@@ -83,11 +96,11 @@ class OneWay {
 
   /// Raises `bound` to one for this triangle. False if it may pass the limit.
   bool bound_triangle(std::uint32_t triangle) {
-    Piece& whole = pieces_.emplace_back();
-    for (const Position& corner : exact_corners(from_, triangle)) whole.add(corner);
+    Polygon& whole = pieces_.emplace_back();
+    for (const Position& corner : corners_of(from_, triangle, frame_)) whole.add(corner);
     whole.hint = last_;
     while (!pieces_.empty()) {
-      const Piece piece = pieces_.back();
+      const Polygon piece = pieces_.back();
       pieces_.pop_back();
       if (!visit(piece)) {
         pieces_.clear();
@@ -110,29 +123,24 @@ class OneWay {
   std::size_t samples = 0;
 
  private:
-  Corners exact_corners(const Shape& shape, std::uint32_t triangle) const {
-    Corners corners = corners_of(shape, triangle);
-    for (Position& corner : corners) corner = frame_.to_exact_frame(corner);
-    return corners;
-  }
-
   static Vec3<Double2> pair_of(const Position& a, const Position& b) {
     return {Double2{a[0], b[0]}, Double2{a[1], b[1]}, Double2{a[2], b[2]}};
   }
 
-  void aim_at(std::uint32_t triangle) {
+  void set_near_triangle(std::uint32_t triangle) {
     if (triangle == last_) return;
     last_ = triangle;
-    aim_corners_ = exact_corners(to_.shape, triangle);
-    const auto& [a, b, c] = aim_corners_;
-    aim_ = {pair_of(a, a), pair_of(b, b), pair_of(c, c)};
+    near_corners_ = corners_of(to_.shape, triangle, frame_);
+    const auto& [a, b, c] = near_corners_;
+    near_ = {pair_of(a, a), pair_of(b, b), pair_of(c, c)};
   }
 
-  /// The distance to the target, or one within `enough`. Aims at the triangle that has it.
+  /// The distance to the target, or one within `enough`. The triangle that has it becomes the near
+  /// one.
   double distance_of(const Position& point, double enough) {
     TriangleBvh::Hit known;
     if (last_ != no_id) {
-      const double distance2 = aim_.nearest(pair_of(point, point)).distance2[0];
+      const double distance2 = near_.nearest(pair_of(point, point)).distance2[0];
       if (distance2 <= enough * enough) return std::sqrt(distance2);
       known = {last_, static_cast<float>(distance2)};
     }
@@ -140,18 +148,19 @@ class OneWay {
     const std::uint32_t found =
         to_.bvh.nearest(Float4{x, y, z, 0}, known, static_cast<float>(enough * enough), work_)
             .triangle;
-    aim_at(found == no_id ? 0 : found);
-    const double distance = std::sqrt(aim_.nearest(pair_of(point, point)).distance2[0]);
+    set_near_triangle(found == no_id ? 0 : found);
+    const double distance = std::sqrt(near_.nearest(pair_of(point, point)).distance2[0]);
     if (distance <= limit) seen = std::max(seen, distance);
     return distance;
   }
 
-  /// The corner furthest from the triangle aimed at, and its distance.
-  std::pair<std::size_t, double> furthest_corner(const Piece& piece) const {
+  /// The corner furthest from the near triangle, and its distance.
+  std::pair<std::size_t, double> furthest_corner(const Polygon& piece) const {
     std::pair<std::size_t, double> furthest{0, 0};
     for (std::size_t i = 0; i < piece.size; i += 2) {
       const std::size_t k = std::min(i + 1, piece.size - 1);
-      const Double2 distances = aim_.nearest(pair_of(piece.corners[i], piece.corners[k])).distance2;
+      const Double2 distances =
+          near_.nearest(pair_of(piece.corners[i], piece.corners[k])).distance2;
       if (distances[0] > furthest.second) furthest = {i, distances[0]};
       if (distances[1] > furthest.second) furthest = {k, distances[1]};
     }
@@ -166,7 +175,7 @@ class OneWay {
     return true;
   }
 
-  bool visit(const Piece& piece) {
+  bool visit(const Polygon& piece) {
     if (piece.hint != no_id && piece.hint == last_ && accept(furthest_corner(piece).second))
       return true;
     Position center{};
@@ -187,17 +196,17 @@ class OneWay {
     return accept(own) || halve(piece);
   }
 
-  /// Cuts off the part beyond the edge of the aim that `far` lies furthest outside of.
-  bool cut_along_edge(const Piece& piece, const Position& far) {
-    const Vector normal = area_normal(aim_corners_[0], aim_corners_[1], aim_corners_[2]);
+  /// Cuts off the part beyond the edge of the near triangle that `far` lies furthest outside of.
+  bool cut_along_edge(const Polygon& piece, const Position& far) {
+    const Vector normal = area_normal(near_corners_[0], near_corners_[1], near_corners_[2]);
     const double least_depth = tolerance() * 0.2;
     double furthest = least_depth;
     Vector best{};
     std::size_t best_side = 3;
     for (std::size_t side = 0; side < 3; ++side) {
-      const Position& start = aim_corners_[side];
+      const Position& start = near_corners_[side];
       const Vector outward =
-          normalized(cross(difference(aim_corners_[(side + 1) % 3], start), normal));
+          normalized(cross(difference(near_corners_[(side + 1) % 3], start), normal));
       const auto depth = [&](const Position& p) { return dot(outward, difference(p, start)); };
       if (depth(far) <= furthest || std::ranges::none_of(piece.all(), [&](const Position& p) {
             return depth(p) < -least_depth;
@@ -206,12 +215,12 @@ class OneWay {
       }
       std::tie(furthest, best, best_side) = std::tuple(depth(far), outward, side);
     }
-    if (best_side != 3) cut(piece, aim_corners_[best_side], best);
+    if (best_side != 3) cut(piece, near_corners_[best_side], best);
     return best_side != 3;
   }
 
   /// False if the piece is too small to tell it from the limit.
-  bool halve(const Piece& piece) {
+  bool halve(const Polygon& piece) {
     const auto furthest_from = [&](const Position& from) {
       return *std::ranges::max_element(piece.all(), {}, [&](const Position& p) {
         return dot(difference(p, from), difference(p, from));
@@ -230,8 +239,8 @@ class OneWay {
   }
 
   /// The part behind the plane is visited first.
-  void cut(const Piece& piece, const Position& origin, const Vector& normal) {
-    std::array<Piece, 2> parts;
+  void cut(const Polygon& piece, const Position& origin, const Vector& normal) {
+    std::array<Polygon, 2> parts;
     for (std::size_t i = 0; i < piece.size; ++i) {
       const Position& from = piece.corners[i];
       const Position& to = piece.corners[i + 1 == piece.size ? 0 : i + 1];
@@ -241,17 +250,17 @@ class OneWay {
       if ((from_depth > 0) == (to_depth > 0)) continue;
       const Position crossing =
           sum(from, scaled(difference(to, from), from_depth / (from_depth - to_depth)));
-      for (Piece& part : parts) add_corner(part, crossing);
+      for (Polygon& part : parts) add_corner(part, crossing);
     }
     parts[1].hint = last_;
-    for (const Piece& part : parts) {
+    for (const Polygon& part : parts) {
       if (part.size != 0) pieces_.push_back(part);
     }
   }
 
   /// A piece that is full is set aside, and a new one shares its last diagonal.
-  void add_corner(Piece& piece, const Position& corner) {
-    if (piece.size == Piece::most_corners) {
+  void add_corner(Polygon& piece, const Position& corner) {
+    if (piece.size == Polygon::most_corners) {
       pieces_.push_back(piece);
       piece.corners[1] = piece.corners[piece.size - 1];
       piece.size = 2;
@@ -262,28 +271,16 @@ class OneWay {
   const Shape& from_;
   const Target& to_;
   const Frame& frame_;
-  Scratch<Piece> pieces_;
+  Scratch<Polygon> pieces_;
   std::uint32_t last_ = no_id;
-  Corners aim_corners_ = {};
-  TriangleLanes<Double2> aim_ = {};
+  Corners near_corners_ = {};
+  TriangleLanes<Double2> near_ = {};
   double owed_ = 0.5;
   double slack_ = 1.04;
   std::size_t work_ = 0;
 };
 
-double area_of(const Target& target) {
-  double area = 0;
-  const TriangleList list = target.shape.list();
-  for (std::uint32_t t = 0; t < list.size(); ++t) {
-    const Float4 a = target.positions[list[t][0]];
-    area += std::sqrt(length2(
-                cross3(target.positions[list[t][1]] - a, target.positions[list[t][2]] - a))) /
-            2;
-  }
-  return area;
-}
-
-struct Run {
+struct Batch {
   std::size_t side;
   std::uint32_t first;
   std::uint32_t end;
@@ -316,7 +313,9 @@ DistanceMeter::DistanceMeter(const Shape& given, const Context& context)
       frame_(bounds_),
       given_(given, frame_, context) {}
 
-double DistanceMeter::area() const { return area_of(given_) / frame_.scale() / frame_.scale(); }
+double DistanceMeter::area() const {
+  return area_of(given_.shape, frame_) / frame_.scale() / frame_.scale();
+}
 
 Measurement DistanceMeter::measure(const Shape& simplified, double limit) const {
   if (given_.shape.indices.empty()) return {};
@@ -328,12 +327,12 @@ Measurement DistanceMeter::measure(const Shape& simplified, double limit) const 
   const std::size_t triangles = std::size_t{given_.shape.list().size()} + simplified.list().size();
   const auto samples = static_cast<double>(
       std::min<std::size_t>(std::clamp<std::size_t>(triangles / 4, 2048, 32768), 16 * triangles));
-  const std::array spacings{(area_of(given_) / samples) + 1e-12,
-                            (area_of(other) / samples) + 1e-12};
+  const std::array spacings{(area_of(given_.shape, frame_) / samples) + 1e-12,
+                            (area_of(simplified, frame_) / samples) + 1e-12};
   // What rounding in doubles may hide.
   const double margin = 1e-12 * bounds_.diagonal();
 
-  Scratch<Run> runs(context_);
+  Scratch<Batch> runs(context_);
   for (std::size_t side = 0; side < 2; ++side) {
     const std::size_t count = sides[side]->shape.list().size();
     const std::size_t size = std::max(least_run_size, (count / most_runs) + 1);
@@ -356,11 +355,11 @@ Measurement DistanceMeter::measure(const Shape& simplified, double limit) const 
   };
   // A first guess at the largest distance spares most pieces from being cut.
   for_each_triangle(
-      [&](Run& run, std::uint32_t t) { run.distances.sample(t, spacings[run.side]); });
+      [&](Batch& run, std::uint32_t t) { run.distances.sample(t, spacings[run.side]); });
   double seen = 0;
-  for (const Run& run : runs) seen = std::max(seen, run.distances.seen);
-  for (Run& run : runs) run.distances.seen = seen;
-  for_each_triangle([&](Run& run, std::uint32_t t) {
+  for (const Batch& run : runs) seen = std::max(seen, run.distances.seen);
+  for (Batch& run : runs) run.distances.seen = seen;
+  for_each_triangle([&](Batch& run, std::uint32_t t) {
     if (run.distances.bound_triangle(t)) return;
     const std::uint32_t* const corners = sides[run.side]->shape.list()[t];
     run.far_vertices.insert(run.far_vertices.end(), corners, corners + 3);
@@ -368,7 +367,7 @@ Measurement DistanceMeter::measure(const Shape& simplified, double limit) const 
 
   Measurement result;
   std::size_t sample_count = 0;
-  for (const Run& run : runs) {
+  for (const Batch& run : runs) {
     result.error.max = std::max(result.error.max, run.distances.bound);
     result.error.rms += run.distances.sum_of_squares;
     sample_count += run.distances.samples;

@@ -56,7 +56,7 @@ bool quantize(Model& model, const Asset* source, Compression compression, Output
     read_vertex_sets(document, materials, budget, scene);
     keep_draco_in_order(document.asset, scene);
     or_throw(options.on_quantized(scene.meshes));
-    return patched(document, scene.meshes, true);
+    return patched(document, scene, true);
   });
   return is_changed;
 }

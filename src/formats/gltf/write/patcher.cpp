@@ -82,7 +82,8 @@ class Patcher {
         redrawn_from_(asset_.primitives.size()),
         is_taken_(asset_.first_aliases.size()) {}
 
-  void patch(std::span<const ReturnedSet> sets) {
+  void patch(std::span<const ReturnedSet> sets, std::span<const trilace::Primitive> primitives) {
+    scene_primitives_ = primitives;
     parts_.reserve(asset_.primitives.size());
     for (const ReturnedSet& returned : sets) {
       replace_vertices(returned);
@@ -176,12 +177,8 @@ class Patcher {
            draw.indices == read_indices(asset_.model, primitive, budget_);
   }
 
-  bool draws_nothing(std::size_t id) const {
-    return redrawn_from_[id] != nullptr &&
-           std::ranges::all_of(std::ranges::equal_range(parts_, id, {}, &CutPart::primitive),
-                               [](const CutPart& own) {
-                                 return own.part->list.empty() && own.part->strips.empty();
-                               });
+  bool is_removed(std::size_t id) const {
+    return id < scene_primitives_.size() && scene_primitives_[id].is_removed;
   }
 
   void replace_primitives() {
@@ -194,7 +191,8 @@ class Patcher {
       if (redrawn_from_[id] == nullptr) {
         primitives.push(
             base_.root["meshes"].items()[primitive.mesh]["primitives"].items()[id - first_of_mesh]);
-      } else if (draws_nothing(id)) {
+      } else if (is_removed(id)) {
+        // This also empties its accessors, which stay.
         placeholder = primitive_for(primitive, *redrawn_from_[id], draws_for(id)[0]);
       } else {
         for (const CutDraw& draw : draws_for(id))
@@ -283,6 +281,7 @@ class Patcher {
   ViewEditor editor_;
   /// Never runs out, since all that is read here was read once before.
   Budget budget_;
+  std::span<const trilace::Primitive> scene_primitives_;
   /// By primitive.
   std::vector<CutPart> parts_;
   /// For each primitive, its set. Null for one that stays as it is.
@@ -312,14 +311,14 @@ bool leave_out_draco(const Document& document, std::vector<ReturnedSet>& sets) {
 
 }  // namespace
 
-Model patched(const Document& document, std::span<const Mesh> meshes, bool keeps_draco) {
+Model patched(const Document& document, const Scene& scene, bool keeps_draco) {
   const Asset& asset = document.asset;
-  std::vector<ReturnedSet> sets = match_sets(document, meshes);
+  std::vector<ReturnedSet> sets = match_sets(document, scene.meshes);
   const Model& base = keeps_draco && asset.with_draco && leave_out_draco(document, sets)
                           ? *asset.with_draco
                           : asset.model;
   Model model = base;
-  Patcher(document, base, model).patch(sets);
+  Patcher(document, base, model).patch(sets, scene.primitives);
   return model;
 }
 

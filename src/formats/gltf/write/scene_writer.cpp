@@ -20,7 +20,7 @@ Result<void> write_gltf_scene(const Scene& scene, const std::filesystem::path& p
   const gltf::Asset& asset = document.asset;
   const Result<void> written = catch_errors(asset.path, asset.model.root, [&] {
     const bool is_as_given = !output.options().gltf.compression;
-    gltf::Model model = gltf::patched(document, scene.meshes, is_as_given);
+    gltf::Model model = gltf::patched(document, scene, is_as_given);
     std::vector<std::string_view> decompressed = asset.decompressed;
     if (asset.with_draco && !gltf::is_used(model.root, gltf::draco_extension)) {
       decompressed.push_back(gltf::draco_extension);

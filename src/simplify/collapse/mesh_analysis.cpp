@@ -1,4 +1,4 @@
-#include "simplify/collapse/survey.h"
+#include "simplify/collapse/mesh_analysis.h"
 
 #include <numeric>
 
@@ -17,9 +17,9 @@ constexpr float non_manifold_weight = 0.03F;
 constexpr float crease_weight = 0.2F;
 constexpr float crease_cosine = 0.5F;
 
-class Surveyor {
+class Analyzer {
  public:
-  TRILACE_FLATTEN_IN_RELEASE Surveyor(const Surface& surface, PointMesh& mesh, bool locks_borders,
+  TRILACE_FLATTEN_IN_RELEASE Analyzer(const Surface& surface, PointMesh& mesh, bool locks_borders,
                                       const Context& context)
       : result{Scratch<Quadric>(mesh.point_count(), Quadric{}, context),
                Scratch<Freedom>(mesh.point_count(), Freedom::free, context),
@@ -37,7 +37,7 @@ class Surveyor {
         uses_(mesh.point_count(), EdgeUse{}, context),
         arrivals_(mesh.point_count(), Arrival{no_id, 0}, context),
         others_(context),
-        crowded_(context),
+        irregular_(context),
         seams_(context) {
     std::iota(parents_.begin(), parents_.end(), 0U);
     result.edges.reserve(std::size_t{mesh.triangle_count()} * 2);
@@ -54,7 +54,7 @@ class Surveyor {
     find_components();
   }
 
-  Survey result;
+  MeshAnalysis result;
 
  private:
   /// The half-edges between the point at hand and one other: how many, and two of them.
@@ -177,7 +177,7 @@ class Surveyor {
 
   TRILACE_ALWAYS_INLINE void add_inner_edge(Corner first, Corner second, bool is_opposed) {
     unite(parents_, triangle_of(first), triangle_of(second));
-    if (!is_opposed) crowded_.insert(crowded_.end(), {triangle_of(first), triangle_of(second)});
+    if (!is_opposed) irregular_.insert(irregular_.end(), {triangle_of(first), triangle_of(second)});
     const float cosine = dot3(planes_[triangle_of(first)], planes_[triangle_of(second)]) *
                          (is_opposed ? 1.0F : -1.0F);
     // The planes of a thin plate's faces do not hold its rim.
@@ -219,22 +219,22 @@ class Surveyor {
         if (use.count <= 2) continue;
         unite(parents_, triangle_of(use.first), triangle_of(corner));
         hold(half_edge, non_manifold_weight);
-        crowded_.push_back(triangle_of(corner));
+        irregular_.push_back(triangle_of(corner));
       }
     }
   }
 
   TRILACE_NOINLINE void kill_duplicates() {
-    std::ranges::sort(crowded_);
-    crowded_.erase(std::unique(crowded_.begin(), crowded_.end()), crowded_.end());
+    std::ranges::sort(irregular_);
+    irregular_.erase(std::unique(irregular_.begin(), irregular_.end()), irregular_.end());
     const auto key_of = [&](std::uint32_t t) {
       std::array key{surface_.list[t][0], surface_.list[t][1], surface_.list[t][2],
                      surface_.material_of(t)};
       std::rotate(key.begin(), std::min_element(key.begin(), key.end() - 1), key.end() - 1);
       return key;
     };
-    FirstSeen seen(crowded_.size(), context_);
-    for (const std::uint32_t t : crowded_) {
+    FirstSeen seen(irregular_.size(), context_);
+    for (const std::uint32_t t : irregular_) {
       const auto key = key_of(t);
       const std::uint64_t hash =
           std::accumulate(key.begin(), key.end(), std::uint64_t{0}, mix_hash);
@@ -279,7 +279,7 @@ class Surveyor {
         break;
       }
     }
-    for (const std::uint32_t t : crowded_) {
+    for (const std::uint32_t t : irregular_) {
       if (mesh_.is_live(t)) components[mesh_.tag(t)].is_manifold = false;
     }
     if (components.size() == 1) components[0].may_go = false;
@@ -344,16 +344,17 @@ class Surveyor {
   /// The higher ends of the edges at the point at hand.
   Scratch<std::uint32_t> others_;
   /// The triangles on edges that are not manifold, or not wound alike.
-  Scratch<std::uint32_t> crowded_;
+  Scratch<std::uint32_t> irregular_;
   /// Pairs of half-edges, where there are no channels to weigh a seam by.
   Scratch<std::pair<Corner, Corner>> seams_;
 };
 
 }  // namespace
 
-Survey survey(const Surface& surface, PointMesh& mesh, bool locks_borders, const Context& context) {
-  Surveyor surveyor(surface, mesh, locks_borders, context);
-  return std::move(surveyor.result);
+MeshAnalysis analyze(const Surface& surface, PointMesh& mesh, bool locks_borders,
+                     const Context& context) {
+  Analyzer analyzer(surface, mesh, locks_borders, context);
+  return std::move(analyzer.result);
 }
 
 }  // namespace trilace::simplifier

@@ -13,7 +13,7 @@ struct Edge {
 /// Triangles that are connected through edges.
 struct Component {
   std::uint64_t copies = 0;
-  /// Its run of `Survey::component_triangles`.
+  /// Its run of `MeshAnalysis::component_triangles`.
   std::uint32_t start = 0;
   std::uint32_t size = 0;
   std::uint32_t live = 0;
@@ -28,7 +28,7 @@ struct Component {
 };
 
 /// What one pass over a surface finds, before any collapse.
-struct Survey {
+struct MeshAnalysis {
   /// By point. They hold the planes of its triangles, and keep borders, seams and creases in place.
   Scratch<Quadric> quadrics;
   /// By point. None is `pinned_on_seam`.
@@ -42,6 +42,7 @@ struct Survey {
 };
 
 /// Also tags each triangle with its component, and kills those that repeat an earlier one.
-Survey survey(const Surface& surface, PointMesh& mesh, bool locks_borders, const Context& context);
+MeshAnalysis analyze(const Surface& surface, PointMesh& mesh, bool locks_borders,
+                     const Context& context);
 
 }  // namespace trilace::simplifier

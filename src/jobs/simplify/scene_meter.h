@@ -9,11 +9,11 @@
 namespace trilace::simplifier {
 
 /// Measures a reduced scene against the given one, both as they are drawn at rest.
-class SceneJudge {
+class SceneMeter {
  public:
-  SceneJudge(const SceneSurface& scene, const Context& context);
+  SceneMeter(const SceneSurface& scene, const Context& context);
 
-  Verdict operator()(const Reduced& reduced, double limit) const;
+  MeasuredError operator()(const Reduced& reduced, double limit) const;
 
  private:
   /// A shape, with the surface's vertex that each of its own stands for.

@@ -1,4 +1,4 @@
-#include "jobs/simplify/scene_judge.h"
+#include "jobs/simplify/scene_meter.h"
 
 #include <numeric>
 
@@ -7,7 +7,7 @@
 
 namespace trilace::simplifier {
 
-SceneJudge::SceneJudge(const SceneSurface& scene, const Context& context)
+SceneMeter::SceneMeter(const SceneSurface& scene, const Context& context)
     : scene_(scene), context_(context) {
   std::vector<Group*> by_space(scene.surface.spaces.size());
   for (std::uint32_t piece = 0; piece < scene.runs.size(); ++piece) {
@@ -18,7 +18,7 @@ SceneJudge::SceneJudge(const SceneSurface& scene, const Context& context)
   context.for_each(groups_.size(), [&](std::size_t i) { prepare(groups_[i]); });
 }
 
-void SceneJudge::prepare(Group& group) const {
+void SceneMeter::prepare(Group& group) const {
   for (const std::uint32_t piece : group.pieces) {
     const SceneSurface::Run& run = scene_.runs[piece];
     std::vector<std::uint32_t> vertices(run.end_vertex - run.first_vertex);
@@ -43,13 +43,13 @@ void SceneJudge::prepare(Group& group) const {
   }
 }
 
-void SceneJudge::draw(std::uint32_t piece, const Mesh& mesh, std::span<const std::uint32_t> indices,
+void SceneMeter::draw(std::uint32_t piece, const Mesh& mesh, std::span<const std::uint32_t> indices,
                       std::uint32_t first_vertex, std::span<const std::uint32_t> vertices,
                       Drawing& drawing) const {
   const SceneSurface::Run& run = scene_.runs[piece];
-  const Instance alone{run.transform};
   std::span<const Instance> instances =
       scene_.layout.instances_of(scene_.layout.pieces[piece]).instances;
+  const Instance alone{run.transform, instances[0].node};
   if (run.is_alone) instances = {&alone, 1};
   for (const Instance& instance : instances) {
     const std::vector<Position> positions = posed_positions(mesh, instance, scene_.layout);
@@ -61,9 +61,9 @@ void SceneJudge::draw(std::uint32_t piece, const Mesh& mesh, std::span<const std
   }
 }
 
-Verdict SceneJudge::operator()(const Reduced& reduced, double limit) const {
+MeasuredError SceneMeter::operator()(const Reduced& reduced, double limit) const {
   const std::vector<ReducedRun> runs = runs_in(scene_, reduced);
-  std::vector<Verdict> verdicts(groups_.size());
+  std::vector<MeasuredError> errors(groups_.size());
   context_.for_each(groups_.size(), [&](std::size_t i) {
     const Group& group = groups_[i];
     Drawing drawing(context_);
@@ -85,17 +85,17 @@ Verdict SceneJudge::operator()(const Reduced& reduced, double limit) const {
            run.first_vertex, given, drawing);
     }
     const Measurement measured = group.meter->measure(drawing.shape, limit / group.stretch);
-    verdicts[i].error = {std::min(measured.error.max * group.stretch, limit), measured.error.rms};
+    errors[i].error = {std::min(measured.error.max * group.stretch, limit), measured.error.rms};
     for (const std::uint32_t vertex : measured.far_vertices[0])
-      verdicts[i].far_vertices.push_back(group.given.vertices[vertex]);
+      errors[i].far_vertices.push_back(group.given.vertices[vertex]);
     for (const std::uint32_t vertex : measured.far_vertices[1])
-      verdicts[i].far_vertices.push_back(drawing.vertices[vertex]);
+      errors[i].far_vertices.push_back(drawing.vertices[vertex]);
   });
 
-  Verdict whole;
+  MeasuredError whole;
   double area = 0;
   for (std::size_t i = 0; i < groups_.size(); ++i) {
-    const auto& [error, far_vertices] = verdicts[i];
+    const auto& [error, far_vertices] = errors[i];
     const double own_area = groups_[i].meter->area() * groups_[i].copies;
     whole.error = {std::max(whole.error.max, error.max),
                    whole.error.rms + (own_area * error.rms * error.rms)};
@@ -103,7 +103,7 @@ Verdict SceneJudge::operator()(const Reduced& reduced, double limit) const {
     whole.far_vertices.insert(whole.far_vertices.end(), far_vertices.begin(), far_vertices.end());
   }
   whole.error.rms = area > 0 ? std::sqrt(whole.error.rms / area) : 0;
-  if (groups_.size() == 1) whole.error.rms = verdicts[0].error.rms;
+  if (groups_.size() == 1) whole.error.rms = errors[0].error.rms;
   return whole;
 }
 
