@@ -4,7 +4,8 @@ trilace_add_module(jobs
           draw_figures.cpp draw_trace.cpp flat_arrays.cpp flat_vertices.cpp flatten.cpp flattener.cpp
           inspect_mesh.cpp material_matcher.cpp order_meshes.cpp prototype_geometry.cpp
           meshlet_order.cpp motion_nearness.cpp quantized_scenes.cpp regroup.cpp triangle_matching.cpp
-          simplify/channels.cpp simplify/contacts.cpp simplify/layout.cpp simplify/new_vertices.cpp
+          simplify/channels.cpp simplify/contacts.cpp simplify/growing_triangles.cpp
+          simplify/layout.cpp simplify/new_vertices.cpp
           simplify/scene_meter.cpp simplify/scene_surface.cpp simplify/simplify_scene.cpp
           simplify/vertex_blending.cpp
   USES core order simplify)

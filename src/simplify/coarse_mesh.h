@@ -11,6 +11,8 @@ struct CoarseMesh {
     /// About `position`.
     Quadric quadric;
     Float4 position;
+    /// Of its component.
+    Float4 up;
     bool may_move;
     /// Its triangles stay as they are.
     bool is_frozen;

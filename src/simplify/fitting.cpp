@@ -24,6 +24,8 @@ constexpr float most_quadric_growth = 2.5F;
 constexpr float outlier_factor = 30;
 /// Between a flipped triangle and the mean normal of its quad.
 constexpr float least_flip_cosine = 0.5F;
+/// Between a triangle and what it was before the fit.
+constexpr float least_drift_cosine = 0.87F;
 
 struct Sample {
   /// Then the area that it stands for.
@@ -76,7 +78,9 @@ class Fitter {
         corners_(mesh.list(), context),
         samples_(context),
         groups_(context),
-        allowed_(context) {
+        allowed_(context),
+        first_normals_(mesh.triangles.size(), context) {
+    for (std::uint32_t t = 0; t < first_normals_.size(); ++t) first_normals_[t] = unit_normal_of(t);
     allowed_.reserve(mesh.points.size());
     for (const CoarseMesh::Point& point : mesh.points)
       allowed_.push_back(most_quadric_growth * point.quadric.linear[3]);
@@ -202,6 +206,12 @@ class Fitter {
     return {position_at(first), position_at(first + 1), position_at(first + 2)};
   }
 
+  Float4 unit_normal_of(std::uint32_t triangle) const {
+    const auto [a, b, c] = corners_of(triangle);
+    const Float4 normal = cross3(b - a, c - a);
+    return normal * (1 / std::sqrt(length2(normal) + 1e-30F));
+  }
+
   void settle(Sample& sample) const {
     const std::uint32_t home = point_at(corner_of(sample.triangle, heaviest(sample.weights)));
     if (!is_hub(home)) sample.home = home;
@@ -254,16 +264,22 @@ class Fitter {
   bool turns_triangles_over(std::uint32_t number, Float4 step) const {
     const CoarseMesh::Point& point = mesh_.points[number];
     const auto corners = corners_[number];
-    const Float4 facing = point.quadric.facing();
+    const Facing facing{point.quadric.facing(), point.up};
     for (std::size_t first = 0; first < corners.size(); first += 4) {
-      const auto ends = [&](Corner (*end_of)(Corner)) {
-        return gather_points([&](auto i) {
-          return position_at(end_of(corners[std::min(first + i, corners.size() - 1)])) -
-                 point.position;
-        });
+      const auto corner = [&](std::uint32_t i) {
+        return corners[std::min(first + i, corners.size() - 1)];
       };
-      if (any_lane(
-              move_turns_over(ends(next_corner), ends(previous_corner), Points4{}, step, facing)))
+      const Points4 next = gather_points(
+          [&](auto i) { return position_at(next_corner(corner(i))) - point.position; });
+      const Points4 previous = gather_points(
+          [&](auto i) { return position_at(previous_corner(corner(i))) - point.position; });
+      const Points4 normal = cross(next - broadcast(step), previous - next);
+      const Points4 first_normal =
+          gather_points([&](auto i) { return first_normals_[triangle_of(corner(i))]; });
+      const Int4 has_drifted =
+          dot(normal, first_normal) <
+          lane_sqrt(dot(normal, normal) * dot(first_normal, first_normal)) * least_drift_cosine;
+      if (any_lane(has_drifted | move_turns_over(next, previous, Points4{}, step, facing)))
         return true;
     }
     return false;
@@ -325,8 +341,13 @@ class Fitter {
     const Float4 sizes = lane_sqrt(dot(normals, normals));
     const Float4 cosines = dot(normals, broadcast(both));
     const float least_size = 1e-3F * std::max(length2(b - a), length2(d - c));
-    const Int4 is_bad =
-        (cosines <= sizes * std::sqrt(length2(both)) * least_flip_cosine) | (sizes < least_size);
+    const Float4 up = mesh_.points[point_at(quad.a)].up;
+    const Int4 is_bad = (dot(normals, broadcast(up)) < sizes * least_up_cosine * length2(up)) |
+                        (cosines <= sizes * std::sqrt(length2(both)) * least_flip_cosine) |
+                        (sizes < least_size) |
+                        (lane_max(dot(normals, broadcast(first_normals_[triangle_of(quad.a)])),
+                                  dot(normals, broadcast(first_normals_[triangle_of(quad.twin)]))) <
+                         sizes * least_drift_cosine);
     if (is_bad[2] != 0 || is_bad[3] != 0) return 0;
 
     // A sliver may have no samples, so the gain must be in proportion to the change.
@@ -388,6 +409,11 @@ class Fitter {
         (*values)[index_of(quad.b)] = (*values)[index_of(quad.d)];
         (*values)[index_of(next_corner(quad.twin))] = (*values)[index_of(quad.c)];
       }
+      const std::array old{first_normals_[triangle_of(flip.edge)],
+                           first_normals_[triangle_of(flip.twin)]};
+      for (const std::uint32_t t : {triangle_of(flip.edge), triangle_of(flip.twin)}) {
+        first_normals_[t] = old[dot3(unit_normal_of(t), old[1] - old[0]) > 0 ? 1 : 0];
+      }
     }
     if (!flips.empty()) corners_ = CornerLists(mesh_.list(), context_);
     return !flips.empty();
@@ -403,6 +429,8 @@ class Fitter {
   SampleGroups groups_;
   /// By point: how far its quadric may rise. Samples miss slivers, and the quadric does not.
   Scratch<float> allowed_;
+  /// By triangle, before any move. Small turns must not add up to a flip.
+  Scratch<Float4> first_normals_;
 };
 
 }  // namespace

@@ -144,14 +144,25 @@ class TriangleLanes {
   std::array<Lanes, 3> per_length2_;
 };
 
+/// The way that the given surface faces at a point.
+struct Facing {
+  /// As `Quadric::facing` gives it.
+  Float4 cone;
+  /// As `Component::up`.
+  Float4 up;
+};
+
+/// A heightfield's triangles stay this far from upright, unless they were steeper.
+inline constexpr float least_up_cosine = 0.02F;
+
 /// Which triangles of a point would turn far, or become slivers whose side rounding decides, if it
-/// moved. `next` and `previous` are their other corners. `facing` is a unit normal of the
-/// surface that they stand for, or zero.
+/// moved. `next` and `previous` are their other corners.
 TRILACE_ALWAYS_INLINE inline Int4 move_turns_over(const Points4& next, const Points4& previous,
-                                                  const Points4& from, Float4 to, Float4 facing) {
+                                                  const Points4& from, Float4 to,
+                                                  const Facing& facing) {
   constexpr float least_aspect = 1e-4F;
   constexpr float least_turn_cosine = 0.25F;
-  constexpr float least_facing_cosine = 0.1F;
+
   const Points4 base = previous - next;
   const Points4 side = next - broadcast(to);
   const Points4 before = cross(next - from, base);
@@ -160,16 +171,22 @@ TRILACE_ALWAYS_INLINE inline Int4 move_turns_over(const Points4& next, const Poi
   const Float4 old_size = lane_sqrt(dot(before, before));
   const Float4 new_size = lane_sqrt(dot(after, after));
   const Float4 least_size = reach2 * least_aspect;
-  const Float4 old_facing = dot(before, broadcast(facing));
-  const Float4 new_facing = dot(after, broadcast(facing));
+  const Float4 old_facing = dot(before, broadcast(facing.cone));
+  const Float4 new_facing = dot(after, broadcast(facing.cone));
   const Int4 had_area = old_size > least_size * 0.01F;
   const Int4 turns = dot(before, after) <= old_size * new_size * least_turn_cosine;
   const Int4 thins = (new_size < least_size) & (new_size < old_size * 0.5F);
-  const Int4 faces_away = (new_facing < new_size * least_facing_cosine) &
-                          (old_facing >= old_size * least_facing_cosine);
+  // One that is past the limit already, such as a bevel, may not go further.
+  const Int4 faces_away = (new_facing < new_size * facing.cone[3]) &
+                          ((old_facing >= old_size * facing.cone[3]) |
+                           (new_facing * old_size < (old_facing - (old_size * 0.1F)) * new_size));
   const Int4 opens_backward =
       (new_facing < 0) & (old_facing >= 0) & (new_size > least_size * 0.01F);
-  return (had_area & (turns | thins | faces_away)) | (~had_area & opens_backward);
+  const Int4 faults = (had_area & (turns | thins | faces_away)) | (~had_area & opens_backward);
+  if (!any_lane(facing.up != 0)) return faults;
+  const Float4 new_up = dot(after, broadcast(facing.up));
+  return faults | ((new_up < new_size * least_up_cosine) &
+                   (new_up * old_size < dot(before, broadcast(facing.up)) * new_size));
 }
 
 }  // namespace trilace::simplifier

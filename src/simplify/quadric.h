@@ -45,10 +45,13 @@ struct Quadric {
     return {diagonal, mixed, with_last(linear + times(offset), at(offset)), surface};
   }
 
-  /// The surface's unit normal, or zero if it bends too far to have one.
+  /// The surface's unit normal, and then the least cosine that a triangle of it should have with
+  /// that. All zero if the surface bends too far to have one.
   Float4 facing() const {
     const float size = std::sqrt(length2(surface));
-    return size > 0.7F * area() ? with_last(surface, 0) * (1 / size) : Float4{};
+    if (!(size > 0.6F * area())) return Float4{};
+    const float spread = 1 - (size / area());
+    return with_last(surface * (1 / size), std::max(0.15F, 0.7F - (3.5F * spread)));
   }
 };
 

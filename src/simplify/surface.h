@@ -65,8 +65,6 @@ struct Space {
   std::uint64_t copies = 1;
   /// A factor on the cost of its errors.
   float importance = 1;
-  /// Its largest connected component is never removed. That of the whole surface never is.
-  bool must_remain = false;
 };
 
 /// The values, for each vertex, whose errors count beside those of its position.
@@ -93,6 +91,7 @@ struct Surface {
         freedoms(context),
         meshes(context),
         mesh_spaces(context),
+        must_remain(context),
         spaces(1, Space{}, context) {}
 
   TriangleList list;
@@ -104,7 +103,10 @@ struct Surface {
   /// By vertex. The last two may be empty: all are then free, and of one mesh.
   Scratch<Freedom> freedoms;
   Scratch<std::uint32_t> meshes;
+  /// By mesh. The largest connected component of one that must remain is never removed, nor is the
+  /// largest of all others.
   Scratch<std::uint32_t> mesh_spaces;
+  Scratch<std::uint8_t> must_remain;
   Scratch<Space> spaces;
 
   std::uint32_t mesh_of(std::uint32_t vertex) const { return meshes.empty() ? 0 : meshes[vertex]; }

@@ -5,7 +5,7 @@ import itertools
 import math
 
 from gltf_files import Builder, Gltf
-from gltf_models import as_floats, character, sheet
+from gltf_models import add_clip, as_floats, character, sheet
 from gltf_player import dot, of_columns, posed_nodes, posed_primitive, product, unit, world_matrices
 from gltf_support import GltfTest
 from support import TESTS, ply_mesh
@@ -176,7 +176,7 @@ class SimplifyScenes(SimplifyTest):
         self.assertLess(distance_between(*moving), 0.08)
 
     def test_meshes_that_meet_still_meet(self):
-        for places in [(0, 0.3)], [(0, 0.3), (5, 5.3)]:
+        for places in [(0, 0.3)], [(0, 0.3), (5, 5.3)], [(0, 300)], [(300, 0)]:
             file = Builder()
             for half, name in enumerate(["left", "right"]):
                 points, indices = hills(10, half)
@@ -205,11 +205,11 @@ class SimplifyScenes(SimplifyTest):
                     },
                     key=lambda p: p[1],
                 )
-                for name in ("left 0", "right 0")
+                for name in (f"left {places[0][0]}", f"right {places[0][0]}")
             ]
             self.assertGreater(len(seams[0]), 1)
             for a, b in zip(*seams, strict=True):
-                self.assertLess(math.dist(a, b), 1e-6)
+                self.assertLess(math.dist(a, b), 1e-4)
 
     def test_triangles_go_by_size_in_the_world(self):
         file = Builder()
@@ -337,3 +337,39 @@ class SimplifyOddScenes(SimplifyTest):
             self.report("simplify", "wide.obj", "a.glb", "--ratio", 1)["max_error"], 1e-3
         )
         self.run_command("simplify", "wide.obj", "b.glb", "--max-error", 1e-3, exits=2)
+
+    def test_what_animation_grows_is_not_taken_for_a_speck(self):
+        for size, by_morph in (0, True), (1e-3, True), (1e-3, False):
+            file = Builder()
+            points, indices = hills(8)
+            file.show(file.primitive(as_floats(points), indices), name="ground")
+            if by_morph:
+                small = as_floats([tuple(size * x for x in point) for point in points])
+                target = {"POSITION": file.accessor(as_floats(points))}
+                file.show(
+                    file.primitive(small, indices, targets=[target]), name="grows", weights=[0]
+                )
+                add_clip(file, [(1, "weights", lambda t: (t / 2,))], keys=2)
+            else:
+                file.show(
+                    file.primitive(as_floats(points), indices), name="grows", scale=[size] * 3
+                )
+                add_clip(file, [(1, "scale", lambda t: (t / 2,) * 3)], keys=2)
+            grown = [
+                world_triangles(each, 2)["grows"] for each in self.simplify(file, "--ratio", 0.6)
+            ]
+            self.assertLessEqual(self.last["triangles_after"], 0.6 * 256)
+            self.assertLess(distance_between(*grown), 0.05)
+
+    def test_the_file_draws_no_more_than_the_report_counts(self):
+        file = Builder()
+        points, indices = hills(8)
+        file.show(file.primitive(as_floats(points), indices))
+        file.use("EXT_mesh_gpu_instancing")
+        places = file.accessor([(i / 50, 0, 0) for i in range(5)], target=None)
+        specks = as_floats([tuple(x / 1e4 for x in point) for point in points])
+        instancing = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": places}}}
+        file.show(file.primitive(specks, indices), extensions=instancing)
+        _, after = self.simplify(file, "--triangles", 100)
+        self.assertEqual(self.last["primitives_removed"], 1)
+        self.assertEqual(self.report("info", after.path)["triangles"], self.last["triangles_after"])

@@ -133,6 +133,32 @@ TEST(Simplify, FitsCloserWithMoreEffortAndTurnsNothingOver) {
   }
 }
 
+TEST(Simplify, MakesNoOverhangInRoughTerraces) {
+  PlainSurface given;
+  given.add_sheet(50, 50, [](double u, double v) {
+    return Point3{u, v,
+                  (std::floor(4 * std::sin(7 * u) * std::cos(5 * v)) / 16) +
+                      (std::sin(4e4 * u * (v + 1)) / 100)};
+  });
+  for (const Effort effort : efforts) {
+    const PlainSurface left = surface_of(simplified(given, {{.ratio = 0.06}, effort}), given);
+    EXPECT_LE(left.size(), 300);
+    for (std::size_t t = 0; t < left.size(); ++t) EXPECT_GT(left.normal(t)[2], 0);
+  }
+}
+
+TEST(Simplify, KeepsALimitOnAFineCone) {
+  constexpr std::uint32_t count = 4000;
+  PlainSurface given{{{0, 0, 0.3F}}, {}};
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const double angle = i * 2 * std::numbers::pi / count;
+    given.positions.push_back(
+        {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle)), 0});
+    given.indices.insert(given.indices.end(), {0, 1 + i, 1 + ((i + 1) % count)});
+  }
+  EXPECT_LT(simplified(given, {{.max_error = 0.01}}).triangles.size(), 50);
+}
+
 TEST(Simplify, UsesMostOfALimitOnTheError) {
   const PlainSurface given = plain_hills(30);
   const Simplified by_count = simplified(given, {{200}});

@@ -38,11 +38,11 @@ class ContactSearch {
       return std::tuple(b.depth, b.vertex, b.instance);
     });
     // A bound keeps a heap of instances at one place from taking quadratic time.
-    constexpr std::size_t most_neighbors = 16;
+    constexpr std::size_t most_neighbors = 48;
     for (std::size_t i = 0; i < borders_.size(); ++i) {
       const Spot own = spot_of(borders_[i]);
       for (std::size_t k = i + 1; k < std::min(borders_.size(), i + most_neighbors); ++k) {
-        if (borders_[k].depth - borders_[i].depth > 4 * own.tolerance) break;
+        if (borders_[k].depth - borders_[i].depth > 2 * (own.tolerance + widest_tolerance_)) break;
         const Spot other = spot_of(borders_[k]);
         const Vector gap = difference(own.position, other.position);
         if (std::sqrt(dot(gap, gap)) <= own.tolerance + other.tolerance)
@@ -108,7 +108,9 @@ class ContactSearch {
       if (is_too_many) surface_.freedoms[vertex] = Freedom::locked;
       for (std::uint32_t instance = 0; instance < (is_too_many ? 1 : list.instances.size());
            ++instance) {
-        const double depth = dot(spot_of({0, vertex, instance}).position, {0.5257, 0.3183, 0.7889});
+        const Spot spot = spot_of({0, vertex, instance});
+        const double depth = dot(spot.position, {0.5257, 0.3183, 0.7889});
+        widest_tolerance_ = std::max(widest_tolerance_, spot.tolerance);
         if (std::isfinite(depth)) borders_.push_back({depth, vertex, instance});
       }
     }
@@ -139,6 +141,7 @@ class ContactSearch {
   /// A forest of the vertices that are to be at one place.
   Scratch<std::uint32_t> firsts_;
   Scratch<BorderVertex> borders_;
+  double widest_tolerance_ = 0;
 };
 
 }  // namespace

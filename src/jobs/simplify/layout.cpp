@@ -39,12 +39,35 @@ Transform rigid_transform(const Layout& layout, std::uint32_t node, const Transf
   return rigid;
 }
 
+/// By node: the most that tracks scale it up, with its ancestors.
+std::vector<double> growths_of(const Scene& scene) {
+  std::vector<double> growths(scene.nodes.size(), 1);
+  for (const Clip& clip : scene.clips) {
+    for (const Clip::Track& track : clip.tracks) {
+      if (track.property != "scale" || track.node >= growths.size() || !track.values) continue;
+      const double rest = scene.nodes[track.node].transform.stretch();
+      for (const float scale : *track.values) {
+        if (std::isfinite(scale / rest))
+          growths[track.node] = std::max(growths[track.node], std::abs(scale) / rest);
+      }
+    }
+  }
+  walk_nodes(scene.nodes, root_nodes(scene.nodes), [&](std::uint32_t node) {
+    for (const std::uint32_t child : scene.nodes[node].children) growths[child] *= growths[node];
+    return true;
+  });
+  return growths;
+}
+
 /// A list for each prototype, and a last one for parts of none.
 Result<void> add_instance_lists(const Scene& scene, Layout& layout) {
   std::vector<InstanceList>& lists = layout.instance_lists;
   lists.resize(scene.prototypes.size() + 1);
   TRILACE_TRY(const auto shown, Flattener(scene, false, MorphOutput::none).shown_placements());
+  const std::vector<double> growths = growths_of(scene);
   for (const Placement& placement : shown) {
+    double& growth = lists[scene.nodes[placement.node].prototype].growth;
+    if (growths[placement.node] > 2) growth = std::max(growth, growths[placement.node]);
     lists[scene.nodes[placement.node].prototype].instances.push_back(
         {rigid_transform(layout, placement.node, placement.transform), placement.node});
   }

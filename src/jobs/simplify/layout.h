@@ -34,6 +34,8 @@ struct InstanceList {
   /// Never empty. For triangles that are not drawn, it has one place where they could be.
   std::vector<Instance> instances;
   bool is_drawn = true;
+  /// How much larger an animation makes it, if that is much.
+  double growth = 1;
 };
 
 struct Layout {

@@ -2,7 +2,6 @@
 
 #include <map>
 
-#include "core/points_and_lines.h"
 #include "core/sorting.h"
 #include "core/vertices.h"
 #include "jobs/prototype_geometry.h"
@@ -60,11 +59,6 @@ class SurfaceBuilder {
     firsts_ = find_equal_vertices(mesh, context_);
     firsts_without_normals_.clear();
     new_ids_.assign(mesh.positions.size(), no_id);
-    is_on_line_.assign(mesh.positions.size(), false);
-    for (const PointLinePart& part : mesh.point_line_parts) {
-      for_each_point_line_index(part,
-                                [&](std::uint32_t vertex) { is_on_line_[firsts_[vertex]] = true; });
-    }
   }
 
   std::span<const std::uint32_t> firsts_without_normals(const Mesh& mesh) {
@@ -119,7 +113,7 @@ class SurfaceBuilder {
         id = vertex_count();
         scene_.mesh_vertices.push_back(vertex);
         scene_.surface.meshes.push_back(piece);
-        scene_.surface.freedoms.push_back(is_on_line_[firsts_[vertex]] ? Freedom::locked : freedom);
+        scene_.surface.freedoms.push_back(freedom);
       }
       scene_.indices.push_back(id);
     };
@@ -159,6 +153,12 @@ class SurfaceBuilder {
                : 1;
   }
 
+  /// A cost is an error over the root of an area, and importance scales both.
+  static float importance_of_growth(double growth) {
+    const double cube = growth * growth * growth;
+    return static_cast<float>(std::min(cube * cube, 1e12));
+  }
+
   struct Placed {
     std::uint32_t space;
     Transform transform;
@@ -169,7 +169,8 @@ class SurfaceBuilder {
     const Transform working = working_transform(list.instances);
     const bool is_squashed = std::ranges::none_of(
         list.instances, [&](const Instance& instance) { return instance.transform == working; });
-    if (list.is_drawn && list.instances.size() == 1 && !is_squashed) return {0, working, false};
+    if (list.is_drawn && list.instances.size() == 1 && !is_squashed && list.growth == 1)
+      return {0, working, false};
     // Prototypes that are always placed together are simplified together.
     std::vector<std::array<std::uint64_t, 16>> key;
     key.reserve(list.instances.size());
@@ -177,10 +178,12 @@ class SurfaceBuilder {
       key.push_back(std::bit_cast<std::array<std::uint64_t, 16>>(matrix_of(instance.transform)));
     Scratch<Space>& spaces = scene_.surface.spaces;
     auto space = static_cast<std::uint32_t>(spaces.size());
-    if (list.is_drawn) space = shared_spaces_.try_emplace(std::move(key), space).first->second;
+    if (list.is_drawn && list.growth == 1)
+      space = shared_spaces_.try_emplace(std::move(key), space).first->second;
     if (space == spaces.size())
       spaces.push_back(
-          {list.is_drawn ? list.instances.size() : 0, importance_of(list.instances, working)});
+          {list.is_drawn ? list.instances.size() : 0,
+           importance_of(list.instances, working) * importance_of_growth(list.growth)});
     return {space, working, is_squashed};
   }
 
@@ -202,11 +205,11 @@ class SurfaceBuilder {
       scene_.runs[i].is_alone =
           !list.is_drawn || (own.space != 0 && is_set_apart && !deforms(scene_.mesh_of(i)));
       scene_.surface.mesh_spaces.push_back(own.space);
-      if (scene_.runs[i].is_alone || own.is_squashed)
-        scene_.surface.spaces[own.space].must_remain = true;
+      // A glTF node cannot lose a mesh whose weights may be animated.
+      const bool morphs = find_attribute(scene_.mesh_of(i), Semantic::morph) != nullptr;
+      scene_.surface.must_remain.push_back(
+          scene_.runs[i].is_alone || own.is_squashed || morphs ? 1 : 0);
     }
-    scene_.surface.spaces[0].must_remain =
-        std::ranges::any_of(scene_.runs, &SceneSurface::Run::is_alone);
   }
 
   Position position_of(std::size_t vertex) const {
@@ -250,7 +253,6 @@ class SurfaceBuilder {
   Scratch<std::uint32_t> firsts_;
   Scratch<std::uint32_t> firsts_without_normals_;
   Scratch<std::uint32_t> new_ids_;
-  std::vector<bool> is_on_line_;
 };
 
 }  // namespace

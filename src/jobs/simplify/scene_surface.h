@@ -66,6 +66,9 @@ struct SceneSurface {
 /// Fills the surface's channels with UVs, joint weights, morph targets, normals and colors.
 void add_channels(SceneSurface& scene);
 
+/// Locks the triangles that a morph target opens or grows from almost nothing.
+void keep_growing_triangles(SceneSurface& scene, const Context& context);
+
 /// Where the open edges of two instances meet, joins their vertices, or else locks them.
 void keep_contacts(SceneSurface& scene, const Context& context);
 

@@ -79,6 +79,7 @@ Result<SimplifyReport> simplify_layout(std::span<Mesh> meshes, const Layout& lay
   if (!scene.is_finite)
     return invalid_argument("a transform puts a vertex at a place that is not finite");
   add_channels(scene);
+  keep_growing_triangles(scene, context);
   keep_contacts(scene, context);
   std::optional<SceneMeter> meter;
   const auto measure = [&](const Reduced& reduced, double limit) {

@@ -33,8 +33,17 @@ bool Collapser::select(std::uint32_t a, std::uint32_t b) {
   is_plain_ =
       (analysis_.is_plain[a] & analysis_.is_plain[b]) != 0 && links_.is_plain_collapse(star_);
   link_change_ = is_plain_ ? LinkChange::none : links_.check(star_, b);
+
+  if (link_change_ == LinkChange::fold && !may_fold()) link_change_ = LinkChange::damage;
   if (has_wedges()) join_wedges();
   return true;
+}
+
+bool Collapser::may_fold() const {
+  return star_.count != 0 && component().live >= star_.edge_count + 4 &&
+         std::ranges::none_of(star_.on_edge(), [&](const EdgeStar::Spoke& spoke) {
+           return analysis_.freedoms[spoke.next ^ spoke.previous ^ b_] == Freedom::locked;
+         });
 }
 
 void Collapser::join_wedges() {
@@ -71,7 +80,7 @@ void Collapser::for_each_four(const Visit& visit) const {
 
 bool Collapser::turns_triangles_over(Float4 offset) const {
   const Points4 edge = broadcast(mesh_.positions[b_] - mesh_.positions[a_]);
-  const Float4 facing = quadric_.facing();
+  const Facing facing{quadric_.facing(), component().up};
   Int4 faults = {};
   for_each_four([&](const Points4& next, const Points4& previous, Int4 is_at_b, Int4) {
     faults |= move_turns_over(next, previous, edge * ones_where(is_at_b), offset, facing);
@@ -154,7 +163,7 @@ void Collapser::collapse_to(Float4 position, bool keeps_b) {
   for (const EdgeStar::Spoke& spoke : star_.on_edge()) kill(triangle_of(spoke.corner));
   mesh_.join(source, target, star_);
   analysis_.is_plain[target] = is_plain_ ? 1 : 0;
-  if (link_change_ != LinkChange::pinch) return;
+  if (link_change_ == LinkChange::none) return;
   for (const std::uint32_t point : neighbors()) analysis_.is_plain[point] = 0;
 }
 
@@ -167,7 +176,7 @@ Step Collapser::collapse(const Placement& placement) {
   return {placement.keeps_b ? a_ : b_,
           placement.keeps_b ? b_ : a_,
           {position[0], position[1], position[2]},
-          false};
+          link_change_};
 }
 
 bool Collapser::repeat(const Step& step) {
@@ -179,8 +188,7 @@ bool Collapser::repeat(const Step& step) {
   if (mesh_.is_hub(step.source) || mesh_.is_hub(step.target) || !select(step.target, step.source))
     return false;
   const Float4 position{step.position[0], step.position[1], step.position[2], 0};
-  if (link_change() > (step.may_pinch ? LinkChange::pinch : LinkChange::none) ||
-      turns_triangles_over(position - mesh_.positions[a_]) ||
+  if (link_change_ > step.link_change || turns_triangles_over(position - mesh_.positions[a_]) ||
       (analysis_.freedoms[a_] != Freedom::free && !std::isfinite(match_wedges(false)))) {
     return false;
   }
@@ -243,6 +251,7 @@ CoarseMesh Collapser::coarse_mesh() {
       if (new_ids[point] == no_id) {
         new_ids[point] = static_cast<std::uint32_t>(coarse.points.size());
         coarse.points.push_back({analysis_.quadrics[point], mesh_.positions[point],
+                                 analysis_.components[mesh_.tag(t)].up,
                                  analysis_.freedoms[point] == Freedom::free, false});
       }
       coarse.indices.push_back(new_ids[point]);

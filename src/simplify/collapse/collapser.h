@@ -13,7 +13,7 @@ struct Step {
   std::uint32_t source;
   std::uint32_t target;
   std::array<float, 3> position;
-  bool may_pinch;
+  LinkChange link_change;
 };
 
 /// Checks, prices and makes collapses, in whatever order it is asked to. First `select` an edge.
@@ -81,6 +81,8 @@ class Collapser {
   /// Calls `visit(next, previous, is_at_b, is_real)` for four survivors at a time, relative to a.
   template <class Visit>
   void for_each_four(const Visit& visit) const;
+
+  bool may_fold() const;
   void join_wedges();
   /// Calls `visit(wedge)` for each triangle at a or at b.
   template <class Visit>

@@ -17,6 +17,7 @@ constexpr float end_snap = 0.05F;
 constexpr float relative_noise = 2e-8F;
 /// A component that goes is taken to be off by the root of this times its diagonal.
 constexpr float removal_weight = 3;
+constexpr float fold_weight = 0.02F;
 /// Keeping the volume may raise the quadric's error by this factor.
 constexpr float most_volume_cost = 3;
 /// The buckets for which an edge that fails is put off. It doubles each time.
@@ -227,7 +228,7 @@ class GreedyCollapse {
     if (bucket_of_removal(component) > queue_.current()) return offer_removal(number);
     const std::uint32_t triangles = component.live;
     collapser_.remove_component(number);
-    note({number, no_id, {}, false}, triangles);
+    note({number, no_id, {}, LinkChange::none}, triangles);
   }
 
   /// It may succeed once its neighbors have changed.
@@ -269,14 +270,14 @@ class GreedyCollapse {
       Option option{{lane_of(errors.best_offset, lane), false}, errors.at_best[lane]};
       if (option.error > errors.noise[lane]) keep_volume(option);
       if (!collapser_.turns_triangles_over(option.placement.offset))
-        return collapse(option.placement, false);
+        return collapse(option.placement);
     }
     weigh_options(entry);
   }
 
   TRILACE_NOINLINE void weigh_options(const Entry& entry) {
     const LinkChange change = collapser_.link_change();
-    const bool pinches = change == LinkChange::pinch;
+    const bool pinches = change != LinkChange::none;
     if (change == LinkChange::damage || (pinches && !may_pinch(collapser_.component())))
       return put_off(entry);
 
@@ -290,6 +291,8 @@ class GreedyCollapse {
     for (Option option : list_options(entry, edge, errors, options)) {
       const std::uint32_t survivor = option.placement.keeps_b ? entry.b : entry.a;
       const bool is_free = analysis_.freedoms[survivor] == Freedom::free;
+      // No plane resists the loss of what a fold hides or cuts off.
+      if (change == LinkChange::fold) option.error += fold_weight * quadric.area() * length2(edge);
       if (!is_free) option.error += collapser_.match_wedges(option.placement.keeps_b);
       if (!std::isfinite(option.error) ||
           option.error - errors.noise[0] > goal_.error * goal_.error * quadric.area())
@@ -300,7 +303,7 @@ class GreedyCollapse {
       if (bucket <= queue_.current() && is_free && option.error > errors.noise[0])
         keep_volume(option);
       if (collapser_.turns_triangles_over(option.placement.offset)) continue;
-      if (bucket <= queue_.current()) return collapse(option.placement, pinches);
+      if (bucket <= queue_.current()) return collapse(option.placement);
       cheapest = bucket;
     }
     cheapest == CollapseQueue::bucket_count ? put_off(entry) : queue_.push(entry, cheapest);
@@ -331,9 +334,8 @@ class GreedyCollapse {
       option.placement.offset = offset;
   }
 
-  void collapse(const Collapser::Placement& placement, bool pinches) {
-    Step step = collapser_.collapse(placement);
-    step.may_pinch = pinches;
+  void collapse(const Collapser::Placement& placement) {
+    const Step step = collapser_.collapse(placement);
     changed_at_[step.source] = no_id;
     changed_at_[step.target] = ++time_;
     for (const std::uint32_t point : collapser_.neighbors())

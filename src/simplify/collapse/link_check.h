@@ -12,7 +12,9 @@ enum class LinkChange : std::uint8_t {
   none,
   /// Sheets or borders are pinched together. A closed surface stays closed.
   pinch,
-  /// A third point loses its triangles, or a component is flattened.
+  /// Besides, two triangles end up on the same points, or a third point loses its own.
+  fold,
+  /// The same, where that would flatten a component or cut off a locked point.
   damage,
 };
 
@@ -42,7 +44,7 @@ class LinkCheck {
     for (const EdgeStar::Spoke& spoke : star.on_edge())
       count(spoke.next ^ spoke.previous ^ b, on_edge);
 
-    const bool is_damage = neighbor_count_ != kept_neighbors || doubles_a_triangle(star);
+    const bool folds = neighbor_count_ != kept_neighbors || doubles_a_triangle(star);
     std::uint32_t borders = 0;
     std::uint32_t excess = 0;
     for (const std::uint32_t point : neighbors()) {
@@ -53,7 +55,7 @@ class LinkCheck {
       borders |= (of_a + dying == 1 ? 1U : 0U) | (of_b + dying == 1 ? 2U : 0U);
       excess |= of_a + of_b > std::max(std::max(of_a, of_b) + dying, 2U) ? 1U : 0U;
     }
-    if (is_damage) return LinkChange::damage;
+    if (folds) return LinkChange::fold;
     return excess != 0 || (borders == 3 && star.edge_count > 1) ? LinkChange::pinch
                                                                 : LinkChange::none;
   }
@@ -91,6 +93,7 @@ class LinkCheck {
   Scratch<std::uint32_t> counts_;
   std::array<std::uint32_t, (4 * most_fan_triangles) + 1> neighbors_ = {};
   std::uint32_t neighbor_count_ = 0;
+
   /// By point: the last plain check that met it. A stale match only costs a full check.
   Scratch<std::uint32_t> seen_at_;
   std::uint32_t checks_ = 0;

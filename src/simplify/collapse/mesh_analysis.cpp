@@ -12,6 +12,9 @@ namespace {
 // for distances on the benchmark's meshes, and for pictures on its scenes.
 constexpr float border_weight = 0.5F;
 constexpr float seam_weight = 1;
+/// Where there are attributes: a notch in the outline is worse than a smeared texture.
+constexpr float border_weight_beside_seams = 6;
+constexpr float tip_weight = 0.03F;
 constexpr float seam_weight_per_jump = 10;
 constexpr float non_manifold_weight = 0.03F;
 constexpr float crease_weight = 0.2F;
@@ -34,6 +37,7 @@ class Analyzer {
         planes_(mesh.triangle_count(), context),
         parents_(mesh.triangle_count(), context),
         edge_counts_(mesh.triangle_count(), 0, context),
+        is_held_(mesh.point_count(), 0, context),
         uses_(mesh.point_count(), EdgeUse{}, context),
         arrivals_(mesh.point_count(), Arrival{no_id, 0}, context),
         others_(context),
@@ -48,6 +52,9 @@ class Analyzer {
     // Without channels a seam is taken to matter, unless the mesh is simply not welded.
     if (seams_.size() < result.edges.size() / 2) {
       for (const auto& [first, second] : seams_) hold_both(first, second, seam_weight);
+    }
+    for (std::uint32_t point = 0; point < mesh.point_count(); ++point) {
+      if (is_held_[point] != 0) hold_if_tip(point);
     }
     kill_duplicates();
     add_freedoms();
@@ -170,8 +177,26 @@ class Analyzer {
     hold(second, weight / 2);
   }
 
+  /// No plane of a needle holds its tip, which would slide back at no cost.
+  void hold_if_tip(std::uint32_t point) {
+    const std::span<const Corner> corners = mesh_.corners_at(point);
+    Float4 sum = {};
+    float length = 0;
+    for (const Corner corner : corners) {
+      for (const Corner end : {next_corner(corner), previous_corner(corner)}) {
+        const Float4 edge = position_at(end) - mesh_.positions[point];
+        sum += edge;
+        length += std::sqrt(length2(edge));
+      }
+    }
+    if (!(length2(sum) > 0.9F * length * length)) return;
+    result.quadrics[point].add_square(sum * (0.5F / static_cast<float>(corners.size())),
+                                      tip_weight * space_of(triangle_of(corners[0])).importance);
+  }
+
   void add_border(Corner half_edge, Edge edge) {
-    hold(half_edge, border_weight);
+    is_held_[edge.a] = is_held_[edge.b] = 1;
+    hold(half_edge, surface_.channels.count != 0 ? border_weight_beside_seams : border_weight);
     if (locks_borders_) result.freedoms[edge.a] = result.freedoms[edge.b] = Freedom::locked;
   }
 
@@ -187,7 +212,10 @@ class Analyzer {
     } else if (mesh_.has_seams()) {
       weight += weight_of_seam(first, second, is_opposed);
     }
-    if (weight > 0) hold_both(first, second, weight);
+    if (!(weight > 0)) return;
+    hold_both(first, second, weight);
+    if (cosine < crease_cosine)
+      is_held_[mesh_.point_at(first)] = is_held_[mesh_.point_at(next_corner(first))] = 1;
   }
 
   /// By how much the attributes jump across the edge.
@@ -259,17 +287,38 @@ class Analyzer {
     }
   }
 
+  struct NormalBounds {
+    Float4 least;
+    Float4 most;
+
+    /// The axis that all normals point along by the widest margin, or zero.
+    Float4 common_axis() const {
+      const Float4 margins = with_last(lane_max(least, -most), 0);
+      const std::uint32_t axis = least_lane(-margins);
+      Float4 direction = {};
+      if (margins[axis] > 0) direction[axis] = least[axis] > 0 ? 1.0F : -1.0F;
+      return direction;
+    }
+  };
+
   void find_components() {
     Scratch<Component>& components = result.components;
+    Scratch<NormalBounds> normal_bounds(context_);
     for (std::uint32_t t = 0; t < mesh_.triangle_count(); ++t) {
       if (!mesh_.is_live(t)) continue;
       // The root is the lowest triangle, so no later copy of another.
       const std::uint32_t root = find_root(parents_, t);
       mesh_.tag(t) = root == t ? static_cast<std::uint32_t>(components.size()) : mesh_.tag(root);
-      if (root == t) components.push_back({.copies = space_of(t).copies});
+      if (root == t) {
+        components.push_back({.copies = space_of(t).copies});
+        normal_bounds.push_back({planes_[t], planes_[t]});
+      }
       Component& component = components[mesh_.tag(t)];
       component.size = ++component.live;
       component.area += planes_[t][3];
+      auto& [least, most] = normal_bounds[mesh_.tag(t)];
+      least = lane_min(least, planes_[t]);
+      most = lane_max(most, planes_[t]);
       component.euler_characteristic += 1 - edge_counts_[t];
     }
     for (std::uint32_t point = 0; point < mesh_.point_count(); ++point) {
@@ -279,6 +328,8 @@ class Analyzer {
         break;
       }
     }
+    for (std::size_t i = 0; i < components.size(); ++i)
+      components[i].up = normal_bounds[i].common_axis();
     for (const std::uint32_t t : irregular_) {
       if (mesh_.is_live(t)) components[mesh_.tag(t)].is_manifold = false;
     }
@@ -294,21 +345,18 @@ class Analyzer {
     for (std::uint32_t t = mesh_.triangle_count(); t-- > 0;) {
       if (mesh_.is_live(t)) result.component_triangles[--components[mesh_.tag(t)].start] = t;
     }
-    // By space, and last for the whole surface.
-    Scratch<Component*> largest(surface_.spaces.size() + 1, nullptr, context_);
+    // By mesh, and last for all that need not remain.
+    Scratch<Component*> largest(surface_.must_remain.size() + 1, nullptr, context_);
     for (Component& component : components) {
       const auto triangles =
           std::span(result.component_triangles).subspan(component.start, component.size);
       measure(triangles, component);
-      const std::size_t space = surface_.space_of(surface_.list[triangles[0]][0]);
-      const auto compete = [&](Component*& best) {
-        if (best == nullptr ||
-            component.area * component.diagonal2 > best->area * best->diagonal2) {
-          best = &component;
-        }
-      };
-      if (surface_.spaces[space].must_remain) compete(largest[space]);
-      if (component.copies != 0) compete(largest.back());
+      const std::size_t mesh = surface_.mesh_of(surface_.list[triangles[0]][0]);
+      Component*& best = mesh < surface_.must_remain.size() && surface_.must_remain[mesh] != 0
+                             ? largest[mesh]
+                             : largest.back();
+      if (best == nullptr || component.area * component.diagonal2 > best->area * best->diagonal2)
+        best = &component;
     }
     for (Component* const component : largest) {
       if (component != nullptr) component->may_go = false;
@@ -337,6 +385,8 @@ class Analyzer {
   Scratch<std::uint32_t> parents_;
   /// By triangle: the edges that it stands for.
   Scratch<std::uint8_t> edge_counts_;
+  /// By point: whether it is on a border or a sharp crease.
+  Scratch<std::uint8_t> is_held_;
   /// By an edge's higher point.
   Scratch<EdgeUse> uses_;
   /// By point: the last half-edge seen to leave it, and the point where that ends.

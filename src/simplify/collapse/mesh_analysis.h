@@ -25,6 +25,8 @@ struct Component {
   float area = 0;
   /// The square of its AABB's diagonal.
   float diagonal2 = 0;
+  /// If it is a heightfield, such as terrain, the axis that it faces. Otherwise zero.
+  Float4 up = {};
 };
 
 /// What one pass over a surface finds, before any collapse.

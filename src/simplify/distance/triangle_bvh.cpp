@@ -73,6 +73,36 @@ class TriangleBvh::Builder {
     return {items.first(size), items.subspan(size)};
   }
 
+  struct Slab {
+    Float4 across = {};
+    float low = 0;
+    float high = 0;
+  };
+
+  /// It lies along the first triangle, if that is a sliver which spans much of the subtree.
+  Slab slab_of(Items items, const Subtree& subtree) const {
+    const auto corner = [&](const Item& item, std::size_t k) {
+      return positions_[list_[item.triangle][k]];
+    };
+    const Float4 ab = corner(items[0], 1) - corner(items[0], 0);
+    const Float4 ac = corner(items[0], 2) - corner(items[0], 0);
+    const Float4 along = length2(ab) > length2(ac) ? ab : ac;
+    if (8 * length2(along) < length2(subtree.high - subtree.low)) return {};
+    const Float4 normal = cross3(ab, ac);
+    const Float4 across = cross3(along, normal);
+    if (400 * length2(normal) > length2(along) * length2(along) || length2(across) < 1e-30F)
+      return {};
+    Slab slab{across * (1 / std::sqrt(length2(across))), std::numeric_limits<float>::max(),
+              std::numeric_limits<float>::lowest()};
+    for (const Item& item : items) {
+      for (std::size_t k = 0; k < 3; ++k) {
+        const float depth = dot3(slab.across, corner(item, k));
+        slab = {slab.across, std::min(slab.low, depth), std::max(slab.high, depth)};
+      }
+    }
+    return slab;
+  }
+
   Subtree add_leaf(Items items) {
     Subtree subtree{.reference = (2 * static_cast<std::uint32_t>(bvh_.leaves_.size())) + 1};
     Leaf leaf{};
@@ -94,6 +124,7 @@ class TriangleBvh::Builder {
     bvh_.nodes_.emplace_back();
     Subtree whole{.reference = 2 * static_cast<std::uint32_t>(number)};
     std::array<Subtree, 4> children;
+    std::array<Slab, 4> slabs;
     std::size_t count = 0;
     for (const Items half : split(items, depth)) {
       for (const Items quarter : split(half, depth)) {
@@ -101,10 +132,14 @@ class TriangleBvh::Builder {
         const Subtree& child = children[count++] =
             quarter.size() <= 4 ? add_leaf(quarter) : add_node(quarter, depth + 1);
         whole.include(child.low, child.high);
+        slabs[count - 1] = slab_of(quarter, child);
       }
     }
     bvh_.nodes_[number] = {gather_points([&](auto i) { return children[i].low; }),
                            gather_points([&](auto i) { return children[i].high; }),
+                           gather_points([&](auto i) { return slabs[i].across; }),
+                           Float4{slabs[0].low, slabs[1].low, slabs[2].low, slabs[3].low},
+                           Float4{slabs[0].high, slabs[1].high, slabs[2].high, slabs[3].high},
                            {children[0].reference, children[1].reference, children[2].reference,
                             children[3].reference}};
     return whole;
@@ -130,12 +165,12 @@ TriangleBvh::Hit TriangleBvh::nearest(Float4 point, Hit known, float enough2,
     float distance2;
     std::uint32_t reference;
   };
-  std::array<Pending, deepest_stack> stack;
+  std::array<Pending, 2 * deepest_stack> stack;
   stack[0] = {0, 0};
   const Points4 lanes = broadcast(point);
-  const std::size_t last_work = work + most_leaves;
+  const std::size_t first_work = work;
   for (std::size_t size = nodes_.empty() ? 0 : 1;
-       size > 0 && known.distance2 > enough2 && work < last_work;) {
+       size > 0 && known.distance2 > enough2 && work < first_work + most_leaves;) {
     const Pending next = stack[--size];
     if (next.distance2 >= known.distance2) continue;
     if (next.reference % 2 != 0) {
@@ -146,7 +181,11 @@ TriangleBvh::Hit TriangleBvh::nearest(Float4 point, Hit known, float enough2,
               .distance2;
       const std::uint32_t lane = least_lane(distances);
       if (distances[lane] < known.distance2) known = {leaf.triangles[lane], distances[lane]};
-      ++work;
+      // A search that drags on has gone down the wrong branch, and turns to the most promising.
+      if (++work > first_work + 4 && size > 1 && size < deepest_stack) {
+        std::swap(*std::ranges::min_element(std::span(stack).first(size), {}, &Pending::distance2),
+                  stack[size - 1]);
+      }
       continue;
     }
     const Node& node = nodes_[next.reference / 2];
@@ -155,7 +194,9 @@ TriangleBvh::Hit TriangleBvh::nearest(Float4 point, Hit known, float enough2,
     const auto outside = [](Float4 a, Float4 b) { return lane_max(lane_max(a, b), Float4{}); };
     const Points4 gap{outside(below.x, above.x), outside(below.y, above.y),
                       outside(below.z, above.z)};
-    const Float4 distances = dot(gap, gap);
+    const Float4 depth = dot(node.across, lanes);
+    const Float4 beside = outside(node.slab_low - depth, depth - node.slab_high);
+    const Float4 distances = lane_max(dot(gap, gap), beside * beside);
     // The nearest child goes on top.
     const std::uint32_t first = least_lane(distances);
     for (std::uint32_t i = 1; i <= 4; ++i) {

@@ -21,6 +21,10 @@ class TriangleBvh {
  private:
   struct Node {
     Points4 low, high;
+    /// A slab round each child that is a bundle of slivers, such as part of a fan, whose AABBs
+    /// would all overlap. Otherwise zero.
+    Points4 across;
+    Float4 slab_low, slab_high;
     /// Twice a node's number, or twice a leaf's plus 1.
     std::array<std::uint32_t, 4> children;
   };

@@ -208,15 +208,18 @@ class Patcher {
     unlink_meshes(is_empty);
   }
 
-  /// Spares nodes a draw call that shows nothing, unless something else of theirs needs a mesh.
+  /// Spares nodes a draw call that shows nothing, unless a track or an extension may need the mesh.
   void unlink_meshes(const std::vector<bool>& is_empty) {
+    constexpr std::string_view instancing = "EXT_mesh_gpu_instancing";
     for (std::size_t i = 0; i < base_.root["nodes"].size(); ++i) {
       const Json& node = base_.root["nodes"].items()[i];
-      if (!node["mesh"] || !is_empty[node["mesh"].whole()] || node["skin"] || node["extensions"])
+      if (!node["mesh"] || !is_empty[node["mesh"].whole()]) continue;
+      const Json& mesh = base_.root["meshes"].items()[node["mesh"].whole()];
+      if (mesh["primitives"].items()[0]["targets"] ||
+          node["extensions"].members().size() > (node["extensions"][instancing] ? 1U : 0U))
         continue;
-      if (base_.root["meshes"].items()[node["mesh"].whole()]["primitives"].items()[0]["targets"])
-        continue;
-      model_.root.edit("nodes", i).erase("mesh");
+      for (const std::string_view key : {"mesh", "skin", "extensions"})
+        model_.root.edit("nodes", i).erase(key);
     }
   }
 
