@@ -91,13 +91,18 @@ Mesh simplified_by_peer(const Mesh& given, double ratio, double& seconds) {
   return mesh;
 }
 
-/// Two specks at the corners of `frame` keep the camera the same for every form of a scene.
+/// Specks at the corners of `frame` keep the camera the same for every form of a scene.
 Picture draw(Mesh mesh, const Bounds& frame, int quarter_turns) {
   Mesh specks;
-  for (const Position& corner : {frame.min, frame.max})
-    specks.positions.insert(specks.positions.end(), 3, corner);
+  for (std::size_t i = 0; i < 8; ++i) {
+    const auto side = [&](std::size_t axis) {
+      return ((i >> axis) % 2 == 0 ? frame.min : frame.max)[axis];
+    };
+    specks.positions.push_back({side(0), side(1), side(2)});
+  }
   const std::uint32_t first = must(append_vertices(mesh, specks));
-  mesh.parts.push_back({.list = {first, first + 1, first + 2, first + 3, first + 4, first + 5}});
+  std::vector<std::uint32_t>& list = mesh.parts.emplace_back().list;
+  for (std::uint32_t i = 0; i < 8; ++i) list.insert(list.end(), 3, first + i);
   for (int turn = 0; turn < quarter_turns; ++turn) {
     for (Position& p : mesh.positions) p = {p[2], p[1], -p[0]};
     for (Normal& n : mesh.normals) n = {n[2], n[1], -n[0]};

@@ -11,7 +11,13 @@ import tempfile
 
 GENERATOR = pathlib.Path(__file__).resolve().parent.parent / "tests/stress/make_stress.py"
 SIZES = 100_000, 1_000_000
-JOBS = ["optimize"], ["strip"], ["strip", "--cache", "none"], ["pack"]
+JOBS = (
+    ["optimize"],
+    ["strip"],
+    ["strip", "--cache", "none"],
+    ["pack"],
+    ["simplify", "--ratio", "0.1"],
+)
 
 
 def cost(command: list[str]) -> tuple[float, float]:

@@ -64,7 +64,8 @@ struct SimplifyHints {
 };
 
 /// The place on the given mesh that a new vertex stands for. Blend these vertices' attributes to
-/// get its own: they are of one triangle, so no seam is crossed.
+/// get its own: they are of one triangle, so no seam is crossed. If the hints have no attributes,
+/// it is just the nearest vertex.
 struct VertexSource {
   /// The heaviest first.
   std::array<std::uint32_t, 3> vertices = {};

@@ -90,6 +90,7 @@ class Fitter {
     const auto [samples, rounds] =
         effort == Effort::best ? std::pair(24.0F, 12) : std::pair(8.0F, 3);
     take_samples(samples);
+    sort_samples();
     project();
     const bool may_move = std::ranges::any_of(mesh_.points, &CoarseMesh::Point::may_move);
     for (int round = 0; round < rounds && context_.advance(0); ++round) {
@@ -125,7 +126,10 @@ class Fitter {
         if (homes[k] != no_id)
           density += 2 * per_triangle / (mesh_.points[homes[k]].quadric.area() + 1e-20F);
       }
-      if (std::ranges::count(homes, no_id) != 0) continue;
+      // Where the collapses made no error, there is nothing to fit.
+      if (std::ranges::count(homes, no_id) != 0 ||
+          std::ranges::none_of(homes, [&](std::uint32_t home) { return allowed_[home] > 0; }))
+        continue;
       const Float4 a = surface_.positions[vertices[0]];
       const Float4 ab = surface_.positions[vertices[1]] - a;
       const Float4 ac = surface_.positions[vertices[2]] - a;
@@ -140,6 +144,17 @@ class Fitter {
         due -= 1;
       }
     }
+  }
+
+  /// Those of a point are then together in memory, however the given triangles were shuffled.
+  void sort_samples() {
+    groups_.regroup(samples_, &Sample::home, mesh_.points.size());
+    Scratch<Sample> sorted(context_);
+    sorted.reserve(samples_.size());
+    for (std::size_t point = 0; point < mesh_.points.size(); ++point) {
+      for (const std::uint32_t number : groups_[point]) sorted.push_back(samples_[number]);
+    }
+    samples_ = std::move(sorted);
   }
 
   static std::uint32_t heaviest(Float4 weights) { return least_lane(-with_last(weights, -1)); }
@@ -226,7 +241,7 @@ class Fitter {
   void move_points() {
     for (std::uint32_t number = 0; number < mesh_.points.size(); ++number) {
       CoarseMesh::Point& point = mesh_.points[number];
-      if (!point.may_move || point.is_frozen || is_hub(number)) continue;
+      if (!point.may_move || point.is_frozen || allowed_[number] <= 0 || is_hub(number)) continue;
       const Quadric errors = errors_about(number);
       const Float4 step =
           -lane_of(QuadricLanes::of(errors).solve(broadcast(errors.linear), fit_damping), 0);

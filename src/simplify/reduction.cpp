@@ -8,6 +8,7 @@
 #include "core/try.h"
 #include "simplify/collapse/greedy_collapse.h"
 #include "simplify/fitting.h"
+#include "simplify/sorted_surface.h"
 #include "simplify/vertex_sources.h"
 
 namespace trilace::simplifier {
@@ -129,6 +130,29 @@ Reduction measure_until_within_limit(Reducer& reducer, const SimplifyOptions& op
   return unchanged(options);
 }
 
+Reduction reduce_in_order(const Surface& surface, const CollapseGoal& goal,
+                          const SimplifyOptions& options, const MeasureError& meter,
+                          std::size_t& reported, const Context& context) {
+  ScratchObject<Reducer> reducer(context, surface, options, context);
+  reported = reducer->collapse(goal);
+  return measure_until_within_limit(*reducer, options, meter, context);
+}
+
+Reduction reduce_sorted(const Surface& surface, const CollapseGoal& goal,
+                        const SimplifyOptions& options, const MeasureError& meter,
+                        std::size_t& reported, const Context& context) {
+  const SortedSurface sorted(surface, context);
+  const auto measure = [&](const Reduced& reduced, double limit) {
+    MeasuredError result = meter(sorted.restored(reduced), limit);
+    for (std::uint32_t& vertex : result.far_vertices) vertex = sorted.vertex_for(vertex);
+    return result;
+  };
+  Reduction reduction =
+      reduce_in_order(sorted.surface(), goal, options, measure, reported, context);
+  if (reduction.reduced) reduction.reduced = sorted.restored(*reduction.reduced);
+  return reduction;
+}
+
 }  // namespace
 
 Result<void> check_goal(const SimplifyGoal& goal) {
@@ -162,7 +186,7 @@ Result<Reduction> reduce(const Surface& surface, const Frame& frame, std::uint64
                          const SimplifyOptions& options, const MeasureError& meter,
                          const Context& context) {
   CollapseGoal goal{triangles_wanted(options.goal, triangles)};
-  goal.keeps_volume = options.effort != Effort::fast;
+  goal.is_hasty = options.effort == Effort::fast;
   if (options.goal.max_error) {
     // A quadric gives about the mean distance, and the largest is some times that.
     goal.error = clamped_to_float(*options.goal.max_error * frame.scale() * 0.5);
@@ -170,9 +194,8 @@ Result<Reduction> reduce(const Surface& surface, const Frame& frame, std::uint64
   Reduction reduction = unchanged(options);
   std::size_t reported = 0;
   if (goal.triangles < triangles) {
-    ScratchObject<Reducer> reducer(context, surface, options, context);
-    reported = reducer->collapse(goal);
-    reduction = measure_until_within_limit(*reducer, options, meter, context);
+    reduction = (is_shuffled(surface) ? reduce_sorted : reduce_in_order)(surface, goal, options,
+                                                                         meter, reported, context);
   }
   context.advance(surface.list.size() - reported);
   TRILACE_CHECK(check_not_cancelled(context));

@@ -91,6 +91,7 @@ Reduced with_sources(const Surface& surface, const CoarseMesh& mesh, const Conte
     vertex.source.vertices.fill(vertex.given);
     if (vertex.is_moved) new_ids[vertex.given] = id;
   }
+  if (surface.channels.count == 0) return reduced;
   SourceSearch search(surface, vertices, distances);
   for (std::uint32_t t = 0; t < surface.list.size(); ++t) {
     for (const std::uint32_t given : std::span(surface.list[t], 3)) {

@@ -3,6 +3,7 @@
 import collections
 import itertools
 import math
+import random
 
 from gltf_files import Builder, Gltf
 from gltf_models import add_clip, as_floats, character, sheet
@@ -373,3 +374,16 @@ class SimplifyOddScenes(SimplifyTest):
         _, after = self.simplify(file, "--triangles", 100)
         self.assertEqual(self.last["primitives_removed"], 1)
         self.assertEqual(self.report("info", after.path)["triangles"], self.last["triangles_after"])
+
+    def test_a_large_mesh_in_no_order(self):
+        points, indices = hills(320)
+        triangles = list(zip(*[iter(indices)] * 3))
+        random.Random(1).shuffle(triangles)
+        file = Builder()
+        primitive = file.primitive(points, list(itertools.chain(*triangles)))
+        primitive["attributes"]["TEXCOORD_0"] = file.accessor([point[:2] for point in points])
+        file.show(primitive)
+        _, after = self.simplify(file, "--max-error", 0.01, "--effort", "fast")
+        self.assertLess(self.last["triangles_after"], 400)
+        for (x, y, z), uv in after.vertices(after.primitives()[0]):
+            self.assertLess(max(abs(z - hill(x, y)[2]), math.dist(uv, (x, y))), 0.02)

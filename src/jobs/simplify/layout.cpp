@@ -67,7 +67,10 @@ Result<void> add_instance_lists(const Scene& scene, Layout& layout) {
   const std::vector<double> growths = growths_of(scene);
   for (const Placement& placement : shown) {
     double& growth = lists[scene.nodes[placement.node].prototype].growth;
-    if (growths[placement.node] > 2) growth = std::max(growth, growths[placement.node]);
+    const std::uint32_t skin = scene.nodes[placement.node].skin;
+    const bool has_joints = skin != no_id && !scene.skins[skin].joints.empty();
+    const double own = growths[has_joints ? scene.skins[skin].joints[0].node : placement.node];
+    if (own > 2) growth = std::max(growth, own);
     lists[scene.nodes[placement.node].prototype].instances.push_back(
         {rigid_transform(layout, placement.node, placement.transform), placement.node});
   }

@@ -1,4 +1,4 @@
-// The greedy order of collapses. An edge is queued at a lower bound of its cost, from the quadrics
+// The greedy order of collapses. An edge is queued at an estimate of its cost, from the quadrics
 // alone and four edges at a time. Only when its turn comes is it checked and priced in full, and
 // queued again if it turns out to be dearer. The removal of a whole component competes in the same
 // queue.
@@ -81,14 +81,13 @@ class GreedyCollapse {
         context_(context),
         queue_(2 * analysis_.edges.size(), context),
         changed_at_(mesh_.point_count(), 0, context),
-        pending_(context),
-        waiting_(context) {}
+        pending_(context) {}
 
   std::size_t run() {
     offer_edges<Edge>(analysis_.edges);
     for (std::uint32_t i = 0; i < analysis_.components.size(); ++i) offer_removal(i);
     drain();
-    while (is_open() && retry_waiting_edges()) drain();
+    while (is_open() && retry_all_edges()) drain();
     if (is_open() && !std::isfinite(goal_.error))
       collapser_.drop_triangles_between_hubs(goal_.triangles);
     return reported_;
@@ -124,7 +123,7 @@ class GreedyCollapse {
       for (std::size_t first = 0; first < entries.size(); first += 4)
         errors[first / 4] = estimate(entries, first).errors;
       for (std::uint32_t i = 0; i < batch.size && is_open(); ++i) {
-        if (i + 1 < batch.size) prefetch_edge(entries[i + 1]);
+        if (i + 2 < batch.size) prefetch_edge(entries[i + 2]);
         if (entries[i].a == entries[i].b) {
           try_removal(entries[i].extra);
         } else if (!is_stale(entries[i])) {
@@ -140,14 +139,20 @@ class GreedyCollapse {
     prefetch(mesh_.corners_at(entry.b).data());
   }
 
-  /// Gives the edges that could not go another turn. Pinches are allowed once nothing else is left.
-  bool retry_waiting_edges() {
+  /// Gives every edge another turn. Pinches are allowed once nothing else is left.
+  bool retry_all_edges() {
     constexpr int most_rounds = 24;
     const bool has_changed = collapser_.tidy_hubs() || time_ != std::exchange(last_retry_, time_);
     if (!has_changed && (allows_any_pinch_ || std::isfinite(goal_.error))) return false;
     allows_any_pinch_ = allows_any_pinch_ || !has_changed;
     queue_.rewind();
-    std::swap(pending_, waiting_);
+    pending_.clear();
+    for (std::uint32_t t = 0; t < mesh_.triangle_count(); ++t) {
+      for (Corner corner = corner_of(t, 0); corner < corner_of(t, 3) && mesh_.is_live(t);
+           ++corner) {
+        pending_.push_back({mesh_.point_at(corner), mesh_.point_at(next_corner(corner)), time_, 0});
+      }
+    }
     offer_pending_edges();
     return ++rounds_ < most_rounds;
   }
@@ -167,6 +172,7 @@ class GreedyCollapse {
         [&](auto i) { return mesh_.positions[own[i]->b] - mesh_.positions[own[i]->a]; });
     const QuadricLanes sum = quadrics(&AnyEdge::a).plus(quadrics(&AnyEdge::b), sides);
     const EdgeErrors errors = errors_of(sum, sides);
+    if (are_all_free_) return {errors, cost_of(errors.on_edge, errors.noise, sum.area)};
     const auto freedoms = [&](std::uint32_t AnyEdge::* end) {
       const auto at = [&](std::size_t i) {
         return static_cast<std::int32_t>(analysis_.freedoms[own[i]->*end]);
@@ -234,12 +240,10 @@ class GreedyCollapse {
   /// It may succeed once its neighbors have changed.
   void put_off(Entry entry) {
     constexpr std::uint32_t most_failures = 6;
-    const std::uint32_t bucket = queue_.current() + (first_delay << entry.extra);
-    if (++entry.extra > most_failures || bucket >= CollapseQueue::bucket_count) {
-      waiting_.push_back(entry);
-    } else {
+    const std::uint32_t bucket =
+        queue_.current() + ((goal_.is_hasty ? 2 * first_delay : first_delay) << entry.extra);
+    if (++entry.extra <= most_failures && bucket < CollapseQueue::bucket_count)
       queue_.push(entry, bucket);
-    }
   }
 
   /// A manifold stays one, unless its handles take up much of what is left of it.
@@ -252,7 +256,7 @@ class GreedyCollapse {
   bool is_blocked_by_hub(const Entry& entry) {
     if (!mesh_.is_hub(entry.a) && !mesh_.is_hub(entry.b)) return false;
     // Tidying scans every hub, so it waits until a share of the mesh has gone.
-    if (time_ - last_tidy_ > mesh_.point_count() / 64) {
+    if (time_ - last_tidy_ > mesh_.point_count() / 16) {
       last_tidy_ = time_;
       collapser_.tidy_hubs();
     }
@@ -260,17 +264,18 @@ class GreedyCollapse {
   }
 
   void try_collapse(const Entry& entry, const EdgeErrors& errors, std::uint32_t lane) {
-    if (is_blocked_by_hub(entry)) return put_off(entry);
-    if (!collapser_.select(entry.a, entry.b)) return;
+    // A hub loses triangles only as its neighbors change, which queues its edges anew.
+    if (is_blocked_by_hub(entry) || !collapser_.select(entry.a, entry.b)) return;
     // Most edges cost just what they were queued at, and can go to their best place.
     if (collapser_.is_plain() && !collapser_.has_channels() &&
         errors.at_best[lane] <= goal_.error * goal_.error * collapser_.quadric().area() &&
         analysis_.freedoms[entry.a] == Freedom::free &&
         analysis_.freedoms[entry.b] == Freedom::free) {
       Option option{{lane_of(errors.best_offset, lane), false}, errors.at_best[lane]};
-      if (option.error > errors.noise[lane]) keep_volume(option);
+      const bool is_curved = option.error > errors.noise[lane];
+      if (is_curved) keep_volume(option);
       if (!collapser_.turns_triangles_over(option.placement.offset))
-        return collapse(option.placement);
+        return collapse(option.placement, is_curved);
     }
     weigh_options(entry);
   }
@@ -278,6 +283,8 @@ class GreedyCollapse {
   TRILACE_NOINLINE void weigh_options(const Entry& entry) {
     const LinkChange change = collapser_.link_change();
     const bool pinches = change != LinkChange::none;
+    // A tetrahedron can only go whole.
+    if (change == LinkChange::damage && collapser_.component().live <= 4) return;
     if (change == LinkChange::damage || (pinches && !may_pinch(collapser_.component())))
       return put_off(entry);
 
@@ -285,7 +292,8 @@ class GreedyCollapse {
     const Float4 edge = mesh_.positions[entry.b] - mesh_.positions[entry.a];
     const EdgeErrors errors = errors_of(QuadricLanes::of(quadric), broadcast(edge));
     // A pinch is a blemish, and an edge of a border saves one triangle where others save two.
-    const float factor = (pinches ? 2.0F : 1) * (collapser_.dying_triangles() == 1 ? 2.0F : 1);
+    const float factor =
+        goal_.is_hasty ? 1 : (pinches ? 2.0F : 1) * (collapser_.dying_triangles() == 1 ? 2.0F : 1);
     std::uint32_t cheapest = CollapseQueue::bucket_count;
     std::array<Option, 3> options;
     for (Option option : list_options(entry, edge, errors, options)) {
@@ -328,17 +336,22 @@ class GreedyCollapse {
   }
 
   void keep_volume(Option& option) const {
-    if (!goal_.keeps_volume) return;
+    if (goal_.is_hasty) return;
     const Float4 offset = collapser_.keeping_volume(option.placement.offset);
     if (collapser_.quadric().at(offset) < option.error * most_volume_cost)
       option.placement.offset = offset;
   }
 
-  void collapse(const Collapser::Placement& placement) {
+  void collapse(const Collapser::Placement& placement, bool is_smooth = false) {
     const Step step = collapser_.collapse(placement);
     changed_at_[step.source] = no_id;
     changed_at_[step.target] = ++time_;
-    for (const std::uint32_t point : collapser_.neighbors())
+    const std::span<const std::uint32_t> neighbors = collapser_.neighbors();
+    // In a smooth region one edge is much like another.
+    const std::size_t count = is_smooth && goal_.is_hasty
+                                  ? std::min(neighbors.size(), (neighbors.size() + 3) / 2)
+                                  : neighbors.size();
+    for (const std::uint32_t point : neighbors.first(count))
       pending_.push_back({step.target, point, time_, 0});
     note(step, collapser_.dying_triangles());
   }
@@ -358,6 +371,8 @@ class GreedyCollapse {
   const PointMesh& mesh_;
   const MeshAnalysis& analysis_;
   const CollapseGoal goal_;
+  const bool are_all_free_ =
+      std::ranges::count(analysis_.freedoms, Freedom::free) == std::ssize(analysis_.freedoms);
   Scratch<Step>* steps_;
   const Context& context_;
   CollapseQueue queue_;
@@ -365,8 +380,6 @@ class GreedyCollapse {
   Scratch<std::uint32_t> changed_at_;
   /// The edges that have changed since the last batch.
   Scratch<Entry> pending_;
-  /// The edges that have failed too often to stay in the queue.
-  Scratch<Entry> waiting_;
   std::uint32_t time_ = 0;
   std::uint32_t last_tidy_ = 0;
   std::uint32_t last_retry_ = 0;

@@ -11,8 +11,8 @@ struct CollapseGoal {
   std::uint64_t triangles = 0;
   /// No step is made whose error is estimated at more than this, in the frame's units.
   float error = std::numeric_limits<float>::infinity();
-  /// Takes a twentieth more time, for a twelfth less error.
-  bool keeps_volume = true;
+  /// Keeps no volumes, and queues fewer edges.
+  bool is_hasty = false;
 };
 
 /// Makes the cheapest steps until the goal is reached, none is left, or the job is cancelled.

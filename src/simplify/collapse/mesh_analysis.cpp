@@ -322,11 +322,9 @@ class Analyzer {
       component.euler_characteristic += 1 - edge_counts_[t];
     }
     for (std::uint32_t point = 0; point < mesh_.point_count(); ++point) {
-      for (const Corner corner : mesh_.corners_at(point)) {
-        if (!mesh_.is_live(triangle_of(corner))) continue;
-        ++components[mesh_.tag(triangle_of(corner))].euler_characteristic;
-        break;
-      }
+      const std::span<const Corner> corners = mesh_.corners_at(point);
+      // The first triangle of a point is never a later copy of another.
+      if (!corners.empty()) ++components[mesh_.tag(triangle_of(corners[0]))].euler_characteristic;
     }
     for (std::size_t i = 0; i < components.size(); ++i)
       components[i].up = normal_bounds[i].common_axis();

@@ -89,8 +89,8 @@ inline void PointMesh::gather(std::uint32_t a, std::uint32_t b, EdgeStar& star) 
   // Without branches, which valences would make unpredictable.
   const auto add = [&](Corner corner, std::uint32_t other, bool is_at_a) {
     const std::uint32_t* const own = points + (corner & ~3U);
-    const std::uint32_t next = points[next_corner(corner)];
-    const std::uint32_t previous = own[0] ^ own[1] ^ own[2] ^ next ^ a ^ b ^ other;
+    const std::uint32_t next = own[next_side(side_of(corner))];
+    const std::uint32_t previous = own[previous_side(side_of(corner))];
     const std::uint32_t live = own[3] != dead ? 1 : 0;
     const std::uint32_t is_shared = (next == other ? 1U : 0U) | (previous == other ? 1U : 0U);
     star.spokes[count] = {corner, next, previous};

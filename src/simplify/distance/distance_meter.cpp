@@ -32,6 +32,22 @@ Corners corners_of(const Shape& shape, std::uint32_t triangle, const Frame& fram
   return {corner(0), corner(1), corner(2)};
 }
 
+/// The same whatever the order of the corners.
+Corners sorted_corners_of(const Shape& shape, std::uint32_t triangle) {
+  const std::uint32_t* const own = shape.list()[triangle];
+  Corners corners{shape.positions[own[0]], shape.positions[own[1]], shape.positions[own[2]]};
+  std::ranges::sort(corners);
+  return corners;
+}
+
+std::uint64_t hash_of_corners(const Corners& corners) {
+  std::uint64_t hash = 0;
+  for (const auto& [x, y, z] : corners)
+    hash =
+        mix_hash(hash, std::rotr(std::bit_cast<std::uint64_t>(x + (1.618 * y) + (2.718 * z)), 29));
+  return hash;
+}
+
 double area_of(const Corners& corners) {
   const Vector normal = area_normal(corners[0], corners[1], corners[2]);
   return std::sqrt(dot(normal, normal)) / 2;
@@ -80,14 +96,15 @@ class OneWay {
       : from_(from), to_(to), frame_(frame), pieces_(context) {}
 
   /// Sums the squared distances of samples that are `spacing` apart in area.
-  void sample(std::uint32_t triangle, double spacing) {
+  void sample(std::uint32_t triangle, double spacing, bool is_shared) {
     const Corners corners = corners_of(from_, triangle, frame_);
     const Vector ab = difference(corners[1], corners[0]);
     const Vector ac = difference(corners[2], corners[0]);
     owed_ += area_of(corners) / spacing;
     for (std::uint32_t i = 0; owed_ >= 1; ++i) {
       const auto [u, v] = sample_weights(triangle, i);
-      const double distance = distance_of(sum(corners[0], sum(scaled(ab, u), scaled(ac, v))), 0);
+      const double distance =
+          is_shared ? 0 : distance_of(sum(corners[0], sum(scaled(ab, u), scaled(ac, v))), 0);
       sum_of_squares += distance * distance;
       ++samples;
       owed_ -= 1;
@@ -311,7 +328,31 @@ DistanceMeter::DistanceMeter(const Shape& given, const Context& context)
     : context_(context),
       bounds_(bounds_of(given)),
       frame_(bounds_),
-      given_(given, frame_, context) {}
+      given_(given, frame_, context),
+      triangles_(given.list().size(), context),
+      firsts_(given.list().size(), context) {
+  for (std::uint32_t t = 0; t < firsts_.size(); ++t) {
+    const Corners corners = sorted_corners_of(given, t);
+    firsts_[t] = triangles_.find_or_add(hash_of_corners(corners), t, [&](std::uint32_t other) {
+      return sorted_corners_of(given, other) == corners;
+    });
+  }
+}
+
+std::array<Scratch<std::uint8_t>, 2> DistanceMeter::find_shared_triangles(
+    const Shape& simplified) const {
+  std::array shared{Scratch<std::uint8_t>(firsts_.size(), 0, context_),
+                    Scratch<std::uint8_t>(simplified.list().size(), 0, context_)};
+  for (std::uint32_t t = 0; t < simplified.list().size(); ++t) {
+    const Corners corners = sorted_corners_of(simplified, t);
+    const auto first = triangles_.find(hash_of_corners(corners), [&](std::uint32_t other) {
+      return sorted_corners_of(given_.shape, other) == corners;
+    });
+    if (first) shared[0][*first] = shared[1][t] = 1;
+  }
+  for (std::size_t t = 0; t < firsts_.size(); ++t) shared[0][t] = shared[0][firsts_[t]];
+  return shared;
+}
 
 double DistanceMeter::area() const {
   return area_of(given_.shape, frame_) / frame_.scale() / frame_.scale();
@@ -324,6 +365,7 @@ Measurement DistanceMeter::measure(const Shape& simplified, double limit) const 
   }
   const Target other(simplified, frame_, context_);
   const std::array sides{&given_, &other};
+  const auto shared = find_shared_triangles(simplified);
   const std::size_t triangles = std::size_t{given_.shape.list().size()} + simplified.list().size();
   const auto samples = static_cast<double>(
       std::min<std::size_t>(std::clamp<std::size_t>(triangles / 4, 2048, 32768), 16 * triangles));
@@ -350,17 +392,18 @@ Measurement DistanceMeter::measure(const Shape& simplified, double limit) const 
     context_.for_each(runs.size(), [&](std::size_t i) {
       for (std::uint32_t t = runs[i].first; t < runs[i].end && (t % 64 != 0 || context_.advance(0));
            ++t)
-        visit(runs[i], t);
+        visit(runs[i], sides[runs[i].side]->bvh.order()[t]);
     });
   };
   // A first guess at the largest distance spares most pieces from being cut.
-  for_each_triangle(
-      [&](Batch& run, std::uint32_t t) { run.distances.sample(t, spacings[run.side]); });
+  for_each_triangle([&](Batch& run, std::uint32_t t) {
+    run.distances.sample(t, spacings[run.side], shared[run.side][t] != 0);
+  });
   double seen = 0;
   for (const Batch& run : runs) seen = std::max(seen, run.distances.seen);
   for (Batch& run : runs) run.distances.seen = seen;
   for_each_triangle([&](Batch& run, std::uint32_t t) {
-    if (run.distances.bound_triangle(t)) return;
+    if (shared[run.side][t] != 0 || run.distances.bound_triangle(t)) return;
     const std::uint32_t* const corners = sides[run.side]->shape.list()[t];
     run.far_vertices.insert(run.far_vertices.end(), corners, corners + 3);
   });

@@ -47,10 +47,16 @@ class DistanceMeter {
   };
 
  private:
+  /// For each triangle of the given shape, then of the other: whether both have it.
+  std::array<Scratch<std::uint8_t>, 2> find_shared_triangles(const Shape& simplified) const;
+
   const Context& context_;
   const Bounds bounds_;
   const Frame frame_;
   const Target given_;
+  /// The given triangles by their corners, and for each the first that has the same.
+  FirstSeen triangles_;
+  Scratch<std::uint32_t> firsts_;
 };
 
 }  // namespace trilace::simplifier

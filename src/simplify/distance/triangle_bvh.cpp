@@ -28,6 +28,8 @@ class TriangleBvh::Builder {
     bvh.leaves_.reserve((list.size() / 3) + 1);
     bvh.nodes_.reserve((list.size() / 8) + 1);
     if (!items_.empty()) add_node(items_, 0);
+    bvh.order_.resize(items_.size());
+    std::ranges::transform(items_, bvh.order_.begin(), &Item::triangle);
   }
 
  private:
@@ -153,7 +155,7 @@ class TriangleBvh::Builder {
 
 TriangleBvh::TriangleBvh(const TriangleList& list, std::span<const Float4> positions,
                          const Context& context)
-    : nodes_(context), leaves_(context) {
+    : nodes_(context), leaves_(context), order_(context) {
   const Builder builder(list, positions, *this, context);
 }
 

@@ -18,6 +18,9 @@ class TriangleBvh {
   /// distance. Each leaf visited adds 1 to `work`.
   Hit nearest(Float4 point, Hit known, float enough2, std::size_t& work) const;
 
+  /// Each triangle once, with neighbors in space together.
+  std::span<const std::uint32_t> order() const { return order_; }
+
  private:
   struct Node {
     Points4 low, high;
@@ -36,6 +39,7 @@ class TriangleBvh {
 
   Scratch<Node> nodes_;
   Scratch<Leaf> leaves_;
+  Scratch<std::uint32_t> order_;
 };
 
 }  // namespace trilace::simplifier
