@@ -280,6 +280,12 @@ class GreedyCollapse {
     weigh_options(entry);
   }
 
+    /// A pinch is a blemish, and an edge of a border saves one triangle where others save two.
+  float cost_factor(bool pinches) const {
+    if (goal_.is_hasty) return 1;
+    return (pinches ? 2.0F : 1) * (collapser_.dying_triangles() == 1 ? 2.0F : 1);
+  }
+
   TRILACE_NOINLINE void weigh_options(const Entry& entry) {
     const LinkChange change = collapser_.link_change();
     const bool pinches = change != LinkChange::none;
@@ -291,9 +297,8 @@ class GreedyCollapse {
     const Quadric& quadric = collapser_.quadric();
     const Float4 edge = mesh_.positions[entry.b] - mesh_.positions[entry.a];
     const EdgeErrors errors = errors_of(QuadricLanes::of(quadric), broadcast(edge));
-    // A pinch is a blemish, and an edge of a border saves one triangle where others save two.
-    const float factor =
-        goal_.is_hasty ? 1 : (pinches ? 2.0F : 1) * (collapser_.dying_triangles() == 1 ? 2.0F : 1);
+        const float factor = cost_factor(pinches);
+
     std::uint32_t cheapest = CollapseQueue::bucket_count;
     std::array<Option, 3> options;
     for (Option option : list_options(entry, edge, errors, options)) {
