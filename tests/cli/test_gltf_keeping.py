@@ -22,6 +22,9 @@ def without_layout(document):
         each.get("sparse", {}).pop("count", None)
     for mesh in document["meshes"]:
         for primitive in mesh["primitives"]:
+            # Equal indices are stored once.
+            if "indices" in primitive:
+                document["accessors"][primitive["indices"]].pop("bufferView", None)
             if primitive.get("mode") == 5:
                 del primitive["mode"]
     return document

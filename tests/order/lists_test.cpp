@@ -91,7 +91,14 @@ TEST(CacheMisses, AreThoseThatAnNvidiaGpuCounted) {
 }
 
 TEST(OrderTriangles, DoesBetterForEachVendorThanForAnyGpu) {
-  const IndexedMesh mesh = grid(70, 70);
+  // Diagonals at random give the mixed valences of a real mesh.
+  IndexedMesh mesh = grid(70, 70);
+  std::mt19937 random(1);
+  for (std::size_t quad = 0; quad < mesh.indices.size(); quad += 6) {
+    if (random() % 2 == 0) continue;
+    mesh.indices[quad + 2] = mesh.indices[quad + 5];
+    mesh.indices[quad + 3] = mesh.indices[quad + 1];
+  }
   const Indices usual = ordered(mesh, {});
   for (const CacheTarget target : {CacheTarget::nvidia(), CacheTarget::amd()}) {
     EXPECT_LT(cost_of(ordered(mesh, {target}), target), cost_of(usual, target));

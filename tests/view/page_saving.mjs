@@ -31,7 +31,7 @@ test("each setting gives the figures and the bytes of the command", async () => 
 
   for (const model of ["nvidia", "amd"]) {
     await set({ model });
-    const { acmr_before: acmr } = report("optimize", "sheet.obj", "o.ply", "--cache", model);
+    const acmr = report("info", "sheet.obj")[`acmr_${model}`];
     assert.equal((await table("figures"))["Misses per triangle"][0], acmr.toFixed(3));
   }
   await set({ join: "restart" });
