@@ -5,14 +5,27 @@
 namespace trilace::fuzz {
 namespace {
 
-void walk_disc(const auto& make_disc) {
+void walk(const auto& visit) {
   const std::filesystem::path name = "a.cue";
-  const scan::Location place{&name};
   scan::Walker walker(0, system_files(), nullptr, {});
-  walker.visit_disc(place, make_disc(place, walker.findings()));
+  visit(walker, scan::Location{&name});
   for (const std::string& error : walker.findings().errors) {
     require(error.starts_with("a.cue: "), "no file is named in: " + error);
   }
+}
+
+void walk_disc(const auto& make_disc) {
+  walk([&](scan::Walker& walker, const scan::Location& place) {
+    walker.visit_disc(place, make_disc(place, walker.findings()));
+  });
+}
+
+void walk_file(std::string bytes) {
+  const scan::SharedData data = scan::data_in_memory(std::move(bytes));
+  walk([&](scan::Walker& walker, const scan::Location& place) {
+    const scan::Member file{place, data};
+    walker.visit({&file, 1});
+  });
 }
 
 }  // namespace
@@ -41,6 +54,20 @@ void fuzz_iso(std::string_view input) {
   const auto image = scan::data_in_memory(
       std::string(std::size_t{16} * scan::sector_data_size, '\0').append(input));
   walk_disc([&](auto&&...) { return std::make_shared<scan::Disc>(image, scan::sector_data_size); });
+}
+
+void fuzz_ecm(std::string_view input) { walk_file(std::string(input)); }
+
+// The input is the table of blocks and then the blocks, without the megabyte of zeros between them.
+void fuzz_pbp(std::string_view input) {
+  const auto [table, blocks] = split_files(input);
+  constexpr std::size_t section = 0x28;
+  std::string file("\0PBP", 4);
+  file.resize(section);
+  file[0x24] = section;
+  file.append("PSISOIMG0000").resize(section + 0x4000);
+  file.append(table).resize(section + 0x100000);
+  walk_file(file.append(blocks));
 }
 
 }  // namespace trilace::fuzz

@@ -10,6 +10,7 @@ import shutil
 import struct
 import sys
 import unittest
+import zlib
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
 TESTS = ROOT / "tests"
@@ -55,6 +56,8 @@ def seeds_of(path: pathlib.Path, kind: str) -> list[bytes]:
             return [data + MARK + beside(path, "*.tmd", LOOSE / "mixed.tmd")]
         case "cue":
             return [data + MARK + beside(path, "*.bin")[: 5 * 2448]]
+        case "ecm":
+            return [data[:LARGEST]]
         case "iso":
             return [data[16 * 2048 :][:LARGEST]]
     return [data] if kind in PLAIN else []
@@ -92,6 +95,9 @@ def main() -> None:
     for path in TESTS.glob("io/compressed/*meshopt.glb"):
         for number, seed in enumerate(meshopt_streams(path.read_bytes())):
             (corpus / "meshopt" / f"{path.stem}{number}").write_bytes(seed)
+    (corpus / "pbp").mkdir(exist_ok=True)
+    block = zlib.compress((TESTS / "cases/ps1/mode2.bin").read_bytes()[: 16 * 2352], wbits=-15)
+    (corpus / "pbp" / "block").write_bytes(struct.pack("<IH26x", 0, len(block)) + MARK + block)
     sys.path.insert(0, str(TESTS / "cli"))
     base = importlib.import_module("support").CommandTest
     run_command = base.run_command

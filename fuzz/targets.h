@@ -11,6 +11,6 @@ using Target = void(std::string_view input);
 Target fuzz_gltf, fuzz_m, fuzz_obj, fuzz_off, fuzz_ply, fuzz_stl, fuzz_strip, fuzz_rays;
 Target fuzz_buckets, fuzz_lace, fuzz_meshopt;
 Target fuzz_hmd, fuzz_tim, fuzz_tmd, fuzz_tod;
-Target fuzz_cue, fuzz_iso;
+Target fuzz_cue, fuzz_ecm, fuzz_iso, fuzz_pbp;
 
 }  // namespace trilace::fuzz

@@ -109,10 +109,12 @@ Result<const FormatRow*> row_of(const fs::path& path, Files& files) {
   std::string cause = extension.empty() ? "no extension" : "unknown extension " + extension;
   if (is_folder(files, path)) cause = "it is a folder";
   if (is_keyword(extension, ".tim")) cause = "a TIM is an image, which converts to .png";
+  if (is_keyword(extension, ".pxl")) cause = "a PXL, the pixels of a TIM alone, is not read";
+  if (is_keyword(extension, ".clt")) cause = "a CLT, the CLUTs of a TIM alone, is not read";
   if (is_keyword(extension, ".tod")) {
     cause = "a TOD is a motion, which " + mention_option("motion") + " gives a model";
   }
-  for (const std::string_view disc : {".cue", ".iso"}) {
+  for (const std::string_view disc : {".cue", ".iso", ".ccd", ".mds", ".ecm", ".pbp"}) {
     if (is_keyword(extension, disc)) {
       cause = "a disc's models come out with scan " + mention_option("extract");
     }

@@ -76,6 +76,10 @@ Result<Report> convert(const RewriteRequest& request, const Environment& given) 
   const bool is_image = io::has_extension(request.input, ".tim") ||
                         (io::has_extension(request.input, ".hmd") &&
                          io::has_extension(request.output, png_extension));
+  // With a PNG as output, an input that cannot be read is the fault to name.
+  if (!is_image && io::has_extension(request.output, png_extension)) {
+    TRILACE_CHECK(format_of(request.input, environment.files));
+  }
   if (!is_image) return convert_meshes(request, environment);
   OutputPlan plan({{request.input, request.output}}, environment.files);
   return to_png(request.input, request.output, plan);

@@ -7,10 +7,10 @@ trilace_add_module(scan
           # Searching bytes
           data.cpp finder.cpp signatures.cpp
           # Folders, archives and discs
-          archive.cpp archive_walk.cpp cue_sheet.cpp disc.cpp gzip_reader.cpp
-          iso9660.cpp rar_headers.cpp cue_sheet_matcher.cpp sources.cpp walker.cpp
+          archive.cpp archive_walk.cpp cue_sheet.cpp disc.cpp ecm.cpp gzip_reader.cpp
+          iso9660.cpp pbp.cpp rar_headers.cpp cue_sheet_matcher.cpp sources.cpp walker.cpp
           # Extraction
-          extract.cpp names.cpp neighbors.cpp texture_needs.cpp
+          extract.cpp motion_order.cpp names.cpp neighbors.cpp texture_needs.cpp
   USES core ps1 io)
 target_link_libraries(trilace_scan PRIVATE fmt::fmt ZLIB::ZLIB)
 

@@ -178,11 +178,9 @@ class SheetParser {
 
 }  // namespace
 
-std::vector<std::filesystem::path> CueSheet::spellings(const CueFile& file,
-                                                       const std::filesystem::path& sheet,
-                                                       bool may_leave_folder) const {
-  std::vector<std::string> names{file.name};
-  if (!io::is_utf8(file.name)) names.push_back(io::to_utf8(file.name));
+std::vector<std::filesystem::path> spellings_of(const std::string& written, bool may_leave_folder) {
+  std::vector<std::string> names{written};
+  if (!io::is_utf8(written)) names.push_back(io::to_utf8(written));
   std::vector<std::filesystem::path> paths;
   for (std::string& name : names) {
     std::ranges::replace(name, '\\', '/');
@@ -190,6 +188,13 @@ std::vector<std::filesystem::path> CueSheet::spellings(const CueFile& file,
     if (may_leave_folder || (path.is_relative() && *path.begin() != "..")) paths.push_back(path);
     if (path.has_parent_path()) paths.push_back(path.filename());
   }
+  return paths;
+}
+
+std::vector<std::filesystem::path> CueSheet::spellings(const CueFile& file,
+                                                       const std::filesystem::path& sheet,
+                                                       bool may_leave_folder) const {
+  std::vector<std::filesystem::path> paths = spellings_of(file.name, may_leave_folder);
   if (files.size() == 1) {
     for (const char* const extension : {".bin", ".img", ".iso"}) {
       paths.push_back(sheet.filename().replace_extension(extension));

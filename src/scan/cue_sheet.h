@@ -26,6 +26,9 @@ struct CueFile {
   bool has_data() const { return std::ranges::any_of(runs, &CueRun::is_data); }
 };
 
+/// What a path that was written on any system may mean, best first.
+std::vector<std::filesystem::path> spellings_of(const std::string& written, bool may_leave_folder);
+
 struct CueSheet {
   std::vector<CueFile> files;
 

@@ -2,19 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "core/try.h"
 
 namespace trilace::scan {
 namespace {
 
-using namespace std::string_view_literals;
-
-constexpr auto sector_sync = "\0\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\0"sv;
-constexpr std::uint32_t headless_size = 2336;
-constexpr std::uint32_t raw_size = 2352;
 constexpr std::uint32_t raw_size_with_subchannels = 2448;
 constexpr std::size_t header_size = 16;
-constexpr std::size_t subheader_size = 8;
 
 /// The payload of a raw sector. Empty for XA audio and video (form 2).
 std::string_view user_data_of(std::string_view sector, std::uint32_t sector_size) {
@@ -38,6 +34,21 @@ std::uint64_t user_size_of(std::uint64_t stored_size, std::uint32_t sector_size)
   return (stored_size / sector_size * sector_data_size) + part - before;
 }
 
+/// Sectors with no sync show only by their subheaders, each of which is stored twice. The first two
+/// must be of data, video or sound, and be no part of a longer fill.
+bool has_bare_sectors(std::string_view head) {
+  constexpr std::size_t half = subheader_size / 2;
+  std::size_t sectors = 0;
+  for (std::size_t at = 0; at + subheader_size + half <= head.size(); at += headless_size) {
+    const std::string_view subheader = head.substr(at, half);
+    const bool is_telling = std::has_single_bit(static_cast<std::uint8_t>(subheader[2]) & 0x0EU) &&
+                            !has_at(head, at + subheader_size, subheader);
+    if (!has_at(head, at + half, subheader) || (sectors < 2 && !is_telling)) return false;
+    ++sectors;
+  }
+  return sectors >= 2;
+}
+
 }  // namespace
 
 std::optional<std::uint32_t> stored_sector_size(std::string_view head) {
@@ -52,7 +63,8 @@ std::optional<std::uint32_t> stored_sector_size(std::string_view head) {
     }
   }
   if (has_at(head, (volume_sector * sector_data_size) + 1, "CD001")) return sector_data_size;
-  if (has_at(head, (volume_sector * headless_size) + subheader_size + 1, "CD001")) {
+  if (has_at(head, (volume_sector * headless_size) + subheader_size + 1, "CD001") ||
+      has_bare_sectors(head)) {
     return headless_size;
   }
   return std::nullopt;

@@ -9,6 +9,12 @@ namespace trilace::scan {
 /// What a sector holds of a file.
 inline constexpr std::uint32_t sector_data_size = 2048;
 
+inline constexpr std::uint32_t raw_size = 2352;
+/// A sector of mode 2 without its sync and address.
+inline constexpr std::uint32_t headless_size = 2336;
+inline constexpr std::size_t subheader_size = 8;
+inline constexpr std::string_view sector_sync{"\0\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF\0", 12};
+
 /// So many bytes of an image tell its layout: to the end of sector 16.
 inline constexpr std::size_t disc_head_size = std::size_t{17} * 2448;
 

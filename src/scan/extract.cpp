@@ -13,6 +13,7 @@
 #include "os/file_keys.h"
 #include "os/paths.h"
 #include "ps1/format_table.h"
+#include "scan/motion_order.h"
 #include "scan/texture_needs.h"
 #include "trilace/ps1_looks.h"
 
@@ -84,6 +85,8 @@ class Extractor {
       if (!is_image(hits[i])) return;
       if (const Result<ps1::Tim> tim = load_tim(i)) footprints_[i] = footprint_of(*tim);
     });
+    const std::vector<std::vector<std::size_t>> files = files_of_actors();
+    context.for_each(files.size(), [&](std::size_t i) { place_motions(files[i]); });
   }
 
   Result<void> extract(std::size_t index) const {
@@ -112,6 +115,9 @@ class Extractor {
     io::MotionOwner rule;
     /// Whether the models are in the TOD's own file, and not just in its folder.
     bool is_in_its_file = false;
+    std::size_t objects = 0;
+    /// Set where the TOD's place in its file decides, and the rule does not count.
+    std::optional<std::size_t> model = {};
   };
 
   fs::path path_of(std::size_t index, std::string_view extension) const {
@@ -202,8 +208,50 @@ class Extractor {
     });
     const Result<std::string> tod = load_bytes(motion);
     const auto summary = tod ? summarize_ps1_motion(bytes_of(*tod), "") : tod.error();
-    return {{is_in_its_file ? "" : address.name, summary ? summary->models : 0, models},
-            is_in_its_file};
+    const std::size_t objects = summary ? summary->models : 0;
+    return {{is_in_its_file ? "" : address.name, objects, models}, is_in_its_file, objects};
+  }
+
+  /// For each file that has both, its TODs and the models that take them, in stored order.
+  std::vector<std::vector<std::size_t>> files_of_actors() const {
+    std::map<std::pair<std::string_view, std::string_view>, std::vector<std::size_t>> by_file;
+    for (std::size_t i = 0; i < hits_.size(); ++i) {
+      if (is_motion(hits_[i]) || takes_tods(hits_[i]))
+        by_file[{plan_.addresses[i].folder, plan_.addresses[i].name}].push_back(i);
+    }
+    std::vector<std::vector<std::size_t>> files;
+    for (auto& [address, hits] : by_file) {
+      const auto is_with_models = [&](std::size_t i) {
+        return is_motion(hits_[i]) && owners_.at(i).is_in_its_file;
+      };
+      if (std::ranges::any_of(hits, is_with_models)) files.push_back(std::move(hits));
+    }
+    return files;
+  }
+
+  std::size_t count_objects(std::size_t index) const {
+    if (is_motion(hits_[index])) return owners_.at(index).objects;
+    const Result<std::string> bytes = load_bytes(index);
+    const auto model =
+        bytes ? ps1::read_model(bytes_of(*bytes), hits_[index].format, "") : bytes.error();
+    return model ? model->nodes.size() : 0;
+  }
+
+  void place_motions(std::span<const std::size_t> file) {
+    std::vector<ModelOrMotion> items(file.size());
+    std::set<std::size_t> model_sizes;
+    for (std::size_t i = 0; i < file.size(); ++i) {
+      items[i] = {plan_.addresses[file[i]].range, is_motion(hits_[file[i]]),
+                  count_objects(file[i])};
+      if (!items[i].is_motion) model_sizes.insert(items[i].objects);
+    }
+    const std::vector<std::optional<AdjacentModel>> models = adjacent_models(items);
+    for (std::size_t i = 0; i < file.size(); ++i) {
+      const std::optional<AdjacentModel>& model = models[i];
+      // Models that are stored together may share their clips, which their objects then tell.
+      const bool has_equal = items[i].objects > 1 && model_sizes.contains(items[i].objects);
+      if (model && (model->is_alone || !has_equal)) owners_.at(file[i]).model = file[model->index];
+    }
   }
 
   Result<void> add_motions(ps1::Model& model, std::size_t index) const {
@@ -218,13 +266,15 @@ class Extractor {
     motions_.visit(address, [&](std::size_t motion) {
       if (plan_.addresses[motion].folder != address.folder) return false;
       const Owner& owner = owners_.at(motion);
-      if ((!owner.is_in_its_file || plan_.addresses[motion].name == address.name) &&
-          owner.rule.is(address.name, model.nodes.size())) {
+      const bool is_near = !owner.is_in_its_file || plan_.addresses[motion].name == address.name;
+      if (owner.model ? owner.model == index
+                      : is_near && owner.rule.is(address.name, model.nodes.size())) {
         near.push_back(motion);
         bytes += hits_[motion].length;
       }
       return ++considered < most_motions_considered && bytes < most_bytes_loaded;
     });
+    std::ranges::sort(near);
     for (const std::size_t motion : near) {
       TRILACE_TRY(const std::string tod, load_bytes(motion));
       const std::string clip = plan_.stems[motion].filename().string();

@@ -1,9 +1,12 @@
 #include "scan/sources.h"
 
+#include <fmt/core.h>
+
 #include <map>
 #include <set>
 
 #include "formats/common/link_finder.h"
+#include "formats/formats.h"
 #include "os/paths.h"
 
 namespace trilace::scan {
@@ -20,8 +23,8 @@ class SourceLister {
     if (io::is_folder(files_, path)) {
       links_.add_root(path);
       add_folder(path, real_folder(path).filename());
-    } else {
-      add_file(path, path.filename());
+    } else if (!io::has_extension(path, ".m3u") || !add_playlist(path)) {
+      add_named_file(path);
     }
   }
 
@@ -50,6 +53,60 @@ class SourceLister {
   void add_file(const fs::path& path, const fs::path& short_path) {
     if (!listed_.insert(identity_of(path)).second) return;
     sources_.push_back({path, short_path, files_.status(path).size});
+  }
+
+  /// CloneCD and Alcohol 120% keep the sectors beside the file that people open.
+  void add_named_file(const fs::path& path) {
+    add_file(path, path.filename());
+    for (const auto& [opened, sectors] : {std::pair{".ccd", ".img"}, std::pair{".mds", ".mdf"}}) {
+      if (!io::has_extension(path, opened) || !io::is_file(files_, path)) continue;
+      const fs::path name = path.filename().replace_extension(sectors);
+      const fs::path image = find_beside(path, name);
+      if (image.empty()) {
+        findings_.fail({&path}, fmt::format("there is no \"{}\" beside it", name.string()));
+      } else {
+        add_file(image, image.filename());
+      }
+    }
+  }
+
+  /// It names one disc on each line. False if it is not such text.
+  bool add_playlist(const fs::path& path) {
+    if (files_.status(path).size >= largest_sheet) return false;
+    const Result<FileContents> file = files_.load(path);
+    const std::optional<FileContents> text = file ? io::decode_text(*file) : std::nullopt;
+    if (!text) return false;
+    std::string_view rest = text->bytes;
+    for (std::size_t line = 1; !rest.empty(); ++line) {
+      std::string name(rest.substr(0, rest.find('\n')));
+      rest.remove_prefix(std::min(rest.size(), name.size() + 1));
+      name.erase(name.find_last_not_of(" \t\r") + 1);
+      name.erase(0, name.find_first_not_of(" \t"));
+      if (name.empty() || name.starts_with('#')) continue;
+      fs::path disc;
+      for (const fs::path& spelling : spellings_of(name, true)) {
+        if (disc.empty()) disc = find_beside(path, spelling);
+      }
+      if (disc.empty()) {
+        findings_.fail({&path},
+                       fmt::format("line {}: there is no \"{}\" in the list's folder", line, name));
+      } else {
+        add_named_file(disc);
+      }
+    }
+    return true;
+  }
+
+  /// The file that `owner` names, in any letter case. Empty if it is missing or out of reach.
+  fs::path find_beside(const fs::path& owner, const fs::path& spelling) {
+    const fs::path folder = owner.parent_path();
+    fs::path path = links_.in_any_case(files_, folder, spelling);
+    if (!io::is_file(files_, path)) return {};
+    const bool leaves = spelling.is_absolute() || *spelling.begin() == "..";
+    if (leaves && !options_.outside_files &&
+        !links_.is_within_reach(files_, path, real_folder(folder)))
+      return {};
+    return path;
   }
 
   void add_folder(const fs::path& folder, const fs::path& short_path) {
@@ -92,14 +149,9 @@ class SourceLister {
   }
 
   fs::path claim(const CueFile& file, const SourceFile& source) {
-    const fs::path folder = source.path.parent_path();
     for (const fs::path& spelling : source.sheet->spellings(file, source.path, true)) {
-      const fs::path path = links_.in_any_case(files_, folder, spelling);
-      if (!io::is_file(files_, path)) continue;
-      const bool leaves = spelling.is_absolute() || *spelling.begin() == "..";
-      if (leaves && !options_.outside_files &&
-          !links_.is_within_reach(files_, path, real_folder(folder)))
-        continue;
+      const fs::path path = find_beside(source.path, spelling);
+      if (path.empty()) continue;
       return claimed_.insert(identity_of(path)).second ? path : fs::path();
     }
     report_missing(file, {&source.path}, findings_);

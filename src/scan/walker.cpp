@@ -4,7 +4,10 @@
 
 #include <utility>
 
+#include "core/try.h"
+#include "scan/ecm.h"
 #include "scan/iso9660.h"
+#include "scan/pbp.h"
 
 namespace trilace::scan {
 namespace {
@@ -12,21 +15,14 @@ namespace {
 constexpr unsigned deepest_nesting = 8;
 constexpr std::uint64_t least_allowance = std::uint64_t{8} << 30;
 constexpr std::uint64_t allowance_per_byte = 1000;
-
-/// A kind of compressed disc image that is not read, and would otherwise just seem to be empty.
-std::string_view unread_kind(std::string_view head) {
-  using namespace std::string_view_literals;
-  for (const auto& [mark, kind] :
-       {std::pair{"MComprHD"sv, "CHD"}, std::pair{"ECM\0"sv, "ECM"}, std::pair{"\0PBP"sv, "PBP"}}) {
-    if (head.starts_with(mark)) return kind;
-  }
-  return {};
-}
+/// It is not read, and would otherwise just seem to be empty.
+constexpr std::string_view chd_mark = "MComprHD";
 
 }  // namespace
 
 bool opens_container(std::string_view head) {
-  return packing_of(head) || stored_sector_size(head) || !unread_kind(head).empty();
+  return packing_of(head) || stored_sector_size(head) || head.starts_with(ecm_mark) ||
+         head.starts_with(pbp_mark) || head.starts_with(chd_mark);
 }
 
 Walker::Walker(std::uint64_t source_size, Files& files, Spool* store, const Context& context)
@@ -66,8 +62,10 @@ void Walker::open(const Member& member, std::string_view head) {
                                       deepest_nesting));
   } else if (const std::optional<Packing> packing = packing_of(head)) {
     is_read = visit_archive(*this, member, *packing);
-  } else if (const std::string_view kind = unread_kind(head); !kind.empty()) {
-    findings_.warn(place, fmt::format("{} files are not unpacked; turn it into cue and bin", kind));
+  } else if (head.starts_with(chd_mark)) {
+    findings_.warn(place, "CHD files are not unpacked; turn it into cue and bin with chdman");
+  } else if (head.starts_with(ecm_mark) || head.starts_with(pbp_mark)) {
+    is_read = visit_packed_discs(member, head);
   } else if (const std::optional<std::uint32_t> sector_size = stored_sector_size(head)) {
     visit_disc(place, std::make_shared<Disc>(member.data, *sector_size));
     is_read = true;
@@ -77,6 +75,26 @@ void Walker::open(const Member& member, std::string_view head) {
     findings_.fail(place, fmt::format("stopped unpacking at the limit of {} MiB for this file",
                                       allowance_ >> 20));
   }
+}
+
+bool Walker::visit_packed_discs(const Member& member, std::string_view head) {
+  const auto unpack = [&]() -> Result<std::vector<SharedData>> {
+    if (head.starts_with(pbp_mark)) return pbp_images(member.data);
+    TRILACE_TRY(SharedData image, unpack_ecm(*member.data, files_, context_));
+    spend(image->size());
+    return std::vector{std::move(image)};
+  };
+  const Result<std::vector<SharedData>> images = unpack();
+  if (!images) {
+    findings_.fail(member.place, images.error().message);
+    return true;
+  }
+  for (std::size_t i = 0; i < images->size(); ++i) {
+    Member image{member.place.inside(fmt::format("disc{}", i + 1)), (*images)[i]};
+    if (images->size() == 1) image.place.member = member.place.member;
+    visit({&image, 1});
+  }
+  return !images->empty();
 }
 
 void Walker::visit_disc(const Location& place, const std::shared_ptr<const Disc>& disc) {

@@ -39,6 +39,8 @@ class Walker {
 
  private:
   void open(const Member& member, std::string_view head);
+  /// For ECM and PBP. False if it holds no disc.
+  bool visit_packed_discs(const Member& member, std::string_view head);
   void record(const Member& member, Search search);
 
   Files& files_;

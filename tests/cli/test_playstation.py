@@ -339,6 +339,16 @@ class Ps1Textures(PlayStationTest):
         self.put({"far/colours.tim": tim(16, [RED, GREEN], (0, 480), (16, 1))})
         self.assert_shows(GREEN, "--textures", "far/pixels.bin", "far/colours.tim")
 
+    def test_textures_come_from_a_games_archive_or_a_dump_of_vram(self):
+        vram = bytearray(1 << 20)
+        for row in range(16):
+            vram[2048 * row + 1280 : 2048 * row + 1312] = halves(*[BLUE] * 16)
+        pack = b"PACK\x10" + tim(4, [0], palette=[GREEN]) + b"gap" + tim(16, [RED])
+        self.put({"ship.tmd": tmd(quad()), "far/vram": bytes(vram), "far/a.pak": pack})
+        self.put({"far/full.pak": pack.ljust(1 << 20, b"\0")})
+        for name, colour in (("vram", BLUE), ("a.pak", RED), ("full.pak", RED)):
+            self.assert_shows(colour, "--textures", f"far/{name}")
+
     def test_a_link_out_of_the_folder_needs_leave(self):
         self.put({"in/ship.tmd": tmd(quad()), "red.tim": tim(16, [RED])})
         (self.folder / "in/ship.tim").symlink_to("../red.tim")
@@ -484,6 +494,12 @@ class Ps1Images(PlayStationTest):
             report = self.report("info", source)
             shape = (report["bits"], report["width"], report["height"])
             self.assertEqual(shape, oracle.tim_pixels(oracle.read(source))[:3])
+
+    def test_half_of_a_tim_is_named_as_the_fault(self):
+        for kind in "PXL", "CLT":
+            self.put({f"a.{kind}": words(0x11, 2)})
+            done = self.run_command("convert", f"a.{kind}", "a.png", exits=2)
+            self.assertIn(f"a.{kind}: a {kind},", done.stderr)
 
     def test_several_images_are_a_numbered_set(self):
         self.put({"two.TIM": tim(16, [RED]) + tim(4, [0x1111]), "out_1.png": b"mine"})

@@ -5,6 +5,7 @@ import io
 import lzma
 import os
 import random
+import re
 import shutil
 import struct
 import subprocess
@@ -23,6 +24,7 @@ import oracle  # noqa: E402
 
 PS1 = CASES / "ps1"
 REAL = SAMPLES.parent / "ps1" / "real"
+GAMES = SAMPLES.parent / "ps1" / "games"
 SECTOR, RAW, MIB = 2048, 2352, 1 << 20
 FIELDS = ("member", "offset", "length", "format", "triangles")
 
@@ -80,6 +82,41 @@ def raw(data, form2=False):
     return b"".join(
         (head + data[at : at + SECTOR]).ljust(RAW, b"\0") for at in range(0, len(data), SECTOR)
     )
+
+
+def ecm(image, mode):
+    def record(kind, count, body):
+        number, header = (count - 1) % 2**32 << 2 | kind, bytearray()
+        while number >= 128:
+            header.append(number & 127 | 128)
+            number >>= 7
+        return bytes(header) + bytes([number]) + body
+
+    sectors = [image[at : at + RAW] for at in range(0, len(image), RAW)]
+    if mode == 1:
+        body = record(1, len(sectors), b"".join(s[12:15] + s[16:2064] for s in sectors))
+    else:
+        body = b"".join(
+            record(0, 16, s[:16])
+            + (record(3, 1, s[20:2348]) if s[18] & 0x20 else record(2, 1, s[20:2072]))
+            for s in sectors
+        )
+    return b"ECM\0" + body + record(0, 0, bytes(4))
+
+
+def pbp_disc(image):
+    """Every other block is stored."""
+    table, blocks = b"", b""
+    for number, at in enumerate(range(0, len(image), 16 * RAW)):
+        block = image[at : at + 16 * RAW].ljust(16 * RAW, b"\0")
+        stored = block if number % 2 else zlib.compress(block, wbits=-15)
+        table += struct.pack("<IH26x", len(blocks), len(stored))
+        blocks += stored
+    return (b"PSISOIMG0000".ljust(0x4000, b"\0") + table).ljust(MIB, b"\0") + blocks
+
+
+def pbp(section):
+    return b"\0PBP" + make.words(0x10000, *[0x28] * 8) + section
 
 
 def with_record(image, name, at, value):
@@ -187,6 +224,33 @@ class ScanFiles(ScanTest):
             rows = rows_of(self.report("scan", name, "-j", threads))
             self.assertEqual([r[1:3] for r in rows], [(at, len(v)) for at, v in places.items()])
 
+    def test_files_as_games_store_them(self):
+        for name, at, kind, triangles in (
+            ("ram_linked.bin", 32, "tmd", 4),
+            ("one_odd_primitive.tmd", 0, "tmd", 100),
+            ("odd_width.tim", 0, "tim", 0),
+            ("half_length.tim", 0, "tim", 0),
+            ("bare_2336.dat", 0, "tmd", 400),
+        ):
+            rows = self.rows("a", case(f"games/{name}"))
+            self.assertEqual([(r[1], *r[3:]) for r in rows], [(at, kind, triangles)], name)
+
+    def test_a_linked_model_is_the_model_before_linking(self):
+        for name in ("ram_linked", "ram_mapped_ok"):
+            (hit,) = self.report("scan", PS1 / f"games/{name}.bin", "--extract", name)["hits"]
+            self.run_command("convert", hit["files"][0], f"{name}.stl")
+        linked, mapped = (self.folder / f"ram_{name}.stl" for name in ("linked", "mapped_ok"))
+        self.assertEqual(linked.read_bytes()[80:], mapped.read_bytes()[80:])
+
+    def test_a_stray_primitive_needs_many_sound_ones(self):
+        stray = make.words(0x80000100, 0)
+        for sound, finds in ((31, 0), (32, 1)):
+            self.assertEqual(len(self.rows("a", tmd(stray, *[quad()] * sound))), finds)
+
+    def test_a_fill_is_not_taken_for_sectors(self):
+        data = bytes((0, 0, 8, 0)) * 20_000 + triangles_tmd(400)
+        self.assertEqual([row[1] for row in self.rows("a", data)], [80_000])
+
     def test_a_find_in_anothers_pixels_is_junk(self):
         outer = tim(triangles_tmd() + plain_tim(1))
         self.assertEqual(self.rows("a", outer), [(None, 0, len(outer), "tim", 0)])
@@ -248,6 +312,50 @@ class ScanDiscs(ScanTest):
             b"".join(sector + bytes(96) for sector in sectors),
         ):
             self.assertEqual(self.rows("disc", image), planted("mode2.cue"))
+
+    def test_ecm(self):
+        for mode in (1, 2):
+            packed = ecm(case(f"mode{mode}.bin"), mode)
+            self.assertEqual(self.rows("a", packed), planted(f"mode{mode}.cue"))
+        self.assertEqual(self.rows("a", zipped({"b": packed})), planted("mode2.cue", "b"))
+        report = self.scan("a", packed[:-3000], exits=1)
+        self.assert_one_error(report, r"^a: byte \d+: the ECM file is cut short")
+        rows = self.rows("a", case("games/disc.bin.ecm"))
+        self.assertEqual([(r[0], r[4]) for r in rows], [("A.TMD", 400), ("B.TIM", 0)])
+
+    def test_pbp(self):
+        one, two = pbp_disc(case("mode1.bin")), pbp_disc(case("mode2.bin"))
+        self.assertEqual(self.rows("a", pbp(two)), planted("mode2.cue"))
+        head = b"PSTITLEIMG000000".ljust(0x200, b"\0")
+        table = make.words(0x400, 0x400 + len(one)).ljust(0x200, b"\0")
+        self.assertEqual(
+            self.rows("a", pbp(head + table + one + two)),
+            planted("mode1.cue", "disc1") + planted("mode2.cue", "disc2"),
+        )
+        for section, cause in (
+            (two[:0x400] + b"\0PGD" + two[0x404:], "is encrypted"),
+            (head + b"\0PGD", "is encrypted"),
+            (two[:0x5000], "is cut short"),
+            (two[:MIB] + b"\xff" + two[MIB + 1 :], "has a damaged block"),
+        ):
+            report = self.scan("a", pbp(section), exits=1)
+            self.assert_one_error(report, rf"^a: byte \d+: the PBP file {cause}")
+        self.assertEqual([row[1] for row in self.rows("a", pbp(triangles_tmd()))], [0x28])
+
+    def test_the_file_that_people_open_leads_to_the_sectors(self):
+        self.put({"in/A.IMG": case("mode2.bin"), "in/a.ccd": b"[CloneCD]\r\n"})
+        self.put({"in/2/b.mdf": case("mode1.bin"), "in/2/b.mds": b"MEDIA DESCRIPTOR"})
+        self.put({"in/all.m3u": b"\xef\xbb\xbf#EXTM3U\r\na.ccd \r\n\r\n2\\b.mds"})
+        first, second = planted("mode2.cue"), planted("mode1.cue")
+        self.assertEqual(rows_of(self.report("scan", "in/a.ccd")), first)
+        self.assertEqual(rows_of(self.report("scan", "in/2/b.mds", "in/2/b.mdf")), second)
+        self.assertEqual(rows_of(self.report("scan", "in/all.m3u")), first + second)
+        self.assert_one_error(self.scan("c.ccd", b"", exits=1), 'no "c.img" beside')
+        report = self.scan("in/2/up.m3u", b"b.mds\n../A.IMG", exits=1)
+        self.assert_one_error(report, 'line 2: there is no "../A.IMG"')
+        self.assertEqual(
+            rows_of(self.report("scan", "in/2/up.m3u", "--outside-files")), second + first
+        )
 
     def test_a_bin_that_a_sheet_names_is_scanned_once(self):
         self.put({f"in/{name}": case(name) for name in ("mode2.cue", "mode2.bin")})
@@ -565,7 +673,7 @@ class ScanExtraction(ScanTest):
         documents = (
             glb_parts(self.folder / h["files"][1])[0] for h in hits if h["format"] == "tmd"
         )
-        return [sorted(clip["name"] for clip in d.get("animations", [])) for d in documents]
+        return [[clip["name"] for clip in d.get("animations", [])] for d in documents]
 
     def test_motions_go_to_the_models_that_convert_gives_them(self):
         models = {"a/cat": 2, "a/catfish": 2, "a/crab": 5, "a/rock": 1, "b/only": 2}
@@ -580,7 +688,41 @@ class ScanExtraction(ScanTest):
     def test_a_motion_stays_with_the_models_in_its_file(self):
         one, two = tmd(quad()), tmd(quad(), objects=2)
         self.put({"in/a": tod() + one, "in/b": tod(2) + tod() + one + two, "in/c": two})
-        self.assertEqual(self.clips("in"), [["a_00000000"], [], ["b_00000000"], []])
+        expected = [["a_00000000"], [f"b_{len(tod(2)):08}"], ["b_00000000"], []]
+        self.assertEqual(self.clips("in"), expected)
+
+    def clip_offsets(self, path):
+        return [[int(name[-8:]) for name in names] for names in self.clips(path)]
+
+    def test_clips_go_to_the_model_that_they_are_stored_with(self):
+        one, two = tmd(quad()), tmd(quad(), objects=2)
+        for items, owned in (
+            ([tod(2), tod(2), tod(2), two, tod(2), two], [[0, 1, 2], [4]]),
+            ([two, tod(2), tod(), two, tod(2)], [[1, 2], [4]]),
+            ([two, tod(), one, tod(2), two], [[], [1], [3]]),
+            ([one, bytes(99), tod(), one], [[], [2]]),
+            ([one, tod(), bytes(99), one], [[1], []]),
+            ([tod(2), two, two], [[0], [0]]),
+        ):
+            self.put({"a": b"".join(items)})
+            offsets = [[len(b"".join(items[:k])) for k in clips] for clips in owned]
+            self.assertEqual(self.clip_offsets("a"), offsets)
+
+    def test_a_games_clips_are_those_that_its_own_tables_list(self):
+        if not GAMES.is_dir():
+            self.skipTest("the files of PlayStation games are absent")
+        actors = 0
+        for path in sorted([*GAMES.glob("lsd/*/*.LBD"), *GAMES.glob("lsd/*/*.MOM")]):
+            data, listed = path.read_bytes(), {}
+            for block in re.finditer(rb"MOM (?s:.{8})MOS ", data):
+                at = block.start()
+                model, _, count = struct.unpack_from("<3I", data, at + 8)
+                clips = struct.unpack_from(f"<{count}I", data, at + 20)
+                listed[at + model] = [at + 12 + clip for clip in clips]
+            models = [row[1] for row in rows_of(self.report("scan", path)) if row[3] == "tmd"]
+            self.assertEqual(self.clip_offsets(path), [listed.get(at, []) for at in models], path)
+            actors += len(listed)
+        self.assertGreater(actors, 5)
 
     def test_given_textures_and_motions_come_before_those_found(self):
         self.put({"in/ship": triangles_tmd() + plain_tim(0x1F) + tod()})

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/byte_reader.h"
 #include "core/try.h"
 #include "formats/formats.h"
 #include "formats/ps1/name_matching.h"
 #include "os/paths.h"
+#include "ps1/display/vram.h"
 #include "trilace/ps1_files.h"
 #include "trilace/ps1_reading.h"
 
@@ -36,6 +38,41 @@ std::vector<fs::path> files_in(Files& files, const fs::path& folder, bool is_rec
 Result<std::vector<ps1::Tim>> images_in(Files& files, const fs::path& path) {
   TRILACE_TRY(const FileContents file, files.load(path));
   return ps1::read_tims(std::as_bytes(std::span(file.bytes)), path.string());
+}
+
+/// The TIMs at any offset, as in a game's own archive.
+std::vector<ps1::Tim> embedded_images(std::span<const std::byte> bytes) {
+  std::vector<ps1::Tim> images;
+  while (!bytes.empty()) {
+    std::uint64_t effort = UINT64_MAX;
+    const auto extent =
+        bytes[0] == std::byte{0x10} ? ps1::probe(bytes, ps1::Format::tim, effort) : std::nullopt;
+    if (extent) {
+      if (auto tims = ps1::read_tims(bytes.first(extent->length), ""))
+        images.push_back(std::move(tims->front()));
+    }
+    bytes = bytes.subspan(extent ? extent->length : 1);
+  }
+  return images;
+}
+
+/// A file that the user names: TIMs, other data with TIMs inside, or a dump of VRAM.
+Result<Ps1Companions::ImageFile> named_images(Files& files, const fs::path& path,
+                                              std::size_t rank) {
+  using ps1::display::vram_height, ps1::display::vram_width;
+  TRILACE_TRY(const FileContents file, files.load(path));
+  const auto bytes = std::as_bytes(std::span(file.bytes));
+  Result<std::vector<ps1::Tim>> images = ps1::read_tims(bytes, path.string());
+  if (images) return Ps1Companions::ImageFile{path, *std::move(images), Given::by_name, rank};
+  if (io::has_extension(path, ".tim")) return images.error();
+  // An archive holds unrelated images, as a folder does.
+  Ps1Companions::ImageFile found{path, embedded_images(bytes), Given::in_folder, rank};
+  if (!found.images.empty()) return found;
+  if (bytes.size() != std::size_t{2} * vram_width * vram_height) return images.error();
+  ps1::Block vram{0, 0, vram_width, vram_height, std::vector<std::uint16_t>(bytes.size() / 2)};
+  for (std::size_t i = 0; i < vram.halfwords.size(); ++i)
+    vram.halfwords[i] = load<std::uint16_t>(&bytes[2 * i]);
+  return Ps1Companions::ImageFile{path, {{.pixels = std::move(vram)}}, Given::by_name, rank};
 }
 
 /// A damaged one is passed over, since it may have nothing to do with any model.
@@ -114,8 +151,8 @@ Result<void> Ps1Companions::add_textures(const std::filesystem::path& path) {
                                  rank, textures_);
     return {};
   }
-  TRILACE_TRY(std::vector<ps1::Tim> images, companions::images_in(files_, path));
-  textures_.push_back({path, std::move(images), Given::by_name, rank});
+  TRILACE_TRY(ImageFile file, companions::named_images(files_, path, rank));
+  textures_.push_back(std::move(file));
   return {};
 }
 

@@ -159,7 +159,7 @@ Layout make_tmd_layout(unsigned flag, unsigned mode) {
   return maker.finish();
 }
 
-const Layout& tmd_layout(std::uint32_t header) {
+const Layout& tmd_layout_by_mode(std::uint32_t header) {
   // By flag and mode. Mode 0 is unknown.
   static const auto layouts = [] {
     std::array<std::array<Layout, 0x80>, 8> all;
@@ -168,14 +168,18 @@ const Layout& tmd_layout(std::uint32_t header) {
     }
     return all;
   }();
-  const std::uint32_t size = 4 + (4 * (header >> 8 & 0xFF));
-  const std::uint32_t flag = header >> 16 & 7;
   const std::uint32_t mode = header >> 24;
-  if (mode >= 0x80) return layouts[0][0];
+  return layouts[header >> 16 & 7][mode < 0x80 ? mode : 0];
+}
+
+const Layout& tmd_layout(std::uint32_t header) {
+  constexpr std::uint32_t unlit_flag = 1 << 16;
+  const std::uint32_t size = 4 + (4 * (header >> 8 & 0xFF));
   // Some files say in the mode alone that a polygon is unlit.
-  const Layout& unlit = layouts[flag | 1][mode];
-  if ((mode & 1) != 0 && unlit.size == size) return unlit;
-  return layouts[flag][mode].size == size ? layouts[flag][mode] : layouts[0][0];
+  const Layout& unlit = tmd_layout_by_mode(header | unlit_flag);
+  if ((header >> 24 & 1) != 0 && unlit.size == size) return unlit;
+  const Layout& layout = tmd_layout_by_mode(header);
+  return layout.size == size ? layout : tmd_layout_by_mode(0);
 }
 
 Layout pmd_layout(std::uint16_t kind) {

@@ -42,6 +42,8 @@ struct Layout {
 
 /// From the primitive's first word, which the layout includes.
 const Layout& tmd_layout(std::uint32_t header);
+/// The same, whatever length the word states.
+const Layout& tmd_layout_by_mode(std::uint32_t header);
 
 /// For a mode below 0x80.
 Layout make_tmd_layout(unsigned flag, unsigned mode);

@@ -40,16 +40,23 @@ Offset padding_of(const Input& in, Offset at, Offset size, bool are_cluts) {
   return padding;
 }
 
+/// Some tools count a row's halfwords as bytes, or leave out the byte that pads a row of odd width.
+bool is_known_miscount(const BlockHeader& block, Offset length) {
+  return length == block_header_size + block.halfwords() ||
+         length + block.height == block_header_size + (2 * block.halfwords());
+}
+
 bool walk_block(Input& in, Offset& at, BlockHeader& block, bool are_cluts) {
   if (!in.visit(at) || !in.claim(at, block_header_size, "a block's header")) return false;
   block = {at, in.u16(at + 8), in.u16(at + 10)};
-  if (!in.expect(in.u16(at + 4) < 1024 && in.u16(at + 6) < 512 && block.width <= 1024 &&
+  if (!in.expect(in.u16(at + 4) < 1024 && in.u16(at + 6) <= 512 && block.width <= 1024 &&
                  block.height <= 512)) {
     return false;
   }
   const Offset size = block_header_size + (2 * block.halfwords());
   const Offset padding = padding_of(in, at, size, are_cluts);
-  if (!in.expect(in.u32(at) == size + padding && (padding == 0 || block.halfwords() != 0)) ||
+  const bool is_exact = in.u32(at) == size + padding && (padding == 0 || block.halfwords() != 0);
+  if (!in.expect(is_exact || (block.halfwords() != 0 && is_known_miscount(block, in.u32(at)))) ||
       !in.claim(at, size, "a block of pixels or CLUTs")) {
     return false;
   }

@@ -8,6 +8,17 @@ namespace {
 constexpr Offset tmd_header_size = 12;
 constexpr Offset tmd_object_size = 28;
 
+/// A probe allows one primitive of an unknown kind for so many that it knows.
+constexpr std::uint64_t known_per_stray = 32;
+
+struct TmdState {
+  /// What turns pointers into offsets.
+  Offset base = 0;
+  bool has_addresses = false;
+  std::uint64_t known = 0;
+  std::uint64_t strays = 0;
+};
+
 /// Checks the table of objects, and gives what turns its pointers into offsets, by a sum that may
 /// wrap round.
 std::optional<Offset> find_pointer_base(Input& in, Offset table_end, bool has_addresses) {
@@ -40,8 +51,19 @@ void draw_tmd_primitive(Walk& walk, const Layout& layout, Offset at, const Packe
                            side != 0 ? side : walk.in.u16(at + 14));
 }
 
-bool walk_tmd_object(Walk& walk, Offset row, Offset base, std::uint32_t node) {
+/// Linking a model for drawing (`GsLinkObject4`) overwrites the two lengths in the first primitive
+/// of each run of one mode with the number of primitives in the run.
+const Layout& layout_of_primitive(std::uint32_t header, std::uint32_t left, bool has_addresses) {
+  const Layout& layout = tmd_layout(header);
+  const std::uint32_t run = header & 0xFFFF;
+  const bool is_linked = layout.corners == 0 && has_addresses && run != 0 && run <= left;
+  return is_linked ? tmd_layout_by_mode(header) : layout;
+}
+
+bool walk_tmd_object(Walk& walk, Offset row, TmdState& state, std::uint32_t node) {
   Input& in = walk.in;
+  const Offset base = state.base;
+
   const auto list_at = [&](Offset at) { return VectorList{base + in.u32(at), in.u32(at + 4)}; };
   const auto claim = [&](const VectorList& list, const char* what) {
     return list.count == 0 || in.claim(list.at, vector_size * list.count, what);
@@ -56,16 +78,20 @@ bool walk_tmd_object(Walk& walk, Offset row, Offset base, std::uint32_t node) {
   packet.node = node;
   Offset at = base + in.u32(row + 16);
   for (std::uint32_t left = in.u32(row + 20); left > 0; --left) {
-    if (!in.claim(at, 4, "a primitive") || !in.expect(in.u8(at + 2) < 8)) return false;
-    const Offset size = 4 + (Offset{4} * in.u8(at + 1));
-    if (const Layout& layout = tmd_layout(in.u32(at)); layout.corners != 0) {
+    if (!in.claim(at, 4, "a primitive")) return false;
+    const Layout& layout = layout_of_primitive(in.u32(at), left, state.has_addresses);
+    ++(layout.corners != 0 && in.u8(at + 2) < 8 ? state.known : state.strays);
+    if (!in.expect(state.strays <= 1 + (state.known / known_per_stray))) return false;
+    if (layout.corners != 0) {
       if (!decode_packet(walk, layout, at, sources, packet)) return false;
       draw_tmd_primitive(walk, layout, at, packet);
-    } else if (!walk.pass_over_unknown("primitives of unknown kinds") || !in.visit(at) ||
-               !in.claim(at, size, "a primitive")) {
-      return false;
+      at += layout.size;
+    } else {
+      const Offset size = 4 + (Offset{4} * in.u8(at + 1));
+      if (!in.visit(at) || !in.claim(at, size, "a primitive")) return false;
+      walk.pass_over("primitives of unknown kinds");
+      at += size;
     }
-    at += size;
   }
   return true;
 }
@@ -81,15 +107,18 @@ bool walk_tmd(Walk& walk) {
   }
   const std::uint32_t objects = in.u32(8);
   if (!in.claim(tmd_header_size, tmd_object_size * objects, "the table of objects")) return false;
-  const auto base = find_pointer_base(in, in.length(), (in.u32(4) & 1) != 0);
+  const bool has_addresses = (in.u32(4) & 1) != 0;
+  const auto base = find_pointer_base(in, in.length(), has_addresses);
   if (!base) return false;
+  TmdState state{*base, has_addresses};
+
   for (std::uint32_t node = 0; node < objects; ++node) {
     if (walk.builder != nullptr) walk.builder->model().nodes.push_back({object_name(node)});
-    if (!walk_tmd_object(walk, tmd_header_size + (tmd_object_size * node), *base, node)) {
+    if (!walk_tmd_object(walk, tmd_header_size + (tmd_object_size * node), state, node)) {
       return false;
     }
   }
-  return true;
+  return in.expect(state.strays * known_per_stray <= state.known);
 }
 
 }  // namespace trilace::ps1::decoding

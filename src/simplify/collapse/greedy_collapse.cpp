@@ -280,7 +280,7 @@ class GreedyCollapse {
     weigh_options(entry);
   }
 
-    /// A pinch is a blemish, and an edge of a border saves one triangle where others save two.
+  /// A pinch is a blemish, and an edge of a border saves one triangle where others save two.
   float cost_factor(bool pinches) const {
     if (goal_.is_hasty) return 1;
     return (pinches ? 2.0F : 1) * (collapser_.dying_triangles() == 1 ? 2.0F : 1);
@@ -297,7 +297,7 @@ class GreedyCollapse {
     const Quadric& quadric = collapser_.quadric();
     const Float4 edge = mesh_.positions[entry.b] - mesh_.positions[entry.a];
     const EdgeErrors errors = errors_of(QuadricLanes::of(quadric), broadcast(edge));
-        const float factor = cost_factor(pinches);
+    const float factor = cost_factor(pinches);
 
     std::uint32_t cheapest = CollapseQueue::bucket_count;
     std::array<Option, 3> options;
