@@ -8,7 +8,7 @@
 #include "formats/common/source.h"
 #include "formats/named_files.h"
 #include "os/paths.h"
-#include "scan/cue_sheet.h"
+#include "scan/discs/cue_sheet.h"
 #include "trilace/pipeline.h"
 
 namespace trilace::pipeline {

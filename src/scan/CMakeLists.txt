@@ -6,12 +6,13 @@ trilace_add_module(scan
   SOURCES scan.cpp
           # Searching bytes
           data.cpp finder.cpp signatures.cpp
-          # Folders, archives and discs
-          archive.cpp archive_walk.cpp cue_sheet.cpp disc.cpp ecm.cpp gzip_reader.cpp
-          iso9660.cpp pbp.cpp rar_headers.cpp cue_sheet_matcher.cpp sources.cpp walker.cpp
+          # Folders and archives
+          archive.cpp archive_walk.cpp cue_sheet_matcher.cpp gzip_reader.cpp rar_headers.cpp
+          sources.cpp walker.cpp
           # Extraction
           extract.cpp motion_order.cpp names.cpp neighbors.cpp texture_needs.cpp
   USES core ps1 io)
+add_subdirectory(discs)
 target_link_libraries(trilace_scan PRIVATE fmt::fmt ZLIB::ZLIB)
 
 if(NOT DEFINED TRILACE_ARCHIVE)

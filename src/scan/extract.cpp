@@ -25,6 +25,7 @@ namespace fs = std::filesystem;
 // What one model may draw on, which keeps the whole linear and each thread's memory bounded.
 constexpr std::size_t most_images_considered = 16384;
 constexpr std::size_t most_motions_considered = 64;
+constexpr std::size_t most_motions_taken = 256;
 constexpr std::size_t most_owners_considered = 256;
 constexpr std::uint64_t most_bytes_loaded = largest_find;
 
@@ -87,6 +88,9 @@ class Extractor {
     });
     const std::vector<std::vector<std::size_t>> files = files_of_actors();
     context.for_each(files.size(), [&](std::size_t i) { place_motions(files[i]); });
+    for (const auto& [motion, owner] : owners_) {
+      if (owner.model) placed_motions_[*owner.model].push_back(motion);
+    }
   }
 
   Result<void> extract(std::size_t index) const {
@@ -254,28 +258,37 @@ class Extractor {
     }
   }
 
+  /// In stored order.
+  std::vector<std::size_t> motions_for(std::size_t index, std::size_t objects) const {
+    std::vector<std::size_t> motions;
+    std::uint64_t bytes = 0;
+    const auto take = [&](std::size_t motion) {
+      if (motions.size() == most_motions_taken || bytes >= most_bytes_loaded) return;
+      motions.push_back(motion);
+      bytes += hits_[motion].length;
+    };
+    if (const auto placed = placed_motions_.find(index); placed != placed_motions_.end()) {
+      std::ranges::for_each(placed->second, take);
+    }
+    const Address& address = plan_.addresses[index];
+    std::size_t considered = 0;
+    motions_.visit(address, [&](std::size_t motion) {
+      if (plan_.addresses[motion].folder != address.folder) return false;
+      const Owner& owner = owners_.at(motion);
+      const bool is_near = !owner.is_in_its_file || plan_.addresses[motion].name == address.name;
+      if (!owner.model && is_near && owner.rule.is(address.name, objects)) take(motion);
+      return ++considered < most_motions_considered;
+    });
+    std::ranges::sort(motions);
+    return motions;
+  }
+
   Result<void> add_motions(ps1::Model& model, std::size_t index) const {
     if (options_.companions != nullptr && options_.companions->are_motions_given()) {
       options_.companions->add_given_motions_that_fit(model);
       return {};
     }
-    const Address& address = plan_.addresses[index];
-    std::vector<std::size_t> near;
-    std::size_t considered = 0;
-    std::uint64_t bytes = 0;
-    motions_.visit(address, [&](std::size_t motion) {
-      if (plan_.addresses[motion].folder != address.folder) return false;
-      const Owner& owner = owners_.at(motion);
-      const bool is_near = !owner.is_in_its_file || plan_.addresses[motion].name == address.name;
-      if (owner.model ? owner.model == index
-                      : is_near && owner.rule.is(address.name, model.nodes.size())) {
-        near.push_back(motion);
-        bytes += hits_[motion].length;
-      }
-      return ++considered < most_motions_considered && bytes < most_bytes_loaded;
-    });
-    std::ranges::sort(near);
-    for (const std::size_t motion : near) {
+    for (const std::size_t motion : motions_for(index, model.nodes.size())) {
       TRILACE_TRY(const std::string tod, load_bytes(motion));
       const std::string clip = plan_.stems[motion].filename().string();
       // One that does not fit changes nothing.
@@ -295,6 +308,8 @@ class Extractor {
   Neighbors models_;
   /// For each TOD.
   std::map<std::size_t, Owner> owners_;
+  /// For each model, the TODs that are its own by their place in its file.
+  std::map<std::size_t, std::vector<std::size_t>> placed_motions_;
   /// For each hit; blank unless it is a TIM.
   std::vector<Footprint> footprints_;
 };

@@ -19,9 +19,17 @@ class SourceLister {
   SourceLister(const ScanOptions& options, Findings& findings)
       : options_(options), files_(options.files), findings_(findings) {}
 
+  std::vector<SourceFile> list(std::span<const fs::path> paths) {
+    for (const fs::path& path : paths) {
+      if (io::is_folder(files_, path)) links_.add_root(path);
+    }
+    for (const fs::path& path : paths) add(path);
+    return finish();
+  }
+
+ private:
   void add(const fs::path& path) {
     if (io::is_folder(files_, path)) {
-      links_.add_root(path);
       add_folder(path, real_folder(path).filename());
     } else if (!io::has_extension(path, ".m3u") || !add_playlist(path)) {
       add_named_file(path);
@@ -30,13 +38,13 @@ class SourceLister {
 
   std::vector<SourceFile> finish() {
     std::erase_if(sources_, [&](SourceFile& source) { return !read_sheet(source); });
+    for (const fs::path& path : packed_tracks_) add_file(path, path.filename());
     std::erase_if(sources_, [&](const SourceFile& source) {
       return !source.sheet && claimed_.contains(identity_of(source.path));
     });
     return std::move(sources_);
   }
 
- private:
   const fs::path& real_folder(const fs::path& folder) {
     const auto [known, is_new] = real_folders_.try_emplace(folder.string());
     if (is_new) {
@@ -61,7 +69,8 @@ class SourceLister {
     for (const auto& [opened, sectors] : {std::pair{".ccd", ".img"}, std::pair{".mds", ".mdf"}}) {
       if (!io::has_extension(path, opened) || !io::is_file(files_, path)) continue;
       const fs::path name = path.filename().replace_extension(sectors);
-      const fs::path image = find_beside(path, name);
+      fs::path image = find_beside(path, name);
+      if (image.empty()) image = find_packed(path, name);
       if (image.empty()) {
         findings_.fail({&path}, fmt::format("there is no \"{}\" beside it", name.string()));
       } else {
@@ -78,9 +87,10 @@ class SourceLister {
     if (!text) return false;
     std::string_view rest = text->bytes;
     for (std::size_t line = 1; !rest.empty(); ++line) {
-      std::string name(rest.substr(0, rest.find('\n')));
-      rest.remove_prefix(std::min(rest.size(), name.size() + 1));
-      name.erase(name.find_last_not_of(" \t\r") + 1);
+      std::string name(rest.substr(0, rest.find_first_of("\r\n")));
+      rest.remove_prefix(name.size());
+      rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
+      name.erase(name.find_last_not_of(" \t") + 1);
       name.erase(0, name.find_first_not_of(" \t"));
       if (name.empty() || name.starts_with('#')) continue;
       fs::path disc;
@@ -107,6 +117,11 @@ class SourceLister {
         !links_.is_within_reach(files_, path, real_folder(folder)))
       return {};
     return path;
+  }
+
+  /// ECM packs a disc's files one by one, and the names in its sheet stay as they were.
+  fs::path find_packed(const fs::path& owner, fs::path spelling) {
+    return find_beside(owner, spelling += ".ecm");
   }
 
   void add_folder(const fs::path& folder, const fs::path& short_path) {
@@ -149,10 +164,17 @@ class SourceLister {
   }
 
   fs::path claim(const CueFile& file, const SourceFile& source) {
-    for (const fs::path& spelling : source.sheet->spellings(file, source.path, true)) {
+    const std::vector<fs::path> spellings = source.sheet->spellings(file, source.path, true);
+    for (const fs::path& spelling : spellings) {
       const fs::path path = find_beside(source.path, spelling);
       if (path.empty()) continue;
       return claimed_.insert(identity_of(path)).second ? path : fs::path();
+    }
+    for (const fs::path& spelling : spellings) {
+      fs::path path = find_packed(source.path, spelling);
+      if (path.empty()) continue;
+      packed_tracks_.push_back(std::move(path));
+      return {};
     }
     report_missing(file, {&source.path}, findings_);
     return {};
@@ -162,6 +184,8 @@ class SourceLister {
   Files& files_;
   Findings& findings_;
   std::vector<SourceFile> sources_;
+  /// Files of sheets that are searched on their own.
+  std::vector<fs::path> packed_tracks_;
   std::set<std::string> listed_;
   std::set<std::string> claimed_;
   std::map<std::string, fs::path> real_folders_;
@@ -172,9 +196,7 @@ class SourceLister {
 
 std::vector<SourceFile> list_sources(std::span<const fs::path> paths, const ScanOptions& options,
                                      Findings& findings) {
-  SourceLister lister(options, findings);
-  for (const fs::path& path : paths) lister.add(path);
-  return lister.finish();
+  return SourceLister(options, findings).list(paths);
 }
 
 }  // namespace trilace::scan

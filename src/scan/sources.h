@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scan/cue_sheet.h"
+#include "scan/discs/cue_sheet.h"
 #include "trilace/scan.h"
 
 namespace trilace::scan {

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "core/try.h"
-#include "scan/ecm.h"
-#include "scan/iso9660.h"
-#include "scan/pbp.h"
+#include "scan/discs/ecm.h"
+#include "scan/discs/iso9660.h"
+#include "scan/discs/pbp.h"
 
 namespace trilace::scan {
 namespace {
@@ -81,7 +81,6 @@ bool Walker::visit_packed_discs(const Member& member, std::string_view head) {
   const auto unpack = [&]() -> Result<std::vector<SharedData>> {
     if (head.starts_with(pbp_mark)) return pbp_images(member.data);
     TRILACE_TRY(SharedData image, unpack_ecm(*member.data, files_, context_));
-    spend(image->size());
     return std::vector{std::move(image)};
   };
   const Result<std::vector<SharedData>> images = unpack();
@@ -89,7 +88,8 @@ bool Walker::visit_packed_discs(const Member& member, std::string_view head) {
     findings_.fail(member.place, images.error().message);
     return true;
   }
-  for (std::size_t i = 0; i < images->size(); ++i) {
+  for (std::size_t i = 0; i < images->size() && !is_spent(); ++i) {
+    spend((*images)[i]->size());
     Member image{member.place.inside(fmt::format("disc{}", i + 1)), (*images)[i]};
     if (images->size() == 1) image.place.member = member.place.member;
     visit({&image, 1});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "scan/archive.h"
-#include "scan/disc.h"
+#include "scan/discs/disc.h"
 
 namespace trilace::scan {
 

@@ -346,7 +346,8 @@ class Ps1Textures(PlayStationTest):
         pack = b"PACK\x10" + tim(4, [0], palette=[GREEN]) + b"gap" + tim(16, [RED])
         self.put({"ship.tmd": tmd(quad()), "far/vram": bytes(vram), "far/a.pak": pack})
         self.put({"far/full.pak": pack.ljust(1 << 20, b"\0")})
-        for name, colour in (("vram", BLUE), ("a.pak", RED), ("full.pak", RED)):
+        self.put({"far/headless": pack[5:]})
+        for name, colour in (("vram", BLUE), ("a.pak", RED), ("full.pak", RED), ("headless", RED)):
             self.assert_shows(colour, "--textures", f"far/{name}")
 
     def test_a_link_out_of_the_folder_needs_leave(self):

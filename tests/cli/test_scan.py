@@ -244,12 +244,15 @@ class ScanFiles(ScanTest):
 
     def test_a_stray_primitive_needs_many_sound_ones(self):
         stray = make.words(0x80000100, 0)
-        for sound, finds in ((31, 0), (32, 1)):
-            self.assertEqual(len(self.rows("a", tmd(stray, *[quad()] * sound))), finds)
+        for strays, sound, finds in ((1, 31, 0), (1, 32, 1), (8, 256, 1), (9, 500, 0)):
+            model = tmd(*[stray] * strays, *[quad()] * sound)
+            self.assertEqual(len(self.rows("a", model)), finds)
 
     def test_a_fill_is_not_taken_for_sectors(self):
-        data = bytes((0, 0, 8, 0)) * 20_000 + triangles_tmd(400)
-        self.assertEqual([row[1] for row in self.rows("a", data)], [80_000])
+        for period in 4, 16, 32, 1168:
+            row = (bytes((0, 0, 8, 0)) * 2).ljust(period, b"\1")[:period]
+            data = (row * 20_000)[:80_000] + triangles_tmd(400)
+            self.assertEqual([row[1] for row in self.rows("a", data)], [80_000])
 
     def test_a_find_in_anothers_pixels_is_junk(self):
         outer = tim(triangles_tmd() + plain_tim(1))
@@ -318,6 +321,10 @@ class ScanDiscs(ScanTest):
             packed = ecm(case(f"mode{mode}.bin"), mode)
             self.assertEqual(self.rows("a", packed), planted(f"mode{mode}.cue"))
         self.assertEqual(self.rows("a", zipped({"b": packed})), planted("mode2.cue", "b"))
+        self.put({"in/mode2.cue": case("mode2.cue"), "in/mode2.bin.ecm": packed})
+        self.put({"ccd/a.ccd": b"", "ccd/a.img.ecm": packed})
+        for path in "in", "in/mode2.cue", "ccd/a.ccd":
+            self.assertEqual(rows_of(self.report("scan", path)), planted("mode2.cue"))
         report = self.scan("a", packed[:-3000], exits=1)
         self.assert_one_error(report, r"^a: byte \d+: the ECM file is cut short")
         rows = self.rows("a", case("games/disc.bin.ecm"))
@@ -345,7 +352,7 @@ class ScanDiscs(ScanTest):
     def test_the_file_that_people_open_leads_to_the_sectors(self):
         self.put({"in/A.IMG": case("mode2.bin"), "in/a.ccd": b"[CloneCD]\r\n"})
         self.put({"in/2/b.mdf": case("mode1.bin"), "in/2/b.mds": b"MEDIA DESCRIPTOR"})
-        self.put({"in/all.m3u": b"\xef\xbb\xbf#EXTM3U\r\na.ccd \r\n\r\n2\\b.mds"})
+        self.put({"in/all.m3u": b"\xef\xbb\xbf#EXTM3U\ra.ccd \r\n\r\n2\\b.mds"})
         first, second = planted("mode2.cue"), planted("mode1.cue")
         self.assertEqual(rows_of(self.report("scan", "in/a.ccd")), first)
         self.assertEqual(rows_of(self.report("scan", "in/2/b.mds", "in/2/b.mdf")), second)
@@ -353,6 +360,7 @@ class ScanDiscs(ScanTest):
         self.assert_one_error(self.scan("c.ccd", b"", exits=1), 'no "c.img" beside')
         report = self.scan("in/2/up.m3u", b"b.mds\n../A.IMG", exits=1)
         self.assert_one_error(report, 'line 2: there is no "../A.IMG"')
+        self.assertEqual(rows_of(self.report("scan", "in/2/up.m3u", "in")), second + first)
         self.assertEqual(
             rows_of(self.report("scan", "in/2/up.m3u", "--outside-files")), second + first
         )
@@ -703,6 +711,7 @@ class ScanExtraction(ScanTest):
             ([one, bytes(99), tod(), one], [[], [2]]),
             ([one, tod(), bytes(99), one], [[1], []]),
             ([tod(2), two, two], [[0], [0]]),
+            (([tod(2)] * 50 + [two]) * 2, [range(50), range(51, 101)]),
         ):
             self.put({"a": b"".join(items)})
             offsets = [[len(b"".join(items[:k])) for k in clips] for clips in owned]

@@ -63,11 +63,11 @@ Result<Ps1Companions::ImageFile> named_images(Files& files, const fs::path& path
   TRILACE_TRY(const FileContents file, files.load(path));
   const auto bytes = std::as_bytes(std::span(file.bytes));
   Result<std::vector<ps1::Tim>> images = ps1::read_tims(bytes, path.string());
-  if (images) return Ps1Companions::ImageFile{path, *std::move(images), Given::by_name, rank};
-  if (io::has_extension(path, ".tim")) return images.error();
-  // An archive holds unrelated images, as a folder does.
+  if (!images && io::has_extension(path, ".tim")) return images.error();
+  // An archive holds unrelated images, as a folder does. It may well start with one of them.
   Ps1Companions::ImageFile found{path, embedded_images(bytes), Given::in_folder, rank};
-  if (!found.images.empty()) return found;
+  if (found.images.size() > (images ? images->size() : 0)) return found;
+  if (images) return Ps1Companions::ImageFile{path, *std::move(images), Given::by_name, rank};
   if (bytes.size() != std::size_t{2} * vram_width * vram_height) return images.error();
   ps1::Block vram{0, 0, vram_width, vram_height, std::vector<std::uint16_t>(bytes.size() / 2)};
   for (std::size_t i = 0; i < vram.halfwords.size(); ++i)

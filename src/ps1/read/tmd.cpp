@@ -10,6 +10,8 @@ constexpr Offset tmd_object_size = 28;
 
 /// A probe allows one primitive of an unknown kind for so many that it knows.
 constexpr std::uint64_t known_per_stray = 32;
+/// So many may come before the known ones that make up for them. Junk fails soon after.
+constexpr std::uint64_t most_early_strays = 8;
 
 struct TmdState {
   /// What turns pointers into offsets.
@@ -81,7 +83,8 @@ bool walk_tmd_object(Walk& walk, Offset row, TmdState& state, std::uint32_t node
     if (!in.claim(at, 4, "a primitive")) return false;
     const Layout& layout = layout_of_primitive(in.u32(at), left, state.has_addresses);
     ++(layout.corners != 0 && in.u8(at + 2) < 8 ? state.known : state.strays);
-    if (!in.expect(state.strays <= 1 + (state.known / known_per_stray))) return false;
+    if (!in.expect(state.strays <= most_early_strays + (state.known / known_per_stray)))
+      return false;
     if (layout.corners != 0) {
       if (!decode_packet(walk, layout, at, sources, packet)) return false;
       draw_tmd_primitive(walk, layout, at, packet);

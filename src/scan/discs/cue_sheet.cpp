@@ -1,4 +1,4 @@
-#include "scan/cue_sheet.h"
+#include "scan/discs/cue_sheet.h"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 // Directories as in ECMA-119, with the CD-XA attributes that PlayStation discs add to each record.
 
-#include "scan/iso9660.h"
+#include "scan/discs/iso9660.h"
 
 #include <fmt/core.h>
 

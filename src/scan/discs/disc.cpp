@@ -1,4 +1,4 @@
-#include "scan/disc.h"
+#include "scan/discs/disc.h"
 
 #include <fmt/core.h>
 
@@ -34,17 +34,19 @@ std::uint64_t user_size_of(std::uint64_t stored_size, std::uint32_t sector_size)
   return (stored_size / sector_size * sector_data_size) + part - before;
 }
 
-/// Sectors with no sync show only by their subheaders, each of which is stored twice. The first two
-/// must be of data, video or sound, and be no part of a longer fill.
+/// Sectors with no sync show only by their subheaders, whose two halves are the same. The first two
+/// must be of data, video or sound, and must not recur sooner, as they would in a table or a fill.
 bool has_bare_sectors(std::string_view head) {
   constexpr std::size_t half = subheader_size / 2;
   std::size_t sectors = 0;
-  for (std::size_t at = 0; at + subheader_size + half <= head.size(); at += headless_size) {
-    const std::string_view subheader = head.substr(at, half);
-    const bool is_telling = std::has_single_bit(static_cast<std::uint8_t>(subheader[2]) & 0x0EU) &&
-                            !has_at(head, at + subheader_size, subheader);
-    if (!has_at(head, at + half, subheader) || (sectors < 2 && !is_telling)) return false;
-    ++sectors;
+  for (std::size_t at = 0; at + subheader_size <= head.size(); at += headless_size) {
+    const std::string_view subheader = head.substr(at, subheader_size);
+    if (subheader.substr(0, half) != subheader.substr(half)) return false;
+    if (++sectors > 2) continue;
+    const bool recurs =
+        head.substr(at + 1, sector_data_size).find(subheader) != std::string_view::npos;
+    if (recurs || !std::has_single_bit(static_cast<std::uint8_t>(subheader[2]) & 0x0EU))
+      return false;
   }
   return sectors >= 2;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scan/disc.h"
+#include "scan/discs/disc.h"
 
 namespace trilace::scan {
 

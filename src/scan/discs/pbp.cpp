@@ -1,4 +1,4 @@
-#include "scan/pbp.h"
+#include "scan/discs/pbp.h"
 
 #include <fmt/core.h>
 #include <zlib.h>
@@ -7,7 +7,7 @@
 
 #include "core/byte_reader.h"
 #include "core/try.h"
-#include "scan/disc.h"
+#include "scan/discs/disc.h"
 
 namespace trilace::scan {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "scan/cue_sheet.h"
+#include "scan/discs/cue_sheet.h"
 
 namespace trilace::scan {
 

@@ -1,9 +1,9 @@
-#include "scan/ecm.h"
+#include "scan/discs/ecm.h"
 
 #include <fmt/core.h>
 
 #include "core/try.h"
-#include "scan/disc.h"
+#include "scan/discs/disc.h"
 
 namespace trilace::scan {
 namespace {
