@@ -1,5 +1,6 @@
 #include "jobs/simplify/layout.h"
 
+#include <cmath>
 #include <map>
 
 #include "core/checks.h"
