@@ -31,7 +31,7 @@ add_executable(trilace_bench batches_suite.cpp city.cpp codecs.cpp compress_suit
                              scan_suite.cpp simplify_pictures.cpp simplify_suite.cpp
                              surface_distance.cpp worlds_suite.cpp)
 trilace_configure_target(trilace_bench)
-target_link_libraries(trilace_bench PRIVATE bench_support trilace::scan trilace::view
+target_link_libraries(trilace_bench PRIVATE bench_support trilace::pipeline trilace::scan trilace::view
                                             tinyobjloader::tinyobjloader ${PEER_ASSIMP}
                                             ${PEER_DRACO} ${PEER_EMBREE} ${PEER_OPENCTM} ${PEER_ZSTD})
 

@@ -12,6 +12,7 @@
 
 #include "suite.h"
 #include "trilace/files.h"
+#include "trilace/pipeline.h"
 #include "trilace/scan.h"
 
 namespace trilace::bench {
@@ -80,13 +81,11 @@ struct Planting {
 Planting plant_samples(std::string_view filler) {
   const char* const samples = std::getenv("TRILACE_SAMPLES");
   if (samples == nullptr) return {};
-  // Their lengths or flags are wrong, so nothing tells them from junk.
-  const std::array unsound{"gte/texture.tim", "tiles_256.tim", "dbugfont.tim"};
   std::vector<FileContents> files;
   for (const fs::path& path : files_under(fs::path(samples) / "ps1/real")) {
     const auto is_named = [&](const char* end) { return path.string().ends_with(end); };
     if (is_named(".tsv") || is_named(".md") || path.parent_path().filename() == "refused") continue;
-    if (std::ranges::none_of(unsound, is_named)) files.push_back(must(system_files().load(path)));
+    files.push_back(must(system_files().load(path)));
   }
   Planting planting;
   std::mt19937 random(1);
@@ -140,7 +139,7 @@ std::vector<ScanHit> measure(Benchmark& benchmark, std::string_view name, std::s
       best_megabytes_a_second(data.size(), [&] { signatures = count_tmd_signatures(path); });
   fmt::print(benchmark.log, "  {:32} {:6} {:10.0f} {:7} {:10.0f} {:10}\n", name,
              data.size() / 1'000'000, ours, result.hits.size(), bare, signatures);
-  benchmark.rows.push_back({fmt::format("scan, {}: MB/s", name), ours, 500, 1500, false});
+  benchmark.rows.push_back({fmt::format("scan, {}: MB/s", name), ours, 2000, 3500, false});
   return std::move(result.hits);
 }
 
@@ -157,6 +156,26 @@ void measure_samples(Benchmark& benchmark, std::string_view filler) {
       {"scan: planted samples missed", static_cast<double>(planting.offsets.size()), 0, 0, true});
 }
 
+/// With its `.glb`, its thumbnail and its card in the gallery.
+void measure_extraction(Benchmark& benchmark) {
+  constexpr std::size_t models = 500;
+  const Mesh mesh{.positions = {{0, 0, 0}, {100, 0, 0}, {0, 100, 0}, {0, 0, 100}},
+                  .parts = {{.list = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3}}}};
+  const ScratchFolder scratch;
+  const fs::path path = scratch.path() / "models.tmd";
+  must(write_mesh(mesh, path));
+  const std::string model(must(system_files().load(path)).bytes);
+  std::ofstream file(path, std::ios::binary);
+  for (std::size_t i = 0; i < models; ++i) file << model;
+  file.close();
+  const double seconds = best_seconds([&] {
+    const auto report = must(pipeline::scan({{path}, scratch.path() / "out"}, {.overwrite = true}));
+    if (report.listing->size != models) throw std::runtime_error("a model was not found");
+  });
+  benchmark.rows.push_back(
+      {"scan --extract: ms for each tiny model", 1000 * seconds / models, 4, 1, true});
+}
+
 }  // namespace
 }  // namespace scanning
 
@@ -169,6 +188,7 @@ void run_scan_suite(Benchmark& benchmark) {
   measure(benchmark, "programs in raw sectors", in_raw_sectors(programs));
   false_finds += measure(benchmark, "random bytes", random_bytes()).size();
   measure_samples(benchmark, programs);
+  measure_extraction(benchmark);
   benchmark.rows.push_back({fmt::format("scan: false finds in {} MB of other data",
                                         (programs.size() + data_size) / 1'000'000),
                             static_cast<double>(false_finds), 0, 0, true});

@@ -1,3 +1,4 @@
+#include "scan/discs/chd.h"
 #include "scan/walker.h"
 #include "support.h"
 #include "targets.h"
@@ -7,7 +8,7 @@ namespace {
 
 void walk(const auto& visit) {
   const std::filesystem::path name = "a.cue";
-  scan::Walker walker(0, system_files(), nullptr, {});
+  scan::Walker walker(0, system_files(), {.is_lenient = true});
   visit(walker, scan::Location{&name});
   for (const std::string& error : walker.findings().errors) {
     require(error.starts_with("a.cue: "), "no file is named in: " + error);
@@ -57,6 +58,11 @@ void fuzz_iso(std::string_view input) {
 }
 
 void fuzz_ecm(std::string_view input) { walk_file(std::string(input)); }
+
+// Save states, and compressed streams inside other data.
+void fuzz_state(std::string_view input) {
+  if (!input.starts_with(scan::chd_mark)) walk_file(std::string(input));
+}
 
 // The input is the table of blocks and then the blocks, without the megabyte of zeros between them.
 void fuzz_pbp(std::string_view input) {

@@ -17,16 +17,19 @@ struct Row {
 };
 
 constexpr std::array targets{
-    Row{"buckets", fuzz_buckets, change_word},  Row{"cue", fuzz_cue, change_word},
-    Row{"ecm", fuzz_ecm, change_field},         Row{"gltf", fuzz_gltf, change_word},
-    Row{"hmd", fuzz_hmd, change_field},         Row{"iso", fuzz_iso, change_field},
-    Row{"lace", fuzz_lace, change_field},       Row{"m", fuzz_m, change_word},
-    Row{"meshopt", fuzz_meshopt, change_field}, Row{"obj", fuzz_obj, change_word},
-    Row{"off", fuzz_off, change_word},          Row{"pbp", fuzz_pbp, change_field},
-    Row{"ply", fuzz_ply, change_word},          Row{"rays", fuzz_rays, change_word},
-    Row{"stl", fuzz_stl, change_word},          Row{"strip", fuzz_strip, change_field},
-    Row{"tim", fuzz_tim, change_field},         Row{"tmd", fuzz_tmd, change_field},
-    Row{"tod", fuzz_tod, change_field},
+    Row{"bff", fuzz_bff, change_field},     Row{"buckets", fuzz_buckets, change_word},
+    Row{"cue", fuzz_cue, change_word},      Row{"ecm", fuzz_ecm, change_field},
+    Row{"gltf", fuzz_gltf, change_word},    Row{"hmd", fuzz_hmd, change_field},
+    Row{"iso", fuzz_iso, change_field},     Row{"lace", fuzz_lace, change_field},
+    Row{"m", fuzz_m, change_word},          Row{"meshopt", fuzz_meshopt, change_field},
+    Row{"obj", fuzz_obj, change_word},      Row{"off", fuzz_off, change_word},
+    Row{"pbp", fuzz_pbp, change_field},     Row{"ply", fuzz_ply, change_word},
+    Row{"psi", fuzz_psi, change_field},     Row{"rays", fuzz_rays, change_word},
+    Row{"rsd", fuzz_rsd, change_word},      Row{"spt", fuzz_spt, change_field},
+    Row{"state", fuzz_state, change_field}, Row{"stl", fuzz_stl, change_word},
+    Row{"strip", fuzz_strip, change_field}, Row{"tim", fuzz_tim, change_field},
+    Row{"tmd", fuzz_tmd, change_field},     Row{"tod", fuzz_tod, change_field},
+    Row{"vdf", fuzz_vdf, change_field},
 };
 
 const Row* chosen = nullptr;

@@ -18,9 +18,9 @@ LOOSE = TESTS / "cases/ps1/loose"
 MARK = b"\n#NEXT\n"
 LARGEST = 16384
 MODULES = "gltf_keeping gltf_reading gltf_converting gltf_compression gltf_quantizing "
-MODULES += "ordering playstation queries scan"
-TARGET_OF = {"glb": "gltf", "pmd": "tmd", "csv": "rays", "txt": "rays"}
-PLAIN = "glb lace m off ply stl strip csv txt".split()
+MODULES += "ordering playstation playstation_games queries scan"
+TARGET_OF = {"glb": "gltf", "pil": "psi", "pmd": "tmd", "csv": "rays", "txt": "rays"}
+PLAIN = "glb lace m off ply spt stl strip csv txt".split()
 
 
 def beside(path: pathlib.Path, pattern: str, otherwise: pathlib.Path | None = None) -> bytes:
@@ -52,7 +52,12 @@ def seeds_of(path: pathlib.Path, kind: str) -> list[bytes]:
             return [data, taken_apart(data)]
         case "hmd" | "tmd" | "pmd":
             return [data + MARK + beside(path, "*.tim")]
-        case "tim" | "tod":
+        case "bff" | "psi" | "pil":
+            return [data + MARK + beside(path, "*.spt")]
+        case "rsd":
+            others = (beside(path, f"*.{other}") for other in ("ply", "mat", "grp", "tim"))
+            return [MARK.join((data, *others))]
+        case "tim" | "tod" | "vdf":
             return [data + MARK + beside(path, "*.tmd", LOOSE / "mixed.tmd")]
         case "cue":
             return [data + MARK + beside(path, "*.bin")[: 5 * 2448]]
@@ -99,6 +104,13 @@ def main() -> None:
     block = zlib.compress((TESTS / "cases/ps1/mode2.bin").read_bytes()[: 16 * 2352], wbits=-15)
     (corpus / "pbp" / "block").write_bytes(struct.pack("<IH26x", 0, len(block)) + MARK + block)
     sys.path.insert(0, str(TESTS / "cli"))
+    packed = importlib.import_module("test_scan_packed")
+    (corpus / "state").mkdir(exist_ok=True)
+    states = [packed.rzip(packed.PAYLOAD, version) for version in (1, 2)]
+    states += [packed.duckstation(packed.PAYLOAD, method) for method in range(3)]
+    states.append(b"x" + zlib.compress(packed.PAYLOAD, 0) + packed.zstd(packed.PAYLOAD))
+    for number, state in enumerate(states):
+        (corpus / "state" / str(number)).write_bytes(state)
     base = importlib.import_module("support").CommandTest
     run_command = base.run_command
 

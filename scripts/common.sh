@@ -6,13 +6,13 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034
 build_packages=(g++ cmake ninja-build libcli11-dev libfast-float-dev libfmt-dev nlohmann-json3-dev
   libdraco-dev libopenctm-dev libhwy-dev libxxhash-dev libpng-dev libjpeg-dev
-  libarchive-dev libutfcpp-dev)
+  libarchive-dev libzstd-dev libutfcpp-dev)
 # shellcheck disable=SC2034
 wasm_packages=(clang-19 lld-19 llvm-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32
   libclang-rt-19-dev-wasm32)
 # shellcheck disable=SC2034
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev libtinyobjloader-dev pkg-config python3
-  groff-base)
+  groff-base mame-tools)
 
 # apt_get ARGUMENT...: as root, and with no questions.
 apt_get() {

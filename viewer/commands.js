@@ -10,14 +10,16 @@
  * @property {boolean} outsideFiles
  * @property {string[]} textures
  * @property {string[]} motions
+ * @property {string[]} pose Flags.
  */
 
 /** @param {Source} source */
-function readingFlags({ outsideFiles, textures, motions }) {
+function readingFlags({ outsideFiles, textures, motions, pose }) {
   return [
     ...(outsideFiles ? ["--outside-files"] : []),
     ...textures.map((path) => `--textures=${path}`),
     ...motions.map((path) => `--motion=${path}`),
+    ...pose,
   ];
 }
 

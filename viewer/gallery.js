@@ -11,9 +11,13 @@ const cardsAtOnce = 120;
 /** @type {Find[]} */
 const finds = JSON.parse(byId("data").textContent);
 const searchTexts = finds.map((find) => {
-  const missing = find.missingTextures.length > 0 ? "missing textures" : "";
+  const marks = [
+    find.missingTextures.length > 0 ? "missing textures" : "",
+    find.guessedTextures.length > 0 ? "guessed textures" : "",
+    find.duplicateOf === null ? "" : "repeats",
+  ].join(" ");
   const offsets = `${offsetOf(find)} ${find.offset} 0x${find.offset.toString(16)}`;
-  return `${originOf(find)} ${find.format} ${offsets} ${missing}`.toLowerCase();
+  return `${originOf(find)} ${find.format} ${offsets} ${marks}`.toLowerCase();
 });
 const detail = /** @type {HTMLDialogElement} */ (byId("detail"));
 let shown = finds;
@@ -53,7 +57,10 @@ const endWatcher = new IntersectionObserver(
 function addCards() {
   const first = byId("cards").childElementCount;
   const more = shown.slice(first, first + cardsAtOnce);
-  byId("cards").append(...more.map((find) => cardOf(find, () => enlarge(find))));
+  for (const find of more) {
+    const original = find.duplicateOf === null ? undefined : finds[find.duplicateOf];
+    byId("cards").append(cardOf(find, original, () => enlarge(find)));
+  }
   // Watching anew reports an end that is still in sight.
   endWatcher.disconnect();
   if (first + more.length < shown.length) endWatcher.observe(byId("end"));

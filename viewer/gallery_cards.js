@@ -9,6 +9,9 @@ import { counted, element, grouped } from "./dom.js";
  * @property {number} length
  * @property {number} triangles
  * @property {string[]} missingTextures
+ * @property {string[]} textures The images that its textures came from.
+ * @property {string[]} guessedTextures Some of those.
+ * @property {number | null} duplicateOf An earlier find with the same bytes.
  * @property {string[]} files These and the next two are relative URLs.
  * @property {string} picture Empty if it has none.
  * @property {string} viewer Empty for an image, and in a build without the viewer.
@@ -33,12 +36,16 @@ function linkTo(url, ...children) {
 /** @param {string} path Its lines should break after a slash. */
 const breakable = (path) => path.split(/(?<=\/)/).flatMap((step) => [step, element("wbr", "")]);
 
+/** @param {Find} find A model of lines or sprites has no triangles either. */
+const isImage = ({ triangles, files }) =>
+  triangles === 0 && !files.some((url) => url.endsWith(".glb"));
+
 /** @param {Find} find */
 export function imageOf(find) {
   const image = new Image();
   image.alt = nameOf(find);
   image.loading = "lazy";
-  if (find.triangles === 0) {
+  if (isImage(find)) {
     image.className = "texels";
     // Sharp squares suit an image that is enlarged, and would drop texels of one that is shrunk.
     image.addEventListener("load", () => {
@@ -56,15 +63,32 @@ function reasonForNoPicture({ files, format }) {
   return format === "tod" ? "A motion" : "No picture";
 }
 
-/** @type {(find: Find, enlarge: () => void) => HTMLElement} */
-export function cardOf(find, enlarge) {
+/** @type {(kind: string, summary: string, lines: string[]) => HTMLElement} */
+const foldedList = (kind, summary, lines) =>
+  element(
+    "details",
+    kind,
+    element("summary", "", summary),
+    ...lines.map((line) => element("p", "", ...breakable(line))),
+  );
+
+/** @param {Find} find */
+function textureListOf({ textures, guessedTextures }) {
+  const guesses = guessedTextures.length > 0 ? `, ${grouped(guessedTextures.length)} guessed` : "";
+  const lines = textures.map((name) => (guessedTextures.includes(name) ? `${name} (a guess)` : name));
+  const summary = `Textures from ${counted(textures.length, "image")}${guesses}`;
+  return foldedList(guesses ? "guessed" : "sure", summary, lines);
+}
+
+/** @type {(find: Find, original: Find | undefined, enlarge: () => void) => HTMLElement} */
+export function cardOf(find, original, enlarge) {
   const measure = element("p", "measure");
   const bytes = counted(find.length, "byte");
   measure.textContent = find.triangles > 0 ? counted(find.triangles, "triangle") : "\xA0";
   let preview = element("div", "", reasonForNoPicture(find));
   if (find.picture) {
     const image = imageOf(find);
-    if (find.triangles === 0) {
+    if (isImage(find)) {
       image.onload = () => (measure.textContent = `${image.naturalWidth} × ${image.naturalHeight}`);
     }
     preview = linkTo(find.viewer || find.picture, image);
@@ -85,10 +109,14 @@ export function cardOf(find, enlarge) {
     element("p", "", `${offsetOf(find)} · ${bytes}`),
     element("p", "", ...find.files.map((url) => linkTo(url, url.replace(/^.*\./, ".")))),
   );
+  if (original) {
+    const place = `Repeats ${originOf(original)}, ${offsetOf(original)}`;
+    facts.append(element("p", "repeat", ...breakable(place)));
+  }
+  if (find.textures.length > 0) facts.append(textureListOf(find));
   if (find.missingTextures.length > 0) {
-    const summary = element("summary", "", counted(find.missingTextures.length, "missing texture"));
-    const lines = find.missingTextures.map((texture) => element("p", "", texture));
-    facts.append(element("details", "", summary, ...lines));
+    const summary = counted(find.missingTextures.length, "missing texture");
+    facts.append(foldedList("missing", summary, find.missingTextures));
   }
   return element("li", "", preview, facts);
 }

@@ -29,6 +29,11 @@ struct GalleryFind {
   std::vector<std::string> missing_textures = {};
   /// Relative to the gallery's folder. A `.glb` or `.png` among them is shown, and all are linked.
   std::vector<std::filesystem::path> files = {};
+  /// The images that its textures came from, and those of them that are guesses.
+  std::vector<std::string> textures = {};
+  std::vector<std::string> guessed_textures = {};
+  /// An earlier find with the same bytes.
+  std::optional<std::size_t> duplicate_of = {};
 };
 
 struct WrittenGallery {

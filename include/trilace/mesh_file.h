@@ -65,13 +65,14 @@ struct ReadOptions {
   /// Textures and motions for PlayStation models. With none, those beside a model are read anew.
   Ps1Companions* companions = nullptr;
   std::reference_wrapper<Files> files = system_files();
+  Ps1Pose pose = {};
 };
 
 /// Reads all that a file holds. Polygons become triangles, strips stay strips, and vertices are
 /// split where an attribute has a seam. Nothing is merged, reordered or transformed.
 ///
 /// glTF gives a mesh for each set of primitives that share vertices, in its own space. Any other
-/// format gives a flat scene of one mesh, and a PlayStation model is in its rest pose.
+/// format gives a flat scene of one mesh, and a PlayStation model is in `options.pose`.
 ///
 /// Fails with "file: place: cause" if a triangle would be lost or guessed.
 Result<Scene> read_scene(const std::filesystem::path& path, const ReadOptions& options = {});

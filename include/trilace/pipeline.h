@@ -27,6 +27,8 @@
 #include "trilace/mesh_file.h"
 #include "trilace/order_meshes.h"
 #include "trilace/pack.h"
+#include "trilace/ps1_files.h"
+#include "trilace/ps1_reading.h"
 #include "trilace/queries.h"
 #include "trilace/render.h"
 #include "trilace/report.h"
@@ -43,7 +45,8 @@ struct Environment {
   bool overwrite = false;
   /// Lets a mesh bring in files from outside its own folder.
   bool outside_files = false;
-  /// For PlayStation models: TIM files and TOD files, or folders of them.
+  /// For PlayStation models: anything that a scan finds images in, or dumps of VRAM. Then TOD, VDF
+  /// and NDF files, or folders of them.
   std::vector<Path> textures = {};
   std::vector<Path> motions = {};
   Context context = {};
@@ -56,6 +59,7 @@ struct Environment {
   std::function<Result<void>(const Table&)> on_rows = {};
   /// A folder whose files do not count as outside. An input that is a folder is one too.
   Path root = {};
+  Ps1Pose pose = {};
 };
 
 /// Describes a mesh, a TIM image or a TOD motion.
@@ -85,6 +89,8 @@ struct RewriteRequest {
   /// Simplifies first. A `max_error`, here or in `quantization`, bounds that and the output's
   /// rounding together.
   std::optional<SimplifyOptions> simplification = {};
+  /// For converting images, as `write_ps1_images` takes it.
+  std::optional<std::uint32_t> palette = {};
 };
 
 /// Writes a mesh in another format, or PlayStation images as PNG.
@@ -224,6 +230,9 @@ struct ScanRequest {
   std::vector<Path> paths;
   /// The folder for the finds and their gallery.
   std::optional<Path> extract = {};
+  /// As in `ScanOptions`.
+  std::vector<ps1::Format> formats = {};
+  bool is_lenient = false;
 };
 
 /// Finds PlayStation 1 data. The finds are the report's listing.

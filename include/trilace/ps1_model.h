@@ -28,15 +28,38 @@ struct Block {
   bool operator==(const Block&) const = default;
 };
 
-/// A TIM, or an image inside an HMD. Pixels of 4 and 8 bits index a CLUT (color look-up table).
+/// A TIM, or an image inside an HMD or an SPT. Pixels of 4 and 8 bits index a CLUT (color look-up
+/// table).
 struct Tim {
   /// 4, 8, 16 or 24. An HMD does not store it, so there it is a guess from the CLUT's width.
   unsigned bits = 16;
   /// Empty in a file of CLUTs alone.
   Block pixels;
   std::optional<Block> cluts = {};
+  /// Set if polygons ask for it by name. It then has no place in VRAM.
+  std::optional<std::uint32_t> name_hash = {};
 
   bool operator==(const Tim&) const = default;
+};
+
+/// A texture that polygons ask for by name, and not by its place in VRAM.
+struct NamedTexture {
+  /// In hexadecimal, where only the hash is stored.
+  std::string name;
+  /// That of its image.
+  std::uint32_t hash = 0;
+  /// The UVs at the image's far corner.
+  std::array<std::uint16_t, 2> uv_size = {256, 256};
+  /// UVs count texels, so `uv_size` is right only once the image is found.
+  bool is_in_texels = true;
+};
+
+/// An image from another file, that a model took a texture from.
+struct ImageUse {
+  /// Its file, and its offset if the file holds other things too.
+  std::string name;
+  /// Only its place in VRAM speaks for it, or another image would have fitted as well.
+  bool is_guess = false;
 };
 
 /// How a primitive is drawn. Fields that have no effect on it are 0.
@@ -50,6 +73,8 @@ struct Surface {
   std::uint16_t tsb = 0;
   std::uint16_t cba = 0;
   std::uint32_t window = 0;
+  /// One of `Model::named_textures`, if it has one. Of the registers only the blend mode is left.
+  std::uint32_t named_texture = no_id;
 
   auto operator<=>(const Surface&) const = default;
 };
@@ -58,6 +83,8 @@ struct Surface {
 struct NodeVector {
   Vector value = {};
   std::uint32_t node = 0;
+  /// Its offset in the file.
+  std::uint64_t stored_at = 0;
 };
 
 struct Corner {
@@ -80,10 +107,13 @@ struct Primitive {
 using Triangle = Primitive<3>;
 using Line = Primitive<2>;
 
-/// A rectangle of texels that faces the camera. Its corner is its top left.
+/// A rectangle of texels that faces the camera. Its corner has the UV of its top left.
 struct Sprite : Primitive<1> {
+  /// In the units of the UVs.
   std::uint16_t width = 0;
   std::uint16_t height = 0;
+  /// Its left, top, right and bottom on the screen, from its vertex, with y downwards.
+  std::array<float, 4> rectangle = {};
 };
 
 struct Node {
@@ -92,6 +122,8 @@ struct Node {
   std::uint32_t parent = no_id;
   /// To its parent's space, at rest. Fixed point leaves it slightly sheared, and it may be flat.
   Transform rest = {};
+  /// A motion has hidden it at rest, with a scale of 0.
+  bool is_hidden = false;
 };
 
 struct Pose {
@@ -132,6 +164,10 @@ struct Clip {
   std::vector<Track> tracks;
   /// At most one for a morph.
   std::vector<WeightTrack> weights = {};
+  /// A tick is 1/60 of a second.
+  std::uint32_t ticks_per_frame = 1;
+  /// Its model's file stores no place for the parts.
+  bool places_parts = false;
 };
 
 /// What a weight of 1 adds to some vertices and normals.
@@ -144,9 +180,21 @@ struct Morph {
   std::string name;
   std::vector<Change> vertices;
   std::vector<Change> normals;
+  float rest_weight = 0;
 };
 
-/// A TMD, HMD or PMD. Every index in it is in range.
+/// Where a TMD stores an object's vectors. Morph files count in these lists.
+struct StoredObject {
+  struct List {
+    std::uint64_t at = 0;
+    std::uint32_t count = 0;
+  };
+
+  List vertices;
+  List normals;
+};
+
+/// A model of any of the formats. Every index in it is in range.
 struct Model {
   std::vector<Node> nodes;
   std::vector<NodeVector> vertices;
@@ -160,6 +208,8 @@ struct Model {
   std::vector<Tim> images;
   std::vector<Clip> clips;
   std::vector<Morph> morphs;
+  std::vector<NamedTexture> named_textures;
+  std::vector<StoredObject> objects;
   /// How many strips some of the triangles were stored in.
   std::uint32_t strips = 0;
   /// What was passed over, each kind once.

@@ -18,6 +18,24 @@ namespace trilace {
 using Stripifier = std::function<Result<std::vector<std::uint32_t>>(
     std::span<const std::uint32_t> list, std::size_t vertex_count)>;
 
+/// The pose that a PlayStation model is read in. It is that of glTF's default scene, and of the
+/// formats that have no animation.
+struct Ps1Pose {
+  enum class Kind : std::uint8_t {
+    usual,  ///< As `first` if only a clip places the parts, or one is chosen below. Else as `rest`.
+    first,  ///< The first frame of the clip that shows anything.
+    rest,   ///< As the model is stored.
+  };
+
+  Kind kind = Kind::usual;
+  /// If empty, the model's first.
+  std::string clip = {};
+  /// Counts from 0.
+  std::optional<std::uint32_t> frame = {};
+
+  bool operator==(const Ps1Pose&) const = default;
+};
+
 /// How a `.tmd` or `.hmd` file is written.
 struct Ps1Options {
   /// Multiplies the positions; 0 is the largest power of two that fits 16 bits. With none, whole

@@ -53,7 +53,7 @@ struct Rendering {
   std::array<std::uint64_t, 4> triangles_by_misses = {};
   /// Those outside the strips of a mesh that has any. Their misses are drawn transparent.
   std::uint64_t left_in_list = 0;
-  /// The textures that are left out.
+  /// Of the textures and parts that are left out.
   std::vector<std::string> warnings = {};
 };
 

@@ -24,7 +24,7 @@ struct ScanHit {
   /// A file, by way of the path that was given. For a disc that has a cue sheet, the sheet.
   std::filesystem::path source;
   /// The path inside a disc or archive, in whatever encoding it is stored. Nested ones are joined
-  /// by `/`, as in `game.cue/DATA/PACK.BIN`.
+  /// by `/`, as in `game.cue/DATA/PACK.BIN`. A compressed stream at byte 16 is named as `zlib@16`.
   std::optional<std::string> member = {};
   /// From the start of the member, or else of the source. Outside a disc's files, it counts 2048
   /// for each sector.
@@ -39,6 +39,12 @@ struct ScanHit {
   /// The source, from the last part of the path that was given. It tells nothing of the folders
   /// above, so it suits what is shared.
   std::filesystem::path short_source = {};
+  /// The first hit with the same bytes, if this is not it.
+  std::optional<std::size_t> duplicate_of = {};
+  /// What is wrong with it, if only a lenient scan finds it.
+  std::optional<std::string> flaw = {};
+  /// The images that its `.glb` took textures from. Those of the scan are named as `short_source`.
+  std::vector<ps1::ImageUse> images_used = {};
 };
 
 enum class ScanStage : std::uint8_t { scanning, extracting };
@@ -58,6 +64,12 @@ struct ScanOptions {
   /// any order, from several threads at once.
   std::function<void(std::size_t, const ScanHit&)> on_extracted = {};
   std::reference_wrapper<Files> files = system_files();
+  /// The formats to list and extract; with none, all. The others still give textures and clips.
+  std::vector<ps1::Format> formats = {};
+  /// Also finds files with one kind of flaw, and so some other data too. Lists the near misses.
+  bool is_lenient = false;
+  /// For extracted models. One that lacks the clip or the frame gets the usual pose.
+  Ps1Pose pose = {};
 };
 
 struct ScanResult {
@@ -70,10 +82,12 @@ struct ScanResult {
   /// What could not be read or written. All the rest was. A member or a compressed stream that
   /// fails its check, or is cut short, gives no hits.
   std::vector<std::string> errors;
+  /// Of a lenient scan: where a real file seems to start, and why it cannot be read.
+  std::vector<std::string> near_misses = {};
 };
 
-/// Searches files, folders, archives and disc images for TMD, HMD, PMD, TIM and TOD data, at any
-/// byte offset. The result is the same on any number of threads.
+/// Searches files, folders, archives, disc images and save states for TMD, HMD, PMD, TIM, TOD, BFF,
+/// PSI and SPT data, at any byte offset. The result is the same on any number of threads.
 ///
 /// Time is linear in the bytes searched. Memory grows with the number of files and hits, but not
 /// with their size. Discs from archives, and finds that await extraction, go in temporary files.

@@ -42,6 +42,8 @@ struct ViewOptions {
   bool opens_textured = false;
   /// Where linked textures are looked for.
   std::reference_wrapper<Files> files = system_files();
+  /// What a PlayStation model was read in, for the commands.
+  Ps1Pose pose = {};
 };
 
 /// All that the page knows of one mesh.

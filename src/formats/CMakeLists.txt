@@ -51,8 +51,9 @@ trilace_add_module(io
           ply/ply_stream.cpp ply/ply_triangles.cpp ply/ply_vertex_stream.cpp ply/ply_vertices.cpp
           ply/ply_writer.cpp
           ps1/companions.cpp ps1/gltf_export.cpp ps1/gltf_meshes.cpp ps1/gltf_motion.cpp
-          ps1/gltf_primitives.cpp ps1/image_files.cpp ps1/model_reader.cpp ps1/model_writer.cpp
-          ps1/motion_file.cpp ps1/name_matching.cpp ps1/surface_materials.cpp
+          ps1/gltf_primitives.cpp ps1/image_files.cpp ps1/loose_motions.cpp ps1/model_reader.cpp
+          ps1/model_writer.cpp ps1/motion_file.cpp ps1/motion_order.cpp ps1/name_matching.cpp
+          ps1/rsd.cpp ps1/rsd_text.cpp ps1/surface_materials.cpp
           ps1/texture_pictures.cpp
           stl/stl_reader.cpp stl/stl_stream.cpp stl/stl_text_reader.cpp stl/stl_writer.cpp
           strip/strip_file.cpp

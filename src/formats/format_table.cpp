@@ -10,6 +10,7 @@
 #include "formats/common/text_cursor.h"
 #include "formats/gltf/read/links.h"
 #include "formats/obj/mtl_file.h"
+#include "formats/ps1/rsd.h"
 #include "os/paths.h"
 
 namespace trilace {
@@ -94,8 +95,9 @@ constexpr auto formats = [] {
   std::ranges::copy(other_formats, rows.begin());
   std::size_t next = other_formats.size();
   for (const ps1::FormatInfo& info : ps1::format_table) {
-    if (info.content == ps1::Content::model)
-      rows[next++] = with_companions({.list = images_used_by_ps1, .has_tims = true}, ps1_row(info));
+    if (info.content != ps1::Content::model) continue;
+    const auto list = info.format == ps1::Format::rsd ? files_named_in_rsd : images_used_by_ps1;
+    rows[next++] = with_companions({.list = list, .has_tims = true}, ps1_row(info));
   }
   std::ranges::sort(rows, {}, [](const FormatRow& row) { return row.holds.extension; });
   return rows;
@@ -109,12 +111,15 @@ Result<const FormatRow*> row_of(const fs::path& path, Files& files) {
   std::string cause = extension.empty() ? "no extension" : "unknown extension " + extension;
   if (is_folder(files, path)) cause = "it is a folder";
   if (is_keyword(extension, ".tim")) cause = "a TIM is an image, which converts to .png";
-  if (is_keyword(extension, ".pxl")) cause = "a PXL, the pixels of a TIM alone, is not read";
-  if (is_keyword(extension, ".clt")) cause = "a CLT, the CLUTs of a TIM alone, is not read";
+  if (is_keyword(extension, ".spt")) cause = "an SPT holds images, which convert to .png";
+  if (is_keyword(extension, ".vdf") || is_keyword(extension, ".ndf")) {
+    cause = "it holds morphs, which " + mention_option("motion") + " gives a TMD";
+  }
+  if (const auto half = why_half_of_tim_is_refused(path)) cause = *half;
   if (is_keyword(extension, ".tod")) {
     cause = "a TOD is a motion, which " + mention_option("motion") + " gives a model";
   }
-  for (const std::string_view disc : {".cue", ".iso", ".ccd", ".mds", ".ecm", ".pbp"}) {
+  for (const std::string_view disc : {".cue", ".iso", ".ccd", ".mds", ".ecm", ".pbp", ".chd"}) {
     if (is_keyword(extension, disc)) {
       cause = "a disc's models come out with scan " + mention_option("extract");
     }
@@ -167,6 +172,17 @@ const ps1::FormatInfo* find_ps1_format(const fs::path& path) {
     if (has_extension(path, info.extension)) return &info;
   }
   return nullptr;
+}
+
+std::optional<std::string_view> why_half_of_tim_is_refused(const fs::path& path) {
+  if (has_extension(path, ".pxl")) return "a PXL, the pixels of a TIM alone, is not read";
+  if (has_extension(path, ".clt")) return "a CLT, the CLUTs of a TIM alone, is not read";
+  return std::nullopt;
+}
+
+bool is_ps1_image(const fs::path& path) {
+  const ps1::FormatInfo* const info = find_ps1_format(path);
+  return info != nullptr && info->content == ps1::Content::image;
 }
 
 }  // namespace io

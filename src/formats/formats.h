@@ -4,6 +4,8 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string_view>
 
 #include "formats/common/source.h"
 #include "formats/output/output_set.h"
@@ -29,6 +31,10 @@ ManyWriter write_c_header, write_gltf;
 /// Null if the extension is unknown.
 const FileFormat* find_format(const std::filesystem::path& path);
 const ps1::FormatInfo* find_ps1_format(const std::filesystem::path& path);
+/// By its extension, whether it holds PlayStation images and nothing else.
+bool is_ps1_image(const std::filesystem::path& path);
+/// Nothing unless it is a `.pxl` or a `.clt`.
+std::optional<std::string_view> why_half_of_tim_is_refused(const std::filesystem::path& path);
 
 /// For `read_stl`, once it has told the two forms apart.
 Reader read_text_stl;
@@ -41,7 +47,7 @@ Result<void> write_gltf_scene(const Scene& scene, const std::filesystem::path& p
 Result<void> write_gltf_instances(std::span<const Mesh> meshes, const Scene& scene,
                                   const std::filesystem::path& path, OutputSet& output);
 
-/// The absolute paths of the TIM files that a PlayStation model's textures come from.
+/// The absolute paths of the files that a PlayStation model's textures come from.
 std::vector<std::string> ps1_texture_files(Source& source);
 
 /// Lets go of the scene's source, after copying the images that lie in it. Fails if a file has
@@ -60,6 +66,10 @@ Result<LoadedInstances> read_instances(const std::filesystem::path& path,
 
 /// Whether flattening for this format makes custom attributes of morph targets.
 inline bool holds_morph_deltas(const FileFormat& format) { return format.extension == ".ply"; }
+
+/// A PlayStation model stays at rest in another, unless a pose is asked for. Its TODs would move it
+/// twice.
+ReadOptions reading_for(const FileFormat& destination, ReadOptions options);
 
 /// A flat scene, with a warning for each thing that it leaves out.
 Result<Scene> flatten_scene(Scene scene, const FileFormat& destination);

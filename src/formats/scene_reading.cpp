@@ -14,6 +14,7 @@
 #include "formats/gltf/document.h"
 #include "formats/gltf/read/draco.h"
 #include "formats/lace/instance_list.h"
+#include "formats/ps1/rsd.h"
 #include "formats/scene_source.h"
 #include "trilace/flatten.h"
 #include "trilace/mesh_file.h"
@@ -35,6 +36,7 @@ std::string_view recognize_other_file(std::string_view bytes) {
       {"pk\x03\x04", "a ZIP archive; unpack it first"},
       {"gltf\x02", "binary glTF under another extension"},
   }};
+  if (io::is_rsd_ply(bytes)) return "the PLY of a PlayStation RSD, not Stanford's; give the .rsd";
   bytes.remove_prefix(std::min(bytes.size(), bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF")));
   for (const auto& [start, what] : signatures) {
     if (io::is_keyword(bytes.substr(0, start.size()), start)) return what;
@@ -173,6 +175,11 @@ Result<io::LoadedInstances> io::read_instances(const fs::path& path, const ReadO
   return LoadedInstances{std::move(meshes), metadata.bytes, std::move(metadata.warnings)};
 }
 
+ReadOptions io::reading_for(const FileFormat& destination, ReadOptions options) {
+  if (destination.is_ps1 && options.pose == Ps1Pose{}) options.pose.kind = Ps1Pose::Kind::rest;
+  return options;
+}
+
 Result<Scene> io::flatten_scene(Scene scene, const FileFormat& destination) {
   return flatten_with(std::move(scene), {.expands_morph_targets = holds_morph_deltas(destination)});
 }
@@ -200,7 +207,7 @@ Result<Scene> scene_for(Scene scene, const FileFormat& destination, const GltfOp
 
 Result<Scene> read_scene(const fs::path& path, const FileFormat& destination,
                          const ReadOptions& options) {
-  TRILACE_TRY(Scene scene, read_scene(path, options));
+  TRILACE_TRY(Scene scene, read_scene(path, io::reading_for(destination, options)));
   return scene_for(std::move(scene), destination);
 }
 

@@ -55,6 +55,18 @@ Result<std::filesystem::path> make_private_folder();
 /// at once.
 Result<void> open_on_desktop(const std::filesystem::path& path);
 
+struct ProgramOutcome {
+  bool is_installed = false;
+  bool has_succeeded = false;
+  /// The end of what it wrote to standard error.
+  std::string complaint = {};
+};
+
+/// Runs a program from the search path, with no shell, and waits for it. It is killed once
+/// `goes_on` gives false.
+ProgramOutcome run_program(std::span<const std::string> words,
+                           const std::function<bool()>& goes_on);
+
 /// A hint that all of this memory is about to be written: one call is cheaper than a fault a page.
 void prefault(void* memory, std::size_t size);
 

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -9,6 +10,7 @@
 #include <malloc.h>
 #endif
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -16,15 +18,19 @@
 #include <memory>
 #include <system_error>
 #include <thread>
+#include <vector>
 
 #include "os/system.h"
 
 namespace trilace::io {
 namespace {
 
-/// Starts a program in a session of its own and without our streams, so that it can outlive us and
-/// holds no pipe open. Returns 0 or an error number.
-int spawn_detached(char* const* arguments, pid_t& child) {
+/// Starts a program without our streams, so that it holds no pipe open. Its errors go to `errors`.
+/// If that is -1, it gets a session of its own and can outlive us. Returns 0 or an error number.
+int spawn(std::span<const std::string> words, int errors, pid_t& child) {
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(),
+                         [](const std::string& word) { return const_cast<char*>(word.c_str()); });
   posix_spawn_file_actions_t streams;
   posix_spawn_file_actions_init(&streams);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -32,11 +38,31 @@ int spawn_detached(char* const* arguments, pid_t& child) {
   }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  const int error = posix_spawnp(&child, arguments[0], &streams, &attributes, arguments, environ);
+  if (errors < 0) {
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+  } else {
+    posix_spawn_file_actions_adddup2(&streams, errors, STDERR_FILENO);
+  }
+  const int error =
+      posix_spawnp(&child, arguments[0], &streams, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&streams);
   return error;
+}
+
+/// The end of what the child writes there.
+std::string read_until_closed(int from, pid_t child, const std::function<bool()>& goes_on) {
+  constexpr int patience_milliseconds = 100;
+  std::string text;
+  std::array<char, 1024> block;
+  for (pollfd waiting{from, POLLIN, 0};;) {
+    if (!goes_on()) kill(child, SIGKILL);
+    if (poll(&waiting, 1, patience_milliseconds) <= 0) continue;
+    const ssize_t count = read(from, block.data(), block.size());
+    if (count == 0 || (count < 0 && errno != EINTR)) return text;
+    text.erase(0, text.size() - std::min(text.size(), block.size()));
+    if (count > 0) text.append(block.data(), static_cast<std::size_t>(count));
+  }
 }
 
 /// Some openers stay for as long as the browser does, so this waits for only half a second.
@@ -88,14 +114,36 @@ Result<std::filesystem::path> make_private_folder() {
 }
 
 Result<void> open_on_desktop(const std::filesystem::path& path) {
-  std::string opener = "xdg-open";
-  std::string file = std::filesystem::absolute(path).string();
+  const std::string opener = "xdg-open";
+  const std::string file = std::filesystem::absolute(path).string();
   pid_t child = 0;
-  const int error = spawn_detached(std::array<char*, 3>{opener.data(), file.data()}.data(), child);
+  const int error = spawn(std::array{opener, file}, -1, child);
   if (error == 0 && !fails_soon(child)) return {};
   return Error{ErrorKind::file_system,
                fmt::format("{}: cannot open it with {}: {}", file, opener,
                            error == 0 ? "it failed" : std::generic_category().message(error))};
+}
+
+ProgramOutcome run_program(std::span<const std::string> words,
+                           const std::function<bool()>& goes_on) {
+  std::array<int, 2> ends = {};
+  if (pipe(ends.data()) != 0) return {true, false, std::generic_category().message(errno)};
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  pid_t child = 0;
+  const int error = spawn(words, ends[1], child);
+  close(ends[1]);
+  ProgramOutcome outcome{.is_installed = error != ENOENT};
+  if (error == 0) {
+    outcome.complaint = read_until_closed(ends[0], child, goes_on);
+    int status = -1;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    outcome.has_succeeded = status == 0;
+  } else {
+    outcome.complaint = std::generic_category().message(error);
+  }
+  close(ends[0]);
+  return outcome;
 }
 
 void prefault([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t size) {

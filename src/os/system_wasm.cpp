@@ -196,6 +196,11 @@ Result<void> open_on_desktop(const Path& path) {
                path.string() + ": WebAssembly cannot start a browser; open the file yourself"};
 }
 
+ProgramOutcome run_program(std::span<const std::string> /*words*/,
+                           const std::function<bool()>& /*goes_on*/) {
+  return {true, false, "WebAssembly cannot start it"};
+}
+
 bool is_mapped(const FileContents& /*part*/) { return false; }
 Result<void> check_intact(const FileContents& /*part*/) { return {}; }
 void drop_pages(const FileContents& /*part*/) {}

@@ -1,7 +1,10 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/try.h"
 #include "formats/common/linked_files.h"
+#include "formats/formats.h"
 #include "formats/output/output_plan.h"
 #include "os/paths.h"
 #include "pipeline/calls.h"
@@ -16,14 +19,19 @@ namespace {
 namespace fs = std::filesystem;
 
 Result<Report> convert_images(const fs::path& input, const fs::path& output,
-                              const WriteOptions& options) {
+                              const WriteOptions& options, std::optional<std::uint32_t> palette) {
   TRILACE_TRY(const std::vector<ps1::Tim> images, read_ps1_images(input, options.files));
-  TRILACE_TRY(const WrittenFiles written, write_ps1_images(images, output, options));
+  TRILACE_TRY(const WrittenFiles written, write_ps1_images(images, output, options, palette));
   Report report;
   report.title = input.string() + " -> " + output.string();
   report.add("input", "", input.string());
   report.add("images", "images", std::uint64_t{images.size()});
   add_written_files(written, report);
+  if (!written.not_kept.empty()) {
+    report.warnings.push_back(fmt::format("{}: {} writes every palette", input.string(),
+                                          mention_option("palette", "all")));
+    report.advice = report.warnings;
+  }
   return report;
 }
 
@@ -57,6 +65,10 @@ std::vector<Option> convert_options(RewriteRequest& request) {
     request.extension = png_extension;
     return is_png;
   };
+  options.push_back(or_count(
+      choice_option<std::uint32_t>("palette", "For a TIM: the CLUT to draw it through (default 0)",
+                                   request.palette, {{"all", every_palette}}),
+      0, UINT16_MAX, [&request](std::uint32_t number) { request.palette = number; }));
   return options;
 }
 
@@ -67,15 +79,16 @@ Result<Report> convert(const RewriteRequest& request, const Environment& given) 
   const auto to_png = [&](const fs::path& input, const fs::path& output, OutputPlan& plan) {
     return convert_images(
         input, output,
-        {.overwrite = environment.overwrite, .plan = &plan, .files = environment.files});
+        {.overwrite = environment.overwrite, .plan = &plan, .files = environment.files},
+        request.palette);
   };
   if (io::is_folder(environment.files, request.input)) {
     if (request.extension != png_extension) return convert_meshes(request, environment);
     return rewrite_folder(request.input, request.output, request.extension, to_png, environment);
   }
-  const bool is_image = io::has_extension(request.input, ".tim") ||
-                        (io::has_extension(request.input, ".hmd") &&
-                         io::has_extension(request.output, png_extension));
+  const bool is_image =
+      io::is_ps1_image(request.input) || (io::has_extension(request.input, ".hmd") &&
+                                          io::has_extension(request.output, png_extension));
   // With a PNG as output, an input that cannot be read is the fault to name.
   if (!is_image && io::has_extension(request.output, png_extension)) {
     TRILACE_CHECK(format_of(request.input, environment.files));

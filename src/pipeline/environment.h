@@ -10,7 +10,9 @@ namespace trilace::pipeline {
 struct OpenEnvironment : Environment {
   std::shared_ptr<Ps1Companions> companions;
 
-  ReadOptions reading() const { return {outside_files, context.executor, companions.get(), files}; }
+  ReadOptions reading() const {
+    return {outside_files, context.executor, companions.get(), files, pose};
+  }
   bool exists(const Path& path) const { return files.get().status(path).kind != FileKind::none; }
   void start_stage(std::string_view stage, std::uint64_t total) const {
     if (on_stage) on_stage(stage, total);

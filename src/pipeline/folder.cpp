@@ -7,6 +7,7 @@
 
 #include "core/try.h"
 #include "formats/common/linked_files.h"
+#include "formats/formats.h"
 #include "formats/output/output_plan.h"
 #include "formats/ps1/companions.h"
 #include "os/paths.h"
@@ -57,11 +58,18 @@ FolderSelection select_inputs(std::span<const Path> files, std::string_view exte
   FolderSelection selection;
   std::vector<std::size_t> only_read;
   std::set<Path> stems;
+  // An RSD keeps its geometry in a PLY of Sony's own kind.
+  std::set<std::string> rsd_stems;
+  const auto folded_stem = [&](const Path& path) { return io::lower_case(stem_of(path).string()); };
+  for (const Path& file : files) {
+    if (io::has_extension(file, ".rsd")) rsd_stems.insert(folded_stem(file));
+  }
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (takes_images) {
-      if (io::has_extension(files[i], ".tim")) selection.chosen.push_back(i);
+      if (io::is_ps1_image(files[i])) selection.chosen.push_back(i);
       continue;
     }
+    if (io::has_extension(files[i], ".ply") && rsd_stems.contains(folded_stem(files[i]))) continue;
     const Result<FileFormat> format = format_of(files[i]);
     if (!format || !format->is_readable) continue;
     (format->is_writable ? selection.chosen : only_read).push_back(i);

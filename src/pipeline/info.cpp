@@ -14,9 +14,11 @@
 #include "pipeline/lace_report.h"
 #include "pipeline/options.h"
 #include "pipeline/order_report.h"
+#include "pipeline/ps1_report.h"
 #include "trilace/inspect_mesh.h"
 #include "trilace/lace_file.h"
 #include "trilace/ps1_files.h"
+#include "trilace/ps1_looks.h"
 
 namespace trilace::pipeline {
 namespace {
@@ -147,6 +149,9 @@ Result<Report> describe_ps1_model(const std::filesystem::path& path,
   };
   add_names("clips", "clips", names_of(model.clips));
   add_names("morphs", "morphs", names_of(model.morphs));
+  report.add_if_any("hidden_triangles", "triangles that the pose hides", loaded.hidden_triangles);
+  add_names("textures", "textures from", image_names(loaded.images_used, false));
+  add_names("guessed_textures", "guessed among those", image_names(loaded.images_used, true));
   add_names("missing_textures", "missing textures", loaded.missing_textures);
   return report;
 }
@@ -165,11 +170,18 @@ Result<Report> describe_tim(const std::filesystem::path& path, Files& files) {
   add("bits", "bits a pixel", tim.bits);
   add("width", "width", 16U * tim.pixels.width / tim.bits);
   add("height", "height", tim.pixels.height);
+  if (tim.name_hash) {
+    std::vector<std::string> hashes(images.size());
+    std::ranges::transform(images, hashes.begin(), [](const ps1::Tim& image) {
+      return fmt::format("{:08x}", image.name_hash.value_or(0));
+    });
+    report.add("name_hashes", "hashes of their names", hashes);
+    return report;
+  }
   add("x", "x in video memory", tim.pixels.x);
   add("y", "y in video memory", tim.pixels.y);
   if (!tim.cluts) return report;
-  const std::size_t colors = tim.bits == 4 ? 16 : 256;
-  add("palettes", "palettes", (tim.cluts->halfwords.size() + colors - 1) / colors);
+  add("palettes", "palettes", ps1::count_palettes(tim));
   add("palette_x", "x of the palettes", tim.cluts->x);
   add("palette_y", "y of the palettes", tim.cluts->y);
   return report;
@@ -188,7 +200,7 @@ Result<Report> describe_tod(const std::filesystem::path& path, Files& files) {
 }
 
 std::vector<Option> info_options(Path& file) {
-  return {file_operand("file", "FILE", "Mesh, TIM or TOD to read", file)};
+  return {file_operand("file", "FILE", "Mesh, TIM, SPT or TOD to read", file)};
 }
 
 }  // namespace
@@ -196,7 +208,7 @@ std::vector<Option> info_options(Path& file) {
 Result<Report> info(const Path& file, const Environment& given) {
   TRILACE_TRY(const OpenEnvironment environment, open_environment(given));
   constexpr std::uint64_t most_unpacked_triangles = 5'000'000;
-  if (io::has_extension(file, ".tim")) return describe_tim(file, environment.files);
+  if (io::is_ps1_image(file)) return describe_tim(file, environment.files);
   if (io::has_extension(file, ".tod")) return describe_tod(file, environment.files);
   TRILACE_TRY(const FileFormat format, format_of(file, environment.files));
   if (format.is_ps1) return describe_ps1_model(file, environment);

@@ -28,6 +28,14 @@ void add_saving(const std::string& key, const std::string& label, std::uint64_t 
 
 }  // namespace
 
+std::vector<std::string> image_names(std::span<const ps1::ImageUse> images, bool only_guesses) {
+  std::vector<std::string> names;
+  for (const ps1::ImageUse& image : images) {
+    if (image.is_guess || !only_guesses) names.push_back(image.name);
+  }
+  return names;
+}
+
 void add_placement_report(const Ps1Statistics& figures, Report& report) {
   report.add("scale", "", Length{figures.scale});
   report.add("", "scale", fmt::format("{}", figures.scale));

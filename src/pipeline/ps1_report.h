@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+
+#include "trilace/ps1_model.h"
 #include "trilace/ps1_options.h"
 #include "trilace/report.h"
 
@@ -10,5 +13,8 @@ void add_placement_report(const Ps1Statistics& figures, Report& report);
 
 /// Compares an `.hmd` file's strips with plain triangles.
 void add_strips_report(const Ps1Statistics& figures, Report& report);
+
+/// All of them, or only the guesses.
+std::vector<std::string> image_names(std::span<const ps1::ImageUse> images, bool only_guesses);
 
 }  // namespace trilace::pipeline

@@ -141,10 +141,11 @@ std::vector<Option> verify_options(VerifyRequest& request) {
 }  // namespace
 
 Result<Report> verify(const VerifyRequest& request, const Environment& given) {
-  TRILACE_TRY(const OpenEnvironment environment, open_environment(given));
+  TRILACE_TRY(OpenEnvironment environment, open_environment(given));
   TRILACE_TRY(ComparedFile a, describe_compared(request.a, environment.files));
   TRILACE_TRY(ComparedFile b, describe_compared(request.b, environment.files));
   const std::array formats{a.format, b.format};
+  if (a.format.is_ps1) environment.pose = io::reading_for(b.format, environment.reading()).pose;
   std::array compared{std::move(a), std::move(b)};
   const std::optional<std::size_t> written = find_ps1_output(formats);
   if (!written && (request.ps1.scale || request.ps1.is_lit || request.ps1.is_single_sided)) {

@@ -1,5 +1,5 @@
 trilace_add_module(ps1
-  HEADERS ps1_looks.h ps1_model.h ps1_reading.h
+  HEADERS ps1_looks.h ps1_model.h ps1_options.h ps1_reading.h
   USES core)
 add_subdirectory(read)
 add_subdirectory(display)

@@ -21,14 +21,7 @@ Camera::Camera(const PlacedMeshes& all, const RenderOptions& options)
     : width_(options.width),
       height_(options.height),
       focal_pixels_(focal_length * std::min(width_, height_)) {
-  const Bounds& bounds = all.bounds;
-  center_ = middle_of(bounds);
-  Vector halves = difference(scaled(bounds.max, 0.5), scaled(bounds.min, 0.5));
-  if (const double longest = std::ranges::max(halves); longest > 0) {
-    for (double& half : halves) half /= longest;
-    longest_half_ = longest;
-    radius_in_halves_ = std::sqrt(dot(halves, halves));
-  }
+  const Vector halves = enclose(all.bounds);
   const auto is_flat = [&](std::size_t axis) {
     return halves[axis] < flatness * radius_in_halves_;
   };
@@ -45,6 +38,30 @@ Camera::Camera(const PlacedMeshes& all, const RenderOptions& options)
   }
   face_if_flat(all);
   fit(all);
+}
+
+Vector Camera::enclose(const Bounds& bounds) {
+  center_ = middle_of(bounds);
+  Vector halves = difference(scaled(bounds.max, 0.5), scaled(bounds.min, 0.5));
+  if (const double longest = std::ranges::max(halves); longest > 0) {
+    for (double& half : halves) half /= longest;
+    longest_half_ = longest;
+    radius_in_halves_ = std::sqrt(dot(halves, halves));
+  }
+  return halves;
+}
+
+void Camera::refit(const PlacedMeshes& all) {
+  enclose(all.bounds);
+  fit(all);
+}
+
+Vector Camera::in_world(const Vector& direction) const {
+  return Transform{axes_}.direction(direction);
+}
+
+double Camera::pixel_size(const Position& position) const {
+  return -seen(position)[2] / focal_pixels_ * radius_in_halves_ * longest_half_;
 }
 
 Vector Camera::turned(const Vector& direction) const {

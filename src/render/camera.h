@@ -14,8 +14,15 @@ class Camera {
  public:
   Camera(const PlacedMeshes& all, const RenderOptions& options);
 
+  /// Frames the meshes anew, from the same direction.
+  void refit(const PlacedMeshes& all);
+
   /// A direction in view space: right, up, and towards the viewer.
   Vector turned(const Vector& direction) const;
+  /// The reverse of that.
+  Vector in_world(const Vector& direction) const;
+  /// The length that covers a pixel there.
+  double pixel_size(const Position& position) const;
   /// A position in view space, in units of the mesh's bounding radius.
   Vector seen(const Position& position) const;
   /// In pixels from the upper left corner.
@@ -24,6 +31,8 @@ class Camera {
  private:
   /// In a space where the mesh fills the unit sphere.
   Vector in_sphere(const Position& position) const;
+  /// Returns half of each side, as a share of the longest.
+  Vector enclose(const Bounds& bounds);
   void circle(double yaw, double pitch);
   void face_if_flat(const PlacedMeshes& all);
   void fit(const PlacedMeshes& all);

@@ -45,7 +45,7 @@ Result<Preview> write_preview(const GalleryFind& find, std::size_t number, const
                               const WriteOptions& options) {
   if (const fs::path* const image = file_of(find, ".png")) return Preview{url_of(*image)};
   const fs::path* const model = file_of(find, ".glb");
-  if (model == nullptr || find.triangles == 0) return Preview{};
+  if (model == nullptr) return Preview{};
 
   TRILACE_TRY(const LoadedMesh loaded, read_mesh(folder / *model, {.files = options.files}));
   TRILACE_TRY(const Rendering thumbnail, render_mesh(loaded.mesh, {.width = 240,
@@ -57,7 +57,7 @@ Result<Preview> write_preview(const GalleryFind& find, std::size_t number, const
   io::OutputSet output(options);
   Preview preview{fmt::format("{}/{}.png", helpers_name, number)};
   TRILACE_CHECK(output.add_bytes(folder / preview.picture, png));
-  if (check_view_page()) {
+  if (find.triangles > 0 && check_view_page()) {
     TRILACE_TRY(const ViewPayload payload,
                 view_payload(loaded.mesh, {.title = model->filename().string(),
                                            .source = *model,
@@ -75,15 +75,21 @@ Result<Preview> write_preview(const GalleryFind& find, std::size_t number, const
 Json entry_of(const GalleryFind& find, const Preview& preview) {
   Json files(Json::Kind::array);
   for (const fs::path& file : find.files) files.push(url_of(file));
-  Json missing(Json::Kind::array);
-  for (const std::string& texture : find.missing_textures) missing.push(io::to_utf8(texture));
+  const auto texts = [](std::span<const std::string> names) {
+    Json list(Json::Kind::array);
+    for (const std::string& name : names) list.push(io::to_utf8(name));
+    return list;
+  };
   return Json::object({{"format", io::to_utf8(find.format)},
                        {"source", io::to_utf8(find.source)},
                        {"member", find.member ? Json(io::to_utf8(*find.member)) : Json()},
                        {"offset", find.offset},
                        {"length", find.length},
                        {"triangles", find.triangles},
-                       {"missingTextures", std::move(missing)},
+                       {"missingTextures", texts(find.missing_textures)},
+                       {"textures", texts(find.textures)},
+                       {"guessedTextures", texts(find.guessed_textures)},
+                       {"duplicateOf", find.duplicate_of ? Json(*find.duplicate_of) : Json()},
                        {"files", std::move(files)},
                        {"picture", preview.picture},
                        {"viewer", preview.viewer}});

@@ -53,6 +53,15 @@ const char* first_view_of(const FileFormat* format, const Json& about) {
   return about["meshNames"] ? "cells" : "misses";
 }
 
+Json pose_flags(const Ps1Pose& pose) {
+  Json flags(Json::Kind::array);
+  if (pose.kind != Ps1Pose::Kind::usual)
+    flags.push(pose.kind == Ps1Pose::Kind::rest ? "--pose=rest" : "--pose=first");
+  if (!pose.clip.empty()) flags.push("--clip=" + shell_word(pose.clip));
+  if (pose.frame) flags.push(fmt::format("--frame={}", *pose.frame));
+  return flags;
+}
+
 /// The name to save strips under, and the paths for the commands that the page shows.
 void describe_source(const ViewOptions& options, Json& about) {
   const fs::path& source = options.source;
@@ -78,7 +87,8 @@ void describe_source(const ViewOptions& options, Json& about) {
                                        {"glb", operand(output(".glb"))},
                                        {"outsideFiles", options.outside_files},
                                        {"textures", words_for(options.companions.textures)},
-                                       {"motions", words_for(options.companions.motions)}});
+                                       {"motions", words_for(options.companions.motions)},
+                                       {"pose", pose_flags(options.pose)}});
 }
 
 Result<ViewPayload> write_payload(Json about, NamedArrays arrays, std::uint64_t triangles,
@@ -314,8 +324,13 @@ Result<ViewPayload> view_payload(std::span<const InstancedMesh> meshes,
 
 Result<ViewPayload> read_view_payload(const std::filesystem::path& path, const ReadOptions& options,
                                       CompanionPaths companions) {
-  const ViewOptions view_options{path.filename().string(), path,  std::move(companions),
-                                 options.outside_files,    false, options.files};
+  const ViewOptions view_options{path.filename().string(),
+                                 path,
+                                 std::move(companions),
+                                 options.outside_files,
+                                 false,
+                                 options.files,
+                                 options.pose};
   TRILACE_TRY(const FileFormat format, format_of(path, options.files));
   return format.is_packed ? render::read_packed(view_options, options)
                           : render::read_unpacked(view_options, options);

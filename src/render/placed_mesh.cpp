@@ -14,14 +14,7 @@ Result<PlacedMeshes> measured(PlacedMeshes all) {
   for (const PlacedMesh& placed : all.meshes) {
     all.drawn_triangles += std::uint64_t{placed.instances.size()} * count_triangles(placed.mesh);
   }
-  std::optional<Bounds> bounds;
-  bool are_finite = true;
-  all.for_each_hull_point([&](const Position& point) {
-    are_finite = are_finite && is_finite(point);
-    bounds = including(bounds.value_or(Bounds{point, point}), point);
-  });
-  if (!are_finite) return invalid_argument("an instance has a position that is not finite");
-  all.bounds = bounds.value_or(Bounds{});
+  if (!all.measure()) return invalid_argument("an instance has a position that is not finite");
   return all;
 }
 
@@ -56,6 +49,17 @@ Result<PlacedMeshes> PlacedMeshes::of(std::span<const InstancedMesh> given) {
     if (!instances.empty()) all.meshes.emplace_back(mesh, instances);
   }
   return measured(std::move(all));
+}
+
+bool PlacedMeshes::measure() {
+  std::optional<Bounds> found;
+  bool are_finite = true;
+  for_each_hull_point([&](const Position& point) {
+    are_finite = are_finite && is_finite(point);
+    found = including(found.value_or(Bounds{point, point}), point);
+  });
+  bounds = found.value_or(Bounds{});
+  return are_finite;
 }
 
 void PlacedMeshes::warn_of_undrawn(const std::string& name,

@@ -31,7 +31,7 @@ struct PlacedMesh {
 
   const Mesh& mesh;
   std::span<const Transform> instances;
-  /// The vertices of its triangles, and the box round them.
+  /// The vertices that are shown, rising, and the box round them. At first they are its triangles'.
   std::vector<std::uint32_t> used;
   Bounds box;
 };
@@ -50,6 +50,8 @@ struct PlacedMeshes {
     }
   }
 
+  /// Sets `bounds`. False if a point is not finite.
+  bool measure();
   void warn_of_undrawn(const std::string& name, std::vector<std::string>& warnings) const;
 
   /// Those with an instance.

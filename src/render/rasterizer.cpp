@@ -26,7 +26,8 @@ bool Face::may_cover_samples() const {
   const auto [left, right] = std::minmax({corners[0]->x, corners[1]->x, corners[2]->x});
   const auto [top, bottom] = rows();
   return top < bottom && divide_down(right, subpixel_steps) * subpixel_steps >= left &&
-         twice_area() != 0;
+         twice_area() != 0 &&
+         std::ranges::none_of(corners, [](const ScreenVertex* each) { return each->seen[2] == 0; });
 }
 
 Band::Band(std::uint32_t width, std::uint32_t first_row, std::uint32_t rows, std::uint32_t scale)

@@ -22,6 +22,7 @@ inline constexpr std::int64_t subpixel_steps = 256;
 
 /// A vertex in the picture.
 struct ScreenVertex {
+  /// Zero for one that is left out.
   Vector seen = {};
   /// In steps, from the first sample.
   std::int32_t x = 0;
@@ -40,7 +41,7 @@ struct Face {
   std::int64_t twice_area() const;
   /// The first row of samples that it may cover, and the one after the last.
   std::array<std::int64_t, 2> rows() const;
-  /// False if it has no area, or its box lies between the samples.
+  /// False if it has no area, a vertex is left out, or its box lies between the samples.
   bool may_cover_samples() const;
 };
 

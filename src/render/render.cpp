@@ -13,6 +13,8 @@
 
 #include "core/sorting.h"
 #include "core/try.h"
+#include "render/billboards.h"
+#include "render/framing.h"
 #include "render/painter.h"
 
 namespace trilace {
@@ -249,31 +251,60 @@ Result<void> check_picture(const PlacedMeshes& all, const RenderOptions& options
                            options.name, all.drawn_triangles, max_triangles)};
 }
 
-Result<Rendering> render_placed(const PlacedMeshes& all, const RenderOptions& options,
+/// Adds meshes for the points and lines to `all`, which borrows them from `meshes`.
+Result<Camera> frame_picture(PlacedMeshes& all, std::deque<Mesh>& meshes,
+                             const RenderOptions& options, std::vector<std::string>& warnings) {
+  static constexpr std::array in_place{Transform{}};
+  const Error not_finite{ErrorKind::bad_input, options.name + ": a point or line lies too far out"};
+  const std::uint64_t billboards = count_billboards(all);
+  const bool has_billboards = billboards > 0 && billboards <= most_billboards;
+  if (billboards > most_billboards) {
+    warnings.push_back(fmt::format("{}: points and lines are not drawn, since there are over {}",
+                                   options.name, most_billboards));
+  }
+  if (has_billboards && !frame_points_and_lines(all)) return not_finite;
+  if (leave_out_parked_parts(all)) {
+    warnings.push_back(options.name + ": parts at the end of the number range are not drawn");
+  }
+  Camera camera(all, options);
+  if (!has_billboards) return camera;
+  for (const PlacedMesh& placed : all.meshes) {
+    meshes.push_back(billboards_of(placed, camera, options.show == Showing::textured));
+  }
+  for (const Mesh& mesh : meshes) all.meshes.emplace_back(mesh, in_place);
+  if (!all.measure()) return not_finite;
+  camera.refit(all);
+  return camera;
+}
+
+Result<Rendering> render_placed(PlacedMeshes all, const RenderOptions& options,
                                 const Context& context) {
   TRILACE_CHECK(check_picture(all, options));
+  Rendering rendering{{options.width, options.height}};
+  const std::size_t given = all.meshes.size();
+  std::deque<Mesh> billboards;
+  TRILACE_TRY(const Camera camera, frame_picture(all, billboards, options, rendering.warnings));
   std::deque<Layer> layers;
+  bool has_strips = false;
   for (const PlacedMesh& placed : all.meshes) {
     TRILACE_TRY(DrawTrace trace, trace_draws(placed.mesh, options.cache, context));
     layers.push_back({&placed, std::move(trace)});
+    if (layers.size() == given) has_strips = count_layer_misses(layers, rendering);
   }
-  Rendering rendering{{options.width, options.height}};
-  const bool has_strips = count_layer_misses(layers, rendering);
 
-  const Camera camera(all, options);
-  std::optional<SurfaceLoader> loader;
-  if (options.show == Showing::textured) {
-    TRILACE_TRY(loader, SurfaceLoader::open(all.materials, options));
-  }
-  for (Layer& layer : layers) {
-    layer.painter = loader ? surface_painter(layer.placed->mesh, camera, *loader)
-                           : miss_painter(layer.trace, has_strips, options.color_blind);
+  const bool is_textured = options.show == Showing::textured;
+  const MaterialList materials = is_textured ? all.materials : MaterialList();
+  TRILACE_TRY(SurfaceLoader loader, SurfaceLoader::open(materials, options));
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    Layer& layer = layers[i];
+    layer.painter = is_textured || i >= given
+                        ? surface_painter(layer.placed->mesh, camera, loader)
+                        : miss_painter(layer.trace, has_strips, options.color_blind);
     for (const Run& run : layer.painter->runs()) {
       if (run.first < run.end) (run.blends ? layer.blended : layer.solid).push_back(run);
     }
   }
-  if (loader) rendering.warnings = loader->warnings();
-  all.warn_of_undrawn(options.name, rendering.warnings);
+  std::ranges::copy(loader.warnings(), std::back_inserter(rendering.warnings));
   rendering.picture.pixels.resize(std::size_t{options.width} * options.height);
   Renderer(layers, camera, options.is_draft).draw(rendering.picture, context);
   return rendering;
@@ -284,14 +315,14 @@ Result<Rendering> render_placed(const PlacedMeshes& all, const RenderOptions& op
 
 Result<Rendering> render_mesh(const Mesh& mesh, const RenderOptions& options,
                               const Context& context) {
-  TRILACE_TRY(const auto all, render::PlacedMeshes::of(mesh));
-  return render::render_placed(all, options, context);
+  TRILACE_TRY(auto all, render::PlacedMeshes::of(mesh));
+  return render::render_placed(std::move(all), options, context);
 }
 
 Result<Rendering> render_meshes(std::span<const InstancedMesh> meshes, const RenderOptions& options,
                                 const Context& context) {
-  TRILACE_TRY(const auto all, render::PlacedMeshes::of(meshes));
-  return render::render_placed(all, options, context);
+  TRILACE_TRY(auto all, render::PlacedMeshes::of(meshes));
+  return render::render_placed(std::move(all), options, context);
 }
 
 }  // namespace trilace

@@ -116,11 +116,12 @@ std::optional<std::string> Archive::take_error() {
   return cause;
 }
 
-bool Archive::has_other_data() const {
-  if (!is_stream_) return !has_given_member_;
-  if (is_damaged_throughout_) return false;
-  const std::uint64_t consumed = gzip_ ? gzip_->consumed() : 0;
-  return (filter_ ? filter_->consumed() : consumed) < data_.size();
+std::optional<std::uint64_t> Archive::other_data_at() const {
+  if (!is_stream_) return has_given_member_ ? std::nullopt : std::optional<std::uint64_t>(0);
+  const std::uint64_t inflated = gzip_ ? gzip_->consumed() : 0;
+  const std::uint64_t consumed = filter_ ? filter_->consumed() : inflated;
+  if (is_damaged_throughout_ || consumed >= data_.size()) return std::nullopt;
+  return consumed;
 }
 
 }  // namespace trilace::scan

@@ -31,8 +31,9 @@ class Archive {
 
   /// Whether a check has failed that covers several members, so that none can be trusted.
   bool is_damaged_throughout() const { return is_damaged_throughout_; }
-  /// At the end: whether the data only starts like an archive, or goes on after a sound stream.
-  bool has_other_data() const;
+  /// At the end: 0 if the data only starts like an archive, or where it goes on after a sound
+  /// stream.
+  std::optional<std::uint64_t> other_data_at() const;
 
  private:
   std::size_t decompress(std::span<std::byte> to);

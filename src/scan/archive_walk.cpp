@@ -22,15 +22,16 @@ class ArchiveWalk {
         archive_(*archive.data, packing),
         matcher_(walker, place_) {}
 
-  bool run() {
+  std::optional<std::uint64_t> run() {
     const std::size_t places_before = walker_.findings().places.size();
     while (!walker_.is_spent()) {
       std::optional<ArchiveEntry> entry = archive_.next();
       report_damage(place_);
       if (!entry) break;
-      if (entry->name.empty()) entry->name = place_.path().stem().string();
+      const bool is_stream = entry->name.empty();
+      if (is_stream) entry->name = place_.path().stem().string();
       walker_.spend_on_items(1);
-      take(*entry);
+      take(*entry, is_stream ? place_.unpacked(entry->name) : place_.inside(entry->name));
     }
     read_to_the_check();
     if (archive_.is_damaged_throughout()) {
@@ -39,7 +40,7 @@ class ArchiveWalk {
       search_gathered();
       matcher_.clear();
     }
-    return walker_.is_spent() || !archive_.has_other_data();
+    return walker_.is_spent() ? std::nullopt : archive_.other_data_at();
   }
 
  private:
@@ -71,8 +72,7 @@ class ArchiveWalk {
     return {block_.data(), read(std::as_writable_bytes(std::span(block_)))};
   }
 
-  void take(const ArchiveEntry& entry) {
-    const Location place = place_.inside(entry.name);
+  void take(const ArchiveEntry& entry, const Location& place) {
     const std::string_view head = read_block();
     const bool is_small = head.size() < small_member_size;
     if (report_damage(place)) return matcher_.note_searched(entry.name);
@@ -144,7 +144,7 @@ class ArchiveWalk {
 
 }  // namespace
 
-bool visit_archive(Walker& walker, const Member& archive, Packing packing) {
+std::optional<std::uint64_t> visit_archive(Walker& walker, const Member& archive, Packing packing) {
   return ArchiveWalk(walker, archive, packing).run();
 }
 

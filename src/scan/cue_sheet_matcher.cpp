@@ -76,7 +76,8 @@ SharedData CueSheetMatcher::take_file(const Sheet& sheet, std::size_t index) {
       files_.erase(file);
       return data;
     }
-    if (searched_.contains(key)) return nullptr;
+    // ECM packs a disc's files one by one, and the names in its sheet stay as they were.
+    if (searched_.contains(key) || searched_.contains(key + ".ecm")) return nullptr;
   }
   report_missing(sheet.sheet.files[index], archive_.inside(sheet.name), walker_.findings());
   return nullptr;

@@ -54,11 +54,6 @@ Error read_failure(std::error_code error) {
           "cannot read: " + (has_shrunk ? "the file has shrunk" : error.message())};
 }
 
-Error spool_failure(std::error_code error) {
-  return {ErrorKind::file_system,
-          "cannot write a temporary file, in TMPDIR or /tmp: " + error.message()};
-}
-
 // Read and not mapped, so that a failing drive gives an error with its cause.
 class FileData final : public Data {
  public:
@@ -100,6 +95,11 @@ Result<SharedData> open_file(Files& files, const std::filesystem::path& path,
   std::unique_ptr<OpenFile> file = files.open(path, OpenMode::read, error);
   if (!file) return read_failure(error);
   return SharedData(std::make_shared<FileData>(std::move(file), context));
+}
+
+Error spool_failure(std::error_code error) {
+  return {ErrorKind::file_system,
+          "cannot write a temporary file, in TMPDIR or /tmp: " + error.message()};
 }
 
 Result<std::shared_ptr<Spool>> Spool::create(Files& files) {

@@ -43,6 +43,8 @@ struct Range {
 Result<SharedData> open_file(Files& files, const std::filesystem::path& path,
                              const Context& context);
 
+Error spool_failure(std::error_code error);
+
 /// A temporary file with no name, so that nothing is left however the process ends.
 class Spool final : public Data {
  public:

@@ -1,20 +1,19 @@
 // File carving, as in Richard and Roussev, "Scalpel: A Frugal, High Performance File Carver", DFRWS
 // 2005, but each candidate is validated by parsing it. A sliding window overlaps the next by the
 // largest find, so a signature is probed once, on the same bytes, wherever the window's steps fall.
-//
-// A full probe at every offset would be quadratic. So each signature first gets a probe with a tiny
-// budget, which decides nearly all. An undecided one then gets a budget in proportion to the
-// distance to the next undecided one, plus a share of a reserve. The total is linear, and junk
-// cannot starve a file that follows it.
 
 #include "scan/finder.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
+#include "core/try.h"
+#include "formats/common/linked_files.h"
 #include "os/system.h"
-#include "scan/signatures.h"
+#include "ps1/format_table.h"
+#include "scan/candidates.h"
 #include "trilace/scan.h"
 
 namespace trilace::scan {
@@ -22,14 +21,14 @@ namespace {
 
 constexpr std::size_t window_step = std::size_t{32} << 20;
 constexpr std::size_t window_size = window_step + largest_find;
-/// The bytes that one task reads or searches.
-constexpr std::size_t piece_size = std::size_t{256} << 10;
-constexpr std::uint64_t quick_probe_effort = 64;
-constexpr std::uint64_t effort_per_byte = 2;
-constexpr std::uint64_t least_reserve = 1 << 19;
 constexpr std::size_t most_finds = 1'000'000;
+constexpr std::size_t most_near_misses = 1000;
 
-std::size_t pieces_in(std::size_t size) { return (size + piece_size - 1) / piece_size; }
+constexpr std::size_t largest_stream = std::size_t{64} << 20;
+constexpr unsigned deepest_stream = 3;
+/// What one search may unpack. Deflate alone never passes it.
+constexpr std::uint64_t least_stream_allowance = std::uint64_t{16} << 20;
+constexpr std::uint64_t stream_allowance_per_byte = 1100;
 
 /// Aligned to a cache line: on AMD processors, the system reads into other memory at half speed.
 class WindowBuffer {
@@ -48,75 +47,71 @@ class WindowBuffer {
   std::size_t size_;
 };
 
-struct Candidate {
-  Signature signature;
-  std::optional<ps1::Extent> extent = {};
-  bool is_undecided = true;
-
-  void probe(std::span<const std::byte> window, std::uint64_t effort) {
-    const auto rest = window.subspan(signature.offset);
-    extent = ps1::probe(rest.first(std::min(rest.size(), largest_find)), signature.format, effort);
-    is_undecided = !extent && effort == 0;
-  }
+/// What a search shares with those of its streams.
+struct Limits {
+  std::uint64_t stream_allowance = least_stream_allowance;
+  std::size_t finds = 0;
 };
 
-/// For each piece of the first `size` bytes, the signatures that a quick probe does not reject.
-std::vector<std::vector<Candidate>> quick_probe(std::span<const std::byte> window, std::size_t size,
-                                                const Context& context) {
-  std::vector<std::vector<Candidate>> pieces(pieces_in(size));
-  context.for_each(pieces.size(), [&](std::size_t piece) {
-    const std::size_t first = piece * piece_size;
-    for (const Signature& signature :
-         find_signatures(window, first, std::min(size, first + piece_size))) {
-      Candidate candidate{signature};
-      candidate.probe(window, quick_probe_effort);
-      if (candidate.extent || candidate.is_undecided) pieces[piece].push_back(candidate);
-    }
-  });
-  return pieces;
-}
-
-void decide(std::span<const std::byte> window, std::span<std::vector<Candidate>> pieces,
-            const Context& context) {
-  std::vector<Candidate*> open;
-  for (std::vector<Candidate>& piece : pieces) {
-    for (Candidate& candidate : piece) {
-      if (candidate.is_undecided) open.push_back(&candidate);
-    }
-  }
-  const std::uint64_t reserve = least_reserve + (effort_per_byte * window.size());
-  context.for_each(open.size(), [&](std::size_t i) {
-    const std::size_t next = i + 1 < open.size() ? open[i + 1]->signature.offset : window.size();
-    const std::size_t distance = next - open[i]->signature.offset;
-    open[i]->probe(window,
-                   quick_probe_effort + (effort_per_byte * distance) + (reserve / open.size()));
-  });
-}
-
-/// Keeps the valid candidates that are not chance matches inside another find. They come by rising
-/// offset.
-class FindFilter {
+/// Takes windows in their order. Keeps the valid candidates that are not chance matches inside
+/// another find, and searches the compressed streams.
+class Searcher {
  public:
-  FindFilter(Search& search, Spool* store) : search_(search), store_(store) {}
+  Searcher(const SearchSettings& settings, Limits& limits, unsigned depth)
+      : settings_(settings), limits_(limits), depth_(depth) {}
 
-  /// The window starts at `search.bytes`.
-  void take(const Candidate& candidate, std::span<const std::byte> window) {
-    if (search_.error) return;
-    const auto [offset_in_window, format] = candidate.signature;
-    const std::uint64_t offset = search_.bytes + offset_in_window;
-    std::erase_if(around_, [&](const Find& find) { return find.range.end() <= offset; });
-    if (candidate.extent) {
-      const Find find{{offset, candidate.extent->length}, format, candidate.extent->triangles};
-      if (!is_junk(find)) keep(find, window.subspan(offset_in_window, find.range.size));
-    } else if (candidate.is_undecided && !search_.gave_up_at) {
-      search_.gave_up_at = offset;
+  bool has_failed() const { return search_.error.has_value(); }
+
+  /// Searches the first `size` bytes. The rest are there for what starts in those.
+  void search_window(std::span<const std::byte> window, std::size_t size) {
+    if (depth_ == 0) limits_.stream_allowance += stream_allowance_per_byte * size;
+    for (const std::vector<Candidate>& piece : find_candidates(window, size, settings_)) {
+      for (const Candidate& candidate : piece) {
+        if (!has_failed()) take(candidate, window.subspan(candidate.signature.offset));
+      }
     }
+    search_.bytes += size;
+  }
+
+  Search finish() {
+    end_chain();
+    return std::move(search_);
   }
 
  private:
-  /// Pixel and vertex data can look like a valid file by chance, so finds inside a TIM are dropped.
-  /// Inside a model only short ones are, since one corrupt count can stretch a model over real
-  /// files.
+  void take(const Candidate& candidate, std::span<const std::byte> bytes) {
+    const std::uint64_t offset = search_.bytes + candidate.signature.offset;
+    // A stream's stored blocks show through.
+    if (offset < stream_end_) return;
+    std::erase_if(around_, [&](const Find& find) { return find.range.end() <= offset; });
+    const ps1::Format format = candidate.signature.format;
+    const auto& [extent, flaw] = candidate.result;
+    if (const std::optional<Codec> codec = candidate.signature.codec) {
+      if (offset >= settings_.first_stream_at) open_stream(*codec, offset, bytes);
+    } else if (extent) {
+      Find find{.range = {offset, extent->length},
+                .format = format,
+                .triangles = extent->triangles,
+                .flaw = flaw};
+      if (!is_junk(find)) keep(std::move(find), bytes.first(extent->length));
+    } else if (candidate.is_undecided) {
+      warn_once(offset, "gave up on data that takes too long to tell from a find");
+    } else if (flaw && around_.empty() && search_.near_misses.size() < most_near_misses) {
+      search_.near_misses.push_back(
+          {offset, fmt::format("nearly a {}, but at its byte {} {}", ps1::name_of(format),
+                               flaw->offset, flaw->cause)});
+    }
+  }
+
+  void warn_once(std::uint64_t offset, std::string text) {
+    if (std::ranges::count(search_.warnings, text, &Remark::text) == 0) {
+      search_.warnings.push_back({offset, std::move(text)});
+    }
+  }
+
+  /// Pixel and vertex data can look like a valid file by chance, so finds inside an image are
+  /// dropped. Inside a model only short or flawed ones are, since one corrupt count can stretch a
+  /// model over real files.
   bool is_junk(const Find& find) const {
     constexpr std::uint64_t longest_by_chance = 256;
     constexpr std::size_t most_overlapping = 4;
@@ -124,69 +119,149 @@ class FindFilter {
            std::ranges::any_of(around_, [&](const Find& outer) {
              // A small overlap is a file before it that is cut short.
              const bool is_inside = find.range.start + (find.range.size / 2) < outer.range.end();
-             return is_inside &&
-                    (outer.format == ps1::Format::tim || find.range.size <= longest_by_chance);
+             return is_inside && (ps1::info_of(outer.format).content == ps1::Content::image ||
+                                  find.range.size <= longest_by_chance || find.flaw);
            });
   }
 
   void keep(Find find, std::span<const std::byte> bytes) {
-    const Result<std::uint64_t> stored_at =
-        store_ != nullptr ? store_->append(bytes) : std::uint64_t{0};
-    if (!stored_at) {
-      search_.error = stored_at.error();
-    } else if (search_.finds.size() == most_finds) {
+    // A flawed find may be junk, and so hides nothing.
+    if (!find.flaw) around_.push_back(find);
+    Find* const chain = chain_.empty() ? nullptr : &search_.finds[chain_index_];
+    if (find.format == ps1::Format::bff && chain != nullptr &&
+        chain->range.end() == find.range.start && chain_.size() + bytes.size() <= largest_find) {
+      chain->range.size += find.range.size;
+      chain->triangles += find.triangles;
+      chain_.insert(chain_.end(), bytes.begin(), bytes.end());
+      return;
+    }
+    if (++limits_.finds > most_finds) {
       search_.error = {
           ErrorKind::too_large,
           fmt::format("byte {}: stopped at the limit of {} finds", find.range.start, most_finds)};
-    } else {
-      find.stored_at = *stored_at;
-      search_.finds.push_back(find);
-      around_.push_back(find);
+    } else if (find.format == ps1::Format::bff) {
+      end_chain();
+      chain_index_ = search_.finds.size();
+      chain_.assign(bytes.begin(), bytes.end());
+      search_.finds.push_back(std::move(find));
+    } else if (store(find, bytes)) {
+      search_.finds.push_back(std::move(find));
     }
   }
 
-  Search& search_;
-  Spool* store_;
+  bool store(Find& find, std::span<const std::byte> bytes) {
+    const Result<void> stored = store_find(find, bytes, settings_.store);
+    if (!stored) search_.error = stored.error();
+    return stored.has_value();
+  }
+
+  void end_chain() {
+    if (!chain_.empty() && !store(search_.finds[chain_index_], chain_)) {
+      search_.finds.resize(chain_index_);
+    }
+    chain_.clear();
+  }
+
+  void open_stream(Codec codec, std::uint64_t offset, std::span<const std::byte> bytes) {
+    // zstd may work through a whole block before it fails.
+    constexpr std::uint64_t cost_of_failure = 128 << 10;
+    if (depth_ == deepest_stream) {
+      return warn_once(offset, fmt::format("not opened: compressed streams are nested over {} deep",
+                                           deepest_stream));
+    }
+    const auto packed = bytes.first(std::min(bytes.size(), largest_find));
+    const auto limit =
+        static_cast<std::size_t>(std::min<std::uint64_t>(largest_stream, limits_.stream_allowance));
+    const Unpacking result = limit == 0 || !settings_.context.advance(0)
+                                 ? Unpacking::needs_room
+                                 : unpacker_.unpack(codec, packed, limit);
+    const bool is_whole = result == Unpacking::whole;
+    limits_.stream_allowance -= std::min(
+        limits_.stream_allowance, unpacker_.bytes().size() + unpacker_.consumed() +
+                                      (is_whole || codec != Codec::zstd ? 0 : cost_of_failure));
+    if (result == Unpacking::not_built) {
+      warn_once(offset, "not opened: this trilace was built without libzstd");
+    } else if (result == Unpacking::needs_room ||
+               (result == Unpacking::needs_input && packed.size() == largest_find)) {
+      warn_once(offset,
+                "not opened: a compressed stream is past the limits; cut it out, and scan that");
+    } else if (is_whole) {
+      search_unpacked({codec, {offset, unpacker_.consumed()}, {}});
+    }
+  }
+
+  void search_unpacked(StreamSearch stream) {
+    const SearchSettings settings{settings_.store, settings_.is_lenient, settings_.context};
+    Searcher inner(settings, limits_, depth_ + 1);
+    inner.search_window(unpacker_.bytes(), unpacker_.bytes().size());
+    Search& found = stream.search = inner.finish();
+    stream_end_ = stream.packed.end();
+    search_.unpacked_bytes += found.bytes + found.unpacked_bytes;
+    search_.error = std::exchange(found.error, std::nullopt);
+    if (!found.finds.empty() || !found.streams.empty() || !found.warnings.empty() ||
+        !found.near_misses.empty()) {
+      search_.streams.push_back(std::move(stream));
+    }
+  }
+
+  const SearchSettings& settings_;
+  Limits& limits_;
+  unsigned depth_;
+  Search search_;
   /// The finds that reach past the last candidate's start.
   std::vector<Find> around_;
+  /// The last BFF, which more blocks may join, and so is not yet stored.
+  std::vector<std::byte> chain_;
+  std::size_t chain_index_ = 0;
+  Unpacker unpacker_;
+  std::uint64_t stream_end_ = 0;
 };
 
-Search slide_window(const Stream& stream, std::span<std::byte> buffer, Spool* store,
-                    const Context& context) {
-  Search search;
-  FindFilter filter(search, store);
-  for (std::size_t carried = 0; !search.error; carried = largest_find) {
+Search slide_window(const Stream& stream, std::span<std::byte> buffer,
+                    const SearchSettings& settings) {
+  Limits limits;
+  Searcher searcher(settings, limits, 0);
+  for (std::size_t carried = 0; !searcher.has_failed(); carried = largest_find) {
     const auto window = buffer.first(carried + stream(buffer.subspan(carried)));
     const bool is_last = window.size() < window_size;
-    const std::size_t step = is_last ? window.size() : window_step;
-    std::vector<std::vector<Candidate>> pieces = quick_probe(window, step, context);
-    decide(window, pieces, context);
-    for (const std::vector<Candidate>& piece : pieces) {
-      for (const Candidate& candidate : piece) filter.take(candidate, window);
-    }
-    search.bytes += step;
+    searcher.search_window(window, is_last ? window.size() : window_step);
     if (is_last) break;
-    context.for_each(pieces_in(largest_find), [&](std::size_t piece) {
+    settings.context.for_each(pieces_in(largest_find), [&](std::size_t piece) {
       const auto to = buffer.subspan(piece * piece_size, piece_size);
       std::copy_n(to.data() + window_step, to.size(), to.data());
     });
   }
-  return search;
+  return searcher.finish();
 }
 
 }  // namespace
 
-Search search_stream(const Stream& stream, Spool* store, const Context& context) {
-  return slide_window(stream, WindowBuffer(window_size).bytes(), store, context);
+Result<void> store_find(Find& find, std::span<const std::byte> bytes, Spool* store) {
+  find.digest = io::digest_of(bytes);
+  if (store != nullptr) {
+    TRILACE_TRY(find.stored_at, store->append(bytes));
+  }
+  return {};
 }
 
-Search search_data(const Data& data, Spool* store, const Context& context) {
+Search search_bytes(std::span<const std::byte> bytes, const SearchSettings& settings) {
+  Limits limits;
+  Searcher searcher(settings, limits, 0);
+  searcher.search_window(bytes, bytes.size());
+  return searcher.finish();
+}
+
+Search search_stream(const Stream& stream, const SearchSettings& settings) {
+  return slide_window(stream, WindowBuffer(window_size).bytes(), settings);
+}
+
+Search search_data(const Data& data, const SearchSettings& settings) {
   std::uint64_t position = 0;
   std::optional<Error> error;
   const auto read_on = [&](std::span<std::byte> to) {
     std::size_t size = std::min<std::uint64_t>(to.size(), data.size() - position);
     std::vector<Result<void>> reads(pieces_in(size));
-    context.for_each(reads.size(), [&](std::size_t piece) {
+    settings.context.for_each(reads.size(), [&](std::size_t piece) {
       const std::size_t first = piece * piece_size;
       reads[piece] =
           data.read(position + first, to.subspan(first, std::min(piece_size, size - first)));
@@ -202,7 +277,7 @@ Search search_data(const Data& data, Spool* store, const Context& context) {
   const std::size_t size = std::min<std::uint64_t>(window_size, data.size());
   const WindowBuffer buffer(size);
   io::prefault(buffer.bytes().data(), size);
-  Search search = slide_window(read_on, buffer.bytes(), store, context);
+  Search search = slide_window(read_on, buffer.bytes(), settings);
   if (error) search.error = error;
   return search;
 }

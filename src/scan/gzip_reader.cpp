@@ -10,8 +10,6 @@ namespace trilace::scan {
 namespace {
 
 constexpr std::size_t gzip_block_size = std::size_t{64} << 10;
-/// Added to the window's bits, it has zlib read gzip's header and check its trailer.
-constexpr int gzip_framing = 16;
 
 Error gzip_failure(std::string_view cause) {
   if (cause == "incorrect data check") cause = "its CRC is wrong";

@@ -9,6 +9,8 @@
 namespace trilace::scan {
 
 inline constexpr std::string_view gzip_mark = "\x1F\x8B\x08";
+/// Added to the window's bits, it has zlib read gzip's header and check its trailer.
+inline constexpr int gzip_framing = 16;
 
 /// Inflates gzip members that follow one another. libarchive's own filter would check neither their
 /// CRCs nor their lengths.

@@ -2,10 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <map>
+#include <tuple>
+
 #include "core/try.h"
+#include "formats/formats.h"
 #include "os/paths.h"
-#include "scan/extract.h"
-#include "scan/names.h"
+#include "scan/extraction/extract.h"
+#include "scan/extraction/image_matching.h"
+#include "scan/extraction/names.h"
+#include "scan/image_search.h"
 #include "scan/sources.h"
 #include "scan/walker.h"
 
@@ -13,11 +19,10 @@ namespace trilace {
 namespace scan {
 namespace {
 
-Findings search_source(const SourceFile& source, Files& files, Spool* store,
-                       const Context& context) {
-  Walker walker(source.size, files, store, context);
+Findings search_source(const SourceFile& source, Files& files, const SearchSettings& settings) {
+  Walker walker(source.size, files, settings);
   const auto open = [&](const std::filesystem::path& path) -> SharedData {
-    Result<SharedData> file = open_file(files, path, context);
+    Result<SharedData> file = open_file(files, path, settings.context);
     if (!file) walker.findings().fail({&path}, file.error().message);
     return file ? *std::move(file) : nullptr;
   };
@@ -31,43 +36,93 @@ Findings search_source(const SourceFile& source, Files& files, Spool* store,
   } else if (const Member file{place, open(source.path)}; file.data) {
     walker.visit({&file, 1});
   }
-  return std::move(walker.findings());
+  Findings& findings = walker.findings();
+  const std::optional<std::string_view> refusal = io::why_half_of_tim_is_refused(source.path);
+  if (refusal && findings.places.empty()) {
+    // In a folder it stops nothing.
+    source.short_path.has_parent_path() ? findings.warn(place, *refusal)
+                                        : findings.fail(place, *refusal);
+  }
+  return std::move(findings);
 }
 
-void add_hits(Findings findings, const std::filesystem::path& short_source, ScanResult& result) {
-  for (const PlacedFinds& placed : findings.places) {
-    for (const Find& find : placed.finds) {
-      result.hits.push_back({*placed.place.source, placed.place.member, find.range.start,
-                             find.range.size, find.format, find.triangles});
-      result.hits.back().short_source = short_source;
+void add_entries(const SourceFile& source, const PlacedFinds& placed, OutputNames& names,
+                 Catalog& catalog) {
+  const Location& place = placed.place;
+  const bool is_unlisted = placed.is_between_files && !placed.embedding;
+  const std::string origin = fmt::format("{}/{}/{}", source.short_path.string(),
+                                         place.member.value_or(""), is_unlisted ? "unlisted" : "");
+  const std::string scope = catalog.store ? place.scope() : "";
+  for (const Find& find : placed.finds) {
+    Catalog::Entry entry{{*place.source, place.member, find.range.start, find.range.size,
+                          find.format, find.triangles},
+                         find.stored_at,
+                         find.digest,
+                         scope};
+    entry.hit.short_source = source.short_path;
+    if (find.flaw) entry.hit.flaw = find.flaw->cause;
+    if (catalog.store) {
+      entry.stem = names.stem_for(origin, find.range.start);
+      catalog.addresses.push_back(address_of(placed, find));
     }
+    catalog.entries.push_back(std::move(entry));
   }
+}
+
+void add_messages(Findings findings, ScanResult& result) {
   result.bytes += findings.bytes;
   std::ranges::move(findings.warnings, std::back_inserter(result.warnings));
   std::ranges::move(findings.errors, std::back_inserter(result.errors));
+  std::ranges::move(findings.near_misses, std::back_inserter(result.near_misses));
 }
 
-/// In the order of the hits.
-ExtractionPlan plan_extraction(std::span<const SourceFile> sources,
-                               std::span<const Findings> findings) {
-  ExtractionPlan plan;
+/// Fills the catalog, and gives a result that has all but the hits.
+ScanResult search_paths(std::span<const std::filesystem::path> paths, const ScanOptions& options,
+                        const Context& context, Catalog& catalog) {
+  Findings listing;
+  const std::vector<SourceFile> sources = list_sources(paths, options, listing);
+  std::uint64_t size = 0;
+  for (const SourceFile& source : sources) size += source.size;
+  if (options.on_stage) options.on_stage(ScanStage::scanning, size);
+  const SearchSettings settings{catalog.store.get(), options.is_lenient, context};
+  std::vector<Findings> findings(sources.size());
+  context.for_each(sources.size(), [&](std::size_t i) {
+    if (context.advance(0)) findings[i] = search_source(sources[i], options.files, settings);
+  });
+
+  ScanResult result;
+  result.files = sources.size();
+  add_messages(std::move(listing), result);
   OutputNames names;
   for (std::size_t i = 0; i < sources.size(); ++i) {
-    plan.inputs.push_back(sources[i].path);
-    std::ranges::copy(sources[i].sheet_paths, std::back_inserter(plan.inputs));
-    for (const PlacedFinds& placed : findings[i].places) {
-      const std::string origin =
-          fmt::format("{}/{}/{}", sources[i].short_path.string(), placed.place.member.value_or(""),
-                      placed.is_between_files ? "unlisted" : "");
-      for (const Find& find : placed.finds) {
-        plan.addresses.push_back(address_of(placed, find));
-        plan.stored_at.push_back(find.stored_at);
-        plan.stems.push_back(names.stem_for(origin, find.range.start));
-      }
-    }
+    catalog.inputs.push_back(sources[i].path);
+    std::ranges::copy(sources[i].sheet_paths, std::back_inserter(catalog.inputs));
+    for (const PlacedFinds& placed : findings[i].places)
+      add_entries(sources[i], placed, names, catalog);
+    add_messages(std::move(findings[i]), result);
   }
-  return plan;
+  return result;
 }
+
+/// The entries that become hits. Marks those that repeat an earlier one.
+std::vector<std::size_t> list_entries(Catalog& catalog, std::span<const ps1::Format> formats) {
+  std::vector<std::size_t> listed;
+  std::map<std::tuple<std::uint64_t, std::uint64_t, ps1::Format>, std::size_t> firsts;
+  for (std::size_t i = 0; i < catalog.entries.size(); ++i) {
+    ScanHit& hit = catalog.entries[i].hit;
+    if (!ps1::info_of(hit.format).is_searched ||
+        (!formats.empty() && std::ranges::count(formats, hit.format) == 0)) {
+      continue;
+    }
+    const auto [first, is_new] =
+        firsts.try_emplace({catalog.entries[i].digest, hit.length, hit.format}, listed.size());
+    if (!is_new) hit.duplicate_of = first->second;
+    listed.push_back(i);
+  }
+  return listed;
+}
+
+Error scan_cancelled() { return {ErrorKind::cancelled, "the scan was cancelled"}; }
 
 /// Returns the store for the finds' bytes.
 Result<std::shared_ptr<Spool>> prepare_extraction(Files& files,
@@ -80,38 +135,39 @@ Result<std::shared_ptr<Spool>> prepare_extraction(Files& files,
 }
 
 }  // namespace
+
+Result<std::vector<Ps1Companions::ImageFile>> find_images(const std::filesystem::path& path,
+                                                          const ScanOptions& options,
+                                                          const Context& context) {
+  Catalog catalog;
+  TRILACE_TRY(catalog.store, Spool::create(options.files));
+  const ScanResult result = search_paths({&path, 1}, options, context, catalog);
+  if (!context.advance(0)) return scan_cancelled();
+  TRILACE_TRY(auto images, ImageMatcher(catalog, context).all_images());
+  if (images.empty() && !result.errors.empty() && !io::is_folder(options.files, path)) {
+    return Error{ErrorKind::bad_input, result.errors.front()};
+  }
+  return images;
+}
+
 }  // namespace scan
 
 Result<ScanResult> scan_files(std::span<const std::filesystem::path> paths,
                               const ScanOptions& options, const Context& context) {
-  std::shared_ptr<scan::Spool> store;
+  scan::Catalog catalog;
   if (options.extract_to) {
-    TRILACE_TRY(store, scan::prepare_extraction(options.files, *options.extract_to));
+    TRILACE_TRY(catalog.store, scan::prepare_extraction(options.files, *options.extract_to));
   }
-  scan::Findings listing;
-  const std::vector<scan::SourceFile> sources = scan::list_sources(paths, options, listing);
-  std::uint64_t size = 0;
-  for (const scan::SourceFile& source : sources) size += source.size;
-  if (options.on_stage) options.on_stage(ScanStage::scanning, size);
-  std::vector<scan::Findings> findings(sources.size());
-  context.for_each(sources.size(), [&](std::size_t i) {
-    if (context.advance(0))
-      findings[i] = scan::search_source(sources[i], options.files, store.get(), context);
-  });
-
-  const scan::ExtractionPlan plan =
-      store ? scan::plan_extraction(sources, findings) : scan::ExtractionPlan{};
-  ScanResult result;
-  result.files = sources.size();
-  scan::add_hits(std::move(listing), {}, result);
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    scan::add_hits(std::move(findings[i]), sources[i].short_path, result);
+  ScanResult result = scan::search_paths(paths, options, context, catalog);
+  const std::vector<std::size_t> listed = scan::list_entries(catalog, options.formats);
+  if (catalog.store && context.advance(0)) {
+    if (options.on_stage) options.on_stage(ScanStage::extracting, listed.size());
+    std::ranges::move(scan::extract_hits(catalog, listed, options, context),
+                      std::back_inserter(result.errors));
   }
-  if (store && context.advance(0)) {
-    if (options.on_stage) options.on_stage(ScanStage::extracting, result.hits.size());
-    scan::extract_hits(result, plan, *store, options, context);
-  }
-  if (!context.advance(0)) return Error{ErrorKind::cancelled, "the scan was cancelled"};
+  if (!context.advance(0)) return scan::scan_cancelled();
+  result.hits.reserve(listed.size());
+  for (const std::size_t i : listed) result.hits.push_back(std::move(catalog.entries[i].hit));
   return result;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "scan/packed/unpacker.h"
 #include "trilace/ps1_reading.h"
 
 namespace trilace::scan {
@@ -11,9 +13,12 @@ namespace trilace::scan {
 struct Signature {
   std::size_t offset = 0;
   ps1::Format format = ps1::Format::tmd;
+  /// Set for a compressed stream, which has no format.
+  std::optional<Codec> codec = {};
 };
 
-/// The offsets from `first` up to `last` whose eight bytes could open a find, in rising order.
+/// The offsets from `first` up to `last` whose bytes could open a find or a compressed stream, in
+/// rising order.
 std::vector<Signature> find_signatures(std::span<const std::byte> bytes, std::size_t first,
                                        std::size_t last);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "formats/common/link_finder.h"
+#include "formats/common/text_cursor.h"
 #include "formats/formats.h"
 #include "os/paths.h"
 
@@ -87,11 +88,10 @@ class SourceLister {
     if (!text) return false;
     std::string_view rest = text->bytes;
     for (std::size_t line = 1; !rest.empty(); ++line) {
-      std::string name(rest.substr(0, rest.find_first_of("\r\n")));
-      rest.remove_prefix(name.size());
+      const std::string_view whole = rest.substr(0, rest.find_first_of("\r\n"));
+      const std::string name(io::trimmed(whole));
+      rest.remove_prefix(whole.size());
       rest.remove_prefix(rest.starts_with("\r\n") ? 2 : std::min<std::size_t>(rest.size(), 1));
-      name.erase(name.find_last_not_of(" \t") + 1);
-      name.erase(0, name.find_first_not_of(" \t"));
       if (name.empty() || name.starts_with('#')) continue;
       fs::path disc;
       for (const fs::path& spelling : spellings_of(name, true)) {

@@ -12,7 +12,8 @@ struct Member {
   std::optional<std::uint64_t> offset_on_disc = {};
 };
 
-/// Whether these first bytes open an archive or a disc. It takes `disc_head_size` of them.
+/// Whether these first bytes open an archive, a disc or a save state. It takes `disc_head_size` of
+/// them.
 bool opens_container(std::string_view head);
 
 /// Searches one source, and all that is nested in it.
@@ -21,11 +22,11 @@ bool opens_container(std::string_view head);
 /// opened one at a time, so that the limit falls at the same place on any number of threads.
 class Walker {
  public:
-  Walker(std::uint64_t source_size, Files& files, Spool* store, const Context& context);
+  Walker(std::uint64_t source_size, Files& files, const SearchSettings& settings);
 
   /// Each may be plain data, an archive or a disc.
   void visit(std::span<const Member> members);
-  void visit_disc(const Location& place, const std::shared_ptr<const Disc>& disc);
+  void visit_disc(const Location& file, const std::shared_ptr<const Disc>& disc);
   void visit_stream(const Location& place, const Stream& stream);
 
   /// Counts unpacked bytes against the limit.
@@ -41,19 +42,24 @@ class Walker {
   void open(const Member& member, std::string_view head);
   /// For ECM and PBP. False if it holds no disc.
   bool visit_packed_discs(const Member& member, std::string_view head);
+  void visit_chd(const Member& member);
+  void visit_save_state(const Member& member);
+  /// Adds a file of morphs to its search, which could not tell it from other data.
+  void add_morph_file(const Member& member, Search& search) const;
   void record(const Member& member, Search search);
+  /// `start` is the offset of the search's first byte.
+  void record_at(PlacedFinds placed, std::uint64_t start, Search search);
 
   Files& files_;
-  Spool* store_;
-  Context context_;
+  SearchSettings settings_;
   std::uint64_t allowance_;
   std::uint64_t spent_ = 0;
   bool has_stopped_ = false;
   Findings findings_;
 };
 
-/// False if it should be searched as plain data too: it only starts like an archive, or other data
-/// follows.
-bool visit_archive(Walker& walker, const Member& archive, Packing packing);
+/// If it should be searched as plain data too, gives where the other data starts: it only starts
+/// like an archive, or something follows its stream.
+std::optional<std::uint64_t> visit_archive(Walker& walker, const Member& archive, Packing packing);
 
 }  // namespace trilace::scan

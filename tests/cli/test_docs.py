@@ -18,6 +18,7 @@ READING_OPTIONS = ("--motion", "--rays", "--textures")
 STAND_INS = {
     ".bin": PS1 / "container.dat",
     ".hmd": PS1 / "strips/00000018.hmd",
+    ".sav": PS1 / "games/duckstation_like.sav",
     ".tim": PS1 / "loose/depth1.tim",
     ".tmd": PS1 / "loose/mixed.tmd",
     ".tod": PS1 / "loose/turn.tod",

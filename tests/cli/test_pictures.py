@@ -131,13 +131,33 @@ class MissPictures(PictureTest):
 
     def test_meshes_with_no_area_give_the_backdrop(self):
         for points, faces in (
-            ([(0, 0, 0)], []),
             ([(7, 7, 7)] * 3, [(0, 1, 2)]),
             ([(0, 0, 0), (1, 0, 0), (2, 0, 0)], [(0, 1, 2), (0, 0, 1)]),
         ):
             self.assertEqual(list(self.draw(self.obj(points, faces)).counts), [BACKDROP])
         for size in "1x1", "300x1", "1x300":
             self.assertTrue(self.draw(self.ribbon(), size=size).covered)
+
+    def test_points_and_lines_are_drawn_and_not_counted(self):
+        corners = "v 0 0 0 1 0 0\nv 4 0 0 1 0 0\nv 0 3 0 0 1 0\nv 4 3 0 0 1 0\n"
+        (self.folder / "in.obj").write_text(corners + "l 1 2\np 3 4\n")
+        for show in "misses", "textured":
+            drawn = self.draw("in.obj", "--show", show)
+            self.assertEqual((self.facts["triangles"], drawn.at((0.5, 0.5))), (0, [BACKDROP]))
+            rows = collections.Counter(y for _, y in drawn.covered)
+            longest = rows.most_common(1)[0][0]
+            self.assertGreater(rows[longest], 45)
+            self.assertGreater(drawn.pixel(32, longest)[0], 90)
+            self.assertIn(GREEN, drawn.counts)
+
+    def test_parts_at_the_end_of_the_number_range_do_not_shrink_the_rest(self):
+        whole = self.draw(self.ribbon()).counts
+        near = [(*point, 0) for point in RIBBON]
+        for end, is_parked in (32767, True), (-32768, True), (2**31 - 1, True), (20000, False):
+            far = [(0, end, 0), (1, end, 0), (0, end, 1)]
+            drawn = self.draw(self.obj(near + far, [*RIBBON_FACES, (6, 7, 8)]))
+            self.assertEqual((drawn.counts == whole, self.facts["triangles"]), (is_parked, 5))
+            self.assertEqual("number range" in "".join(self.facts["warnings"]), is_parked)
 
     def test_bad_usage_and_files_in_the_way_are_refused(self):
         self.ribbon()

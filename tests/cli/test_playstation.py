@@ -144,7 +144,7 @@ class Ps1Meshes(PlayStationTest):
             self.assertEqual(Gltf(strips).drawn(), Gltf(twin).drawn(), twin.name)
             self.outputs.append(strips)
 
-    def test_lines_are_kept_and_sprites_are_in_gltf_and_named_elsewhere(self):
+    def test_lines_are_kept_and_sprites_are_points(self):
         source = LOOSE / "mixed.tmd"
         model, gltf = oracle.read(source), self.convert(source)
         counts = collections.Counter()
@@ -158,7 +158,7 @@ class Ps1Meshes(PlayStationTest):
         self.assertEqual(tally(posed_triangles(gltf)), tally(points_of(model)))
         self.assertEqual(self.report("info", gltf.path)["triangles"], len(model.triangles))
         self.write("convert", source, "flat.obj")
-        self.assertIn(f"{source}: passed over sprites: {model.sprites}", self.last["warnings"])
+        self.assertEqual(self.report("info", "flat.obj")["points"], model.sprites)
         self.assertEqual(self.report("info", "flat.obj")["lines"], model.lines)
         for kind, count in (("lines", model.lines), ("sprites", model.sprites)):
             self.assertEqual(self.report("info", source)[kind], count)
@@ -475,6 +475,8 @@ class Ps1Motion(PlayStationTest):
         self.assertIn("several places, which --motion allows: 1", self.last["warnings"][-1])
         self.assertIn("animations", self.convert("ship.tmd", "--motion", "ship.tod").json)
         self.write("convert", "ship.tmd", "flat.ply", "--motion", "ship.tod")
+        self.assertEqual(self.last["triangles"], 4)
+        self.write("convert", "ship.tmd", "rest.ply", "--motion", "ship.tod", "--pose", "rest")
         self.assertEqual(self.last["triangles"], 2)
 
     def test_a_disc_is_for_scan(self):
@@ -547,7 +549,7 @@ class RealPs1Files(PlayStationTest):
             copy = real / path.relative_to(REAL)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, copy)
-        report = self.report("convert", real, "out", "--to", "glb", exits=1)
+        report = self.report("convert", real, "out", "--to", "glb", "--pose", "rest", exits=1)
         self.assertEqual([("/refused/" in error) for error in report["errors"]], [True] * 3)
         counts = {result["input"]: result["triangles"] for result in report["results"]}
         for row in self.table("expected.tsv"):

@@ -194,10 +194,6 @@ class PointsAndLines(CommandTest):
         self.put("faces.obj", MIXED.replace("l ", "# ").replace("p ", "# "))
         self.run_command("verify", "in.obj", "faces.obj", exits=1)
 
-    def test_a_picture_says_that_it_leaves_them_out(self):
-        self.put("in.obj", MIXED)
-        self.assertIn("lines are not drawn", self.run_command("view", "in.obj", "out.png").stderr)
-
     def test_info_counts_them(self):
         self.put("in.obj", MIXED)
         report = self.report("info", "in.obj")

@@ -185,7 +185,7 @@ class ScanFiles(ScanTest):
             report = self.report("scan", PS1 / name)
             self.assertEqual(rows_of(report), planted(name))
             self.assertEqual({hit["source"] for hit in report["hits"]}, {str(PS1 / name)})
-            self.assertEqual(set(report["hits"][0]), {"source", *FIELDS})
+            self.assertEqual(set(report["hits"][0]), {"source", "duplicate_of", *FIELDS})
 
     def test_it_agrees_with_the_reference_reader_on_damaged_data(self):
         rng = random.Random(1)
@@ -199,12 +199,11 @@ class ScanFiles(ScanTest):
     def test_each_real_sample_is_found_when_planted(self):
         if not REAL.is_dir():
             self.skipTest("the real PlayStation samples are absent")
-        unsound = ("gte/texture.tim", "tiles_256.tim", "dbugfont.tim")
         rng, data, expected = random.Random(1), bytearray(), set()
         for path in sorted(REAL.glob("*/**/*.*")):
             data += rng.randbytes(rng.randrange(99)) + make.near_miss(rng)
             kind = path.suffix[1:].lower()
-            if path.parent.name != "refused" and not str(path).endswith(unsound):
+            if path.parent.name != "refused":
                 expected.add((len(data), kind))
             if path.name == "PAT.TIM":
                 expected |= {(len(data) + at, kind) for at, *_ in oracle.scan(path.read_bytes())}
@@ -286,8 +285,10 @@ class ScanFiles(ScanTest):
         self.assertEqual(
             [h["source"] for h in report["hits"]], ["in/a/.c", "in/b", "in/z\ufffd\x1b"]
         )
+        self.assertEqual([hit["duplicate_of"] for hit in report["hits"]], [None, 0, 0])
         text = self.run_command("scan", "in").stdout
-        self.assertRegex(text, r"(?m)^tmd +0 +92 +1  in/z.\\x1b\nFound 3\n  TMD models +3$")
+        self.assertRegex(text, r"(?m)^tmd +0 +92 +1  in/z.\\x1b\n +repeats: in/a/.c at 0$")
+        self.assertRegex(text, r"(?m)^Found 3\n  TMD models +3\n  repeats among them +2$")
 
     def test_errors_do_not_stop_it(self):
         os.mkfifo(self.folder / "pipe")
@@ -300,7 +301,6 @@ class ScanFiles(ScanTest):
     def test_nothing_found_is_a_plain_answer(self):
         self.assertEqual(self.scan("a", random.Random(1).randbytes(MIB))["hits"], [])
         self.assertIn("No PlayStation 1 data was found", self.run_command("scan", "a").stdout)
-        self.assertRegex(self.scan("a.chd", b"MComprHD" + bytes(99))["warnings"][0], "CHD")
         self.run_command("scan", exits=2)
 
 
@@ -655,15 +655,14 @@ class ScanExtraction(ScanTest):
     def test_the_nearest_image_textures_a_model(self):
         model, places = triangles_tmd(), {}
         rivals = [
-            ("in/z", 0x1F, (255, 0, 0)),
             ("in/m/a", 0x3E0, (0, 255, 0)),
             ("in/m/ship.tim", 0x7C00, (0, 0, 255)),
             ("in/m/ship.dat", 0x3FF, (255, 255, 0)),
         ]
         self.put({"in/m/ship.dat": model + plain_tim(0x7FFF, x=0), "in/m/shio": b""})
-        self.assertTrue(
-            self.report("scan", "in", "--extract", "out")["hits"][0]["missing_textures"]
-        )
+        self.put({"in/z": plain_tim(0x1F), "in/m/below/ship.tim": plain_tim(0x1F)})
+        hits = self.report("scan", "in", "--extract", "out", "--formats", "tmd")["hits"]
+        self.assertTrue(hits[0]["missing_textures"])
         self.assertIn("missing textures: ", self.run_command("scan", "in", "--extract", "o").stdout)
         for name, cell, colour in rivals:
             places[name] = (model if name.endswith(".dat") else b"") + plain_tim(cell)
@@ -671,6 +670,8 @@ class ScanExtraction(ScanTest):
             hits = self.report("scan", "in", "--extract", "out", "-f")["hits"]
             (hit,) = (hit for hit in hits if hit["format"] == "tmd")
             self.assertEqual(hit["missing_textures"], [])
+            self.assertEqual([text.split(" at ")[0] for text in hit["textures"]], [name])
+            self.assertEqual(bool(hit["guessed_textures"]), name == "in/m/a")
             document, binary = glb_parts(self.folder / hit["files"][1])
             view = document["bufferViews"][document["images"][0]["bufferView"]]
             self.assertEqual(first_pixel(binary[view.get("byteOffset", 0) :]), colour)

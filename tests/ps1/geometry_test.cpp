@@ -128,7 +128,6 @@ TEST(RealPs1Files, EveryEmbeddedImageIsRead) {
 
 TEST(RealPs1Files, SoundOnesAreFoundWhole) {
   SKIP_WITHOUT_REAL_FILES();
-  const std::set<std::string> unsound{"dbugfont.tim", "tiles_256.tim", "texture.tim"};
   // These end in bytes that nothing in them refers to.
   const std::set<std::string> longer{"ARMOR.TIM",  "ZACK_01.TIM", "BOX5.TIM",
                                      "SWORD.TIM",  "PAT.TIM",     "TILE.HMD",
@@ -136,7 +135,6 @@ TEST(RealPs1Files, SoundOnesAreFoundWhole) {
   for (const auto& row : table_of(real_files / "files.tsv")) {
     SCOPED_TRACE(row[0]);
     const fs::path path = real_files / row[0];
-    if (unsound.contains(path.filename())) continue;
     Bytes bytes = bytes_of(path);
     if (row[0].starts_with("refused/")) {
       EXPECT_FALSE(probed(bytes, format_of(path)));

@@ -47,16 +47,26 @@ nb::tuple pack_paths(const std::vector<Path>& inputs, const Path& output,
 }
 
 nb::tuple scan_paths(const std::vector<Path>& paths, const std::optional<Path>& extract_to,
-                     bool overwrite, bool outside_files, unsigned threads) {
-  const ScanResult result = run(threads, [&](const Context& context) {
-    return scan_files(paths, {extract_to, overwrite, outside_files}, context);
-  });
+                     bool overwrite, bool outside_files, bool is_lenient, unsigned threads) {
+  ScanOptions options{extract_to, overwrite, outside_files};
+  options.is_lenient = is_lenient;
+  ScanResult result =
+      run(threads, [&](const Context& context) { return scan_files(paths, options, context); });
   nb::list hits;
   for (const ScanHit& hit : result.hits) {
+    std::vector<std::string> textures;
+    std::vector<std::string> guesses;
+    for (const ps1::ImageUse& image : hit.images_used) {
+      textures.push_back(image.name);
+      if (image.is_guess) guesses.push_back(image.name);
+    }
     hits.append(nb::make_tuple(hit.source, hit.member ? text_of(*hit.member) : nb::none(),
                                hit.offset, hit.length, std::string(ps1::name_of(hit.format)),
-                               hit.triangles, hit.files, texts_of(hit.missing_textures)));
+                               hit.triangles, hit.files, texts_of(hit.missing_textures),
+                               texts_of(textures), texts_of(guesses), hit.duplicate_of, hit.flaw));
   }
+  result.warnings.insert(result.warnings.end(), result.near_misses.begin(),
+                         result.near_misses.end());
   return nb::make_tuple(hits, messages_of(result.warnings), messages_of(result.errors));
 }
 
@@ -71,7 +81,8 @@ void bind_files(nb::module_& module) {
   module.def("save", save_mesh);
   module.def("open_file", open_file);
   module.def("pack_files", pack_paths);
-  module.def("scan", scan_paths, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+  module.def("scan", scan_paths, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg());
 }
 
 }  // namespace trilace::python

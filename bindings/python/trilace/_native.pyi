@@ -172,6 +172,7 @@ def scan(
     extract_to: Path | None,
     overwrite: bool,
     outside_files: bool,
+    lenient: bool,
     threads: int,
     /,
 ) -> tuple[list[tuple[Any, ...]], list[str], list[str]]: ...

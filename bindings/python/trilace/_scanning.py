@@ -18,11 +18,18 @@ class Find:
     offset: int
     """From the start of the member, or else of the source."""
     length: int
-    format: Literal["tmd", "hmd", "pmd", "tim", "tod"]
+    format: Literal["tmd", "hmd", "pmd", "tim", "tod", "bff", "psi", "spt"]
     triangles: int
     files: list[Path]
     """What was extracted: the find as it is stored, then its .glb or .png files."""
     missing_textures: list[str]
+    textures: list[str]
+    """The images that its .glb took textures from."""
+    guessed_textures: list[str]
+    duplicate_of: int | None
+    """The index of the first find with the same bytes."""
+    flaw: str | None
+    """What is wrong with it, if only a lenient scan finds it."""
 
 
 class ScanError(Error):
@@ -37,6 +44,7 @@ def scan(
     extract: check.PathLike | None = None,
     overwrite: bool = False,
     outside_files: bool = False,
+    lenient: bool = False,
     threads: int = 0,
 ) -> list[Find]:
     """Searches files, folders, archives and disc images, and writes each find into `extract`."""
@@ -45,6 +53,7 @@ def scan(
         None if extract is None else check.path_of(extract),
         bool(overwrite),
         bool(outside_files),
+        bool(lenient),
         check.thread_count(threads),
     )
     warn(warnings)

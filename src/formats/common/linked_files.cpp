@@ -94,11 +94,13 @@ Result<std::optional<fs::path>> find_texture_file(Files& files, const TextureMap
                   outside_folder_cause(map.path))};
 }
 
+std::uint64_t digest_of(std::span<const std::byte> bytes) { return lace::hash_of_bytes(bytes); }
+
 std::uint64_t digest_of_file(Files& files, const fs::path& file) {
   // Files with no size, as in /proc, may never end.
   if (files.status(file).size == 0) return 0;
   const Result<FileContents> contents = files.map(file);
-  return contents ? lace::hash_of_bytes(std::as_bytes(std::span(contents->bytes))) : 0;
+  return contents ? digest_of(std::as_bytes(std::span(contents->bytes))) : 0;
 }
 
 ImageType image_type_of(std::string_view bytes) {

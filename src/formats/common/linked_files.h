@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,8 @@ std::string outside_folder_cause(std::string_view path);
 /// names no asset.
 Result<std::optional<std::filesystem::path>> find_texture_file(Files& files, const TextureMap& map,
                                                                bool outside_files);
+
+std::uint64_t digest_of(std::span<const std::byte> bytes);
 
 /// For `TextureMap::digest`; 0 if the file cannot be read.
 std::uint64_t digest_of_file(Files& files, const std::filesystem::path& file);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/byte_reader.h"
 #include "core/try.h"
 #include "formats/formats.h"
+#include "formats/ps1/loose_motions.h"
 #include "formats/ps1/name_matching.h"
 #include "os/paths.h"
 #include "ps1/display/vram.h"
@@ -35,54 +35,59 @@ std::vector<fs::path> files_in(Files& files, const fs::path& folder, bool is_rec
   return paths;
 }
 
-Result<std::vector<ps1::Tim>> images_in(Files& files, const fs::path& path) {
+using ImageFile = Ps1Companions::ImageFile;
+
+Result<ImageFile> images_in(Files& files, const fs::path& path, ps1::Format format) {
   TRILACE_TRY(const FileContents file, files.load(path));
-  return ps1::read_tims(std::as_bytes(std::span(file.bytes)), path.string());
+  TRILACE_TRY(auto images,
+              ps1::read_images(std::as_bytes(std::span(file.bytes)), format, path.string()));
+  return ImageFile{path, path.filename(), path.filename().string(), std::move(images)};
 }
 
-/// The TIMs at any offset, as in a game's own archive.
-std::vector<ps1::Tim> embedded_images(std::span<const std::byte> bytes) {
-  std::vector<ps1::Tim> images;
-  while (!bytes.empty()) {
-    std::uint64_t effort = UINT64_MAX;
-    const auto extent =
-        bytes[0] == std::byte{0x10} ? ps1::probe(bytes, ps1::Format::tim, effort) : std::nullopt;
-    if (extent) {
-      if (auto tims = ps1::read_tims(bytes.first(extent->length), ""))
-        images.push_back(std::move(tims->front()));
-    }
-    bytes = bytes.subspan(extent ? extent->length : 1);
-  }
-  return images;
-}
-
-/// A file that the user names: TIMs, other data with TIMs inside, or a dump of VRAM.
-Result<Ps1Companions::ImageFile> named_images(Files& files, const fs::path& path,
-                                              std::size_t rank) {
-  using ps1::display::vram_height, ps1::display::vram_width;
-  TRILACE_TRY(const FileContents file, files.load(path));
-  const auto bytes = std::as_bytes(std::span(file.bytes));
-  Result<std::vector<ps1::Tim>> images = ps1::read_tims(bytes, path.string());
-  if (!images && io::has_extension(path, ".tim")) return images.error();
-  // An archive holds unrelated images, as a folder does. It may well start with one of them.
-  Ps1Companions::ImageFile found{path, embedded_images(bytes), Given::in_folder, rank};
-  if (found.images.size() > (images ? images->size() : 0)) return found;
-  if (images) return Ps1Companions::ImageFile{path, *std::move(images), Given::by_name, rank};
-  if (bytes.size() != std::size_t{2} * vram_width * vram_height) return images.error();
-  ps1::Block vram{0, 0, vram_width, vram_height, std::vector<std::uint16_t>(bytes.size() / 2)};
-  for (std::size_t i = 0; i < vram.halfwords.size(); ++i)
-    vram.halfwords[i] = load<std::uint16_t>(&bytes[2 * i]);
-  return Ps1Companions::ImageFile{path, {{.pixels = std::move(vram)}}, Given::by_name, rank};
-}
-
-/// A damaged one is passed over, since it may have nothing to do with any model.
-void add_sound_images(Files& files, std::span<const fs::path> paths, Given given, std::size_t rank,
-                      std::vector<Ps1Companions::ImageFile>& list) {
+/// Those that are sound. A damaged one may have nothing to do with any model.
+std::vector<ImageFile> sound_images(Files& files, std::span<const fs::path> paths) {
+  std::vector<ImageFile> list;
   for (const fs::path& path : paths) {
-    if (!io::has_extension(path, ".tim")) continue;
-    if (auto images = images_in(files, path))
-      list.push_back({path, *std::move(images), given, rank});
+    if (!io::is_ps1_image(path)) continue;
+    if (auto file = images_in(files, path, io::find_ps1_format(path)->format))
+      list.push_back(*std::move(file));
   }
+  return list;
+}
+
+Result<std::vector<ImageFile>> images_in_folder(Files& files, const fs::path& folder,
+                                                const Ps1Companions::ImageSearch& search) {
+  std::vector<ImageFile> list = sound_images(files, files_in(files, folder, true));
+  if (search) {
+    TRILACE_TRY(std::vector<ImageFile> found, search(folder));
+    std::erase_if(found, [](const ImageFile& file) { return io::is_ps1_image(file.path); });
+    std::ranges::move(found, std::back_inserter(list));
+  }
+  return list;
+}
+
+/// A file that the user names: images, a dump of VRAM, or other data with those inside.
+Result<std::vector<ImageFile>> named_images(Files& files, const fs::path& path,
+                                            const Ps1Companions::ImageSearch& search) {
+  const bool is_image = io::is_ps1_image(path);
+  std::vector<ImageFile> found;
+  if (search && !is_image) {
+    TRILACE_TRY(found, search(path));
+  }
+  const std::uint64_t size = files.status(path).size;
+  const ps1::Format guess = size == ps1::display::vram_bytes ? ps1::Format::vram : ps1::Format::tim;
+  const Error none{ErrorKind::bad_input,
+                   path.string() + ": not a TIM, an SPT or a dump of VRAM, and it holds none"};
+  // A larger one is an archive, which may well start with a TIM.
+  Result<ImageFile> file =
+      is_image || size <= 2 * ps1::display::vram_bytes
+          ? images_in(files, path, is_image ? io::find_ps1_format(path)->format : guess)
+          : none;
+  const bool is_dump = file && !is_image && guess == ps1::Format::vram;
+  if (found.size() > (file && !is_dump ? file->images.size() : 0)) return found;
+  if (!file) return is_image || file.error().kind != ErrorKind::bad_input ? file.error() : none;
+  file->given = Given::by_name;
+  return std::vector{*std::move(file)};
 }
 
 bool leads_outside(Files& files, const fs::path& file) {
@@ -90,42 +95,24 @@ bool leads_outside(Files& files, const fs::path& file) {
          !io::is_inside(files, file, file.parent_path());
 }
 
-Result<void> add_clip(Files& files, ps1::Model& model, const fs::path& path, ps1::Copies copies) {
+Result<void> add_motion_file(Files& files, ps1::Model& model, const fs::path& path,
+                             ps1::Copies copies) {
   TRILACE_TRY(const FileContents file, files.load(path));
-  return ps1::add_motion(model, std::as_bytes(std::span(file.bytes)), path.string(),
-                         path.stem().string(), copies);
-}
-
-bool takes_tods(const fs::path& file) {
-  const ps1::FormatInfo* const info = io::find_ps1_format(file);
-  return info != nullptr && info->takes_tods;
-}
-
-struct LooseMotion {
-  fs::path path;
-  io::MotionOwner owner;
-};
-
-std::vector<LooseMotion> motions_among(Files& files, std::span<const fs::path> paths) {
-  std::vector<fs::path> models;
-  for (const fs::path& file : paths) {
-    if (takes_tods(file)) models.push_back(file);
+  const auto bytes = std::as_bytes(std::span(file.bytes));
+  const ps1::FormatInfo* const info = io::find_ps1_format(path);
+  if (info != nullptr && info->content == ps1::Content::morphs) {
+    return ps1::add_morphs(model, bytes, info->format, path.string(), path.stem().string());
   }
-  std::vector<LooseMotion> motions;
-  for (const fs::path& file : paths) {
-    if (!io::has_extension(file, ".tod")) continue;
-    const auto summary = summarize_ps1_motion(file, files);
-    motions.push_back({file, {file, summary ? summary->models : 0, models}});
-  }
-  return motions;
+  return ps1::add_motion(model, bytes, path.string(), path.stem().string(), copies);
 }
 
 void offer(std::span<const Ps1Companions::ImageFile> files, const fs::path& model,
            std::vector<ps1::display::Candidate>& candidates) {
   for (const Ps1Companions::ImageFile& file : files) {
-    const std::size_t name_score = io::name_match_score(model, file.path);
+    const std::size_t name_score = io::name_match_score(model, file.name);
+    const bool is_guess = file.is_guess_for(model);
     for (const ps1::Tim& tim : file.images) {
-      candidates.push_back({&tim, file.given, name_score, file.rank});
+      candidates.push_back({&tim, file.given, name_score, file.rank, file.place, is_guess});
     }
   }
 }
@@ -138,21 +125,26 @@ struct Ps1Companions::Folder {
   std::tuple<Files*, std::filesystem::path, bool> key;
   std::once_flag listed;
   std::vector<std::filesystem::path> files;
-  std::vector<companions::LooseMotion> motions;
+  std::vector<io::LooseMotion> motions;
   std::once_flag decoded;
   std::vector<ImageFile> textures;
 };
 
-Result<void> Ps1Companions::add_textures(const std::filesystem::path& path) {
+Result<void> Ps1Companions::add_textures(const std::filesystem::path& path,
+                                         const ImageSearch& search) {
   using companions::Given;
-  const std::size_t rank = texture_paths_++;
-  if (io::is_folder(files_, path)) {
-    companions::add_sound_images(files_, companions::files_in(files_, path, true), Given::in_folder,
-                                 rank, textures_);
-    return {};
+  const bool is_folder = io::is_folder(files_, path);
+  TRILACE_TRY(std::vector<ImageFile> found, is_folder
+                                                ? companions::images_in_folder(files_, path, search)
+                                                : companions::named_images(files_, path, search));
+  for (ImageFile& file : found) {
+    // An archive holds unrelated images, as a folder does.
+    if (file.given == Given::no) file.given = Given::in_folder;
+    file.rank = texture_paths_;
+    file.is_named = !is_folder;
+    textures_.push_back(std::move(file));
   }
-  TRILACE_TRY(ImageFile file, companions::named_images(files_, path, rank));
-  textures_.push_back(std::move(file));
+  ++texture_paths_;
   return {};
 }
 
@@ -160,11 +152,16 @@ Result<void> Ps1Companions::add_motions(const std::filesystem::path& path) {
   are_motions_given_ = true;
   if (io::is_folder(files_, path)) {
     for (auto& file : companions::files_in(files_, path, true)) {
-      if (io::has_extension(file, ".tod")) motions_.push_back({std::move(file)});
+      if (io::is_motion_file(file)) motions_.push_back({std::move(file)});
     }
     return {};
   }
-  TRILACE_CHECK(summarize_ps1_motion(path, files_));
+  // Morphs can be checked only against a model.
+  if (io::is_motion_file(path) && !io::has_extension(path, ".tod")) {
+    TRILACE_CHECK(files_.load(path));
+  } else {
+    TRILACE_CHECK(summarize_ps1_motion(path, files_));
+  }
   motions_.push_back({path, true});
   return {};
 }
@@ -193,7 +190,7 @@ std::shared_ptr<Ps1Companions::Folder> Ps1Companions::folder_of(const io::Source
         return companions::leads_outside(files, file) && !model.may_bring_in(file);
       });
     }
-    folder->motions = companions::motions_among(files, folder->files);
+    folder->motions = io::loose_motions(files, folder->files);
   });
   return folder;
 }
@@ -201,8 +198,8 @@ std::shared_ptr<Ps1Companions::Folder> Ps1Companions::folder_of(const io::Source
 Ps1Companions::Candidates Ps1Companions::candidates_for(const io::Source& model) {
   const std::shared_ptr<Folder> folder = folder_of(model);
   std::call_once(folder->decoded, [&] {
-    companions::add_sound_images(model.files(), folder->files, companions::Given::no,
-                                 texture_paths_, folder->textures);
+    folder->textures = companions::sound_images(model.files(), folder->files);
+    for (ImageFile& file : folder->textures) file.rank = texture_paths_;
   });
   Candidates candidates{given_textures(model.path()), folder, {textures_, folder->textures}};
   companions::offer(folder->textures, model.path(), candidates.list);
@@ -218,20 +215,20 @@ std::vector<ps1::display::Candidate> Ps1Companions::given_textures(
 
 void Ps1Companions::add_given_motions_that_fit(ps1::Model& model) const {
   for (const MotionFile& file : motions_) {
-    static_cast<void>(companions::add_clip(files_, model, file.path, ps1::Copies::allowed));
+    static_cast<void>(companions::add_motion_file(files_, model, file.path, ps1::Copies::allowed));
   }
 }
 
 Result<void> Ps1Companions::animate(ps1::Model& model, io::Source& source) {
-  if (!companions::takes_tods(source.path())) {
-    source.pass_over_harmlessly("TOD files, which are not for an HMD", motions_.size());
+  if (!io::takes_tods(source.path())) {
+    source.pass_over_harmlessly("files of motions, which only a TMD or PMD takes", motions_.size());
     return {};
   }
   std::vector<MotionFile> files = motions_;
   if (!are_motions_given_) {
     const std::shared_ptr<Folder> folder = folder_of(source);
-    for (const companions::LooseMotion& motion : folder->motions) {
-      if (motion.owner.is(source.path(), model.nodes.size())) {
+    for (const io::LooseMotion& motion : folder->motions) {
+      if (motion.is_for(source.path(), model.nodes.size())) {
         files.push_back({motion.path});
       }
     }
@@ -239,14 +236,19 @@ Result<void> Ps1Companions::animate(ps1::Model& model, io::Source& source) {
   Files& home = are_motions_given_ ? files_ : source.files();
   const auto copies = are_motions_given_ ? ps1::Copies::allowed : ps1::Copies::refused;
   for (const MotionFile& file : files) {
-    const Result<void> added = companions::add_clip(home, model, file.path, copies);
+    const Result<void> added = companions::add_motion_file(home, model, file.path, copies);
     if (!added && file.is_named) return added.error();
     if (added) continue;
+    if (!io::has_extension(file.path, ".tod")) {
+      source.pass_over_harmlessly("VDF and NDF files that are damaged or do not fit");
+      continue;
+    }
     ps1::Model trial = model;
-    source.pass_over_harmlessly(companions::add_clip(home, trial, file.path, ps1::Copies::allowed)
-                                    ? "TOD files that show an object in several places, which " +
-                                          mention_option("motion") + " allows"
-                                    : "TOD files that are damaged or do not fit");
+    source.pass_over_harmlessly(
+        companions::add_motion_file(home, trial, file.path, ps1::Copies::allowed)
+            ? "TOD files that show an object in several places, which " + mention_option("motion") +
+                  " allows"
+            : "TOD files that are damaged or do not fit");
   }
   return {};
 }

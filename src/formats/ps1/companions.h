@@ -5,6 +5,7 @@
 #include <array>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -13,6 +14,7 @@
 
 #include "formats/common/link_finder.h"
 #include "formats/common/source.h"
+#include "formats/ps1/name_matching.h"
 #include "ps1/display/choice.h"
 
 namespace trilace {
@@ -21,11 +23,26 @@ class Ps1Companions {
  public:
   struct ImageFile {
     std::filesystem::path path;
+    /// Its name, or its path inside the file, and what a report calls it.
+    std::filesystem::path name;
+    std::string place;
     std::vector<ps1::Tim> images;
+    /// Another image came with it, for the same place in VRAM.
+    bool has_rival = false;
     ps1::display::Candidate::Given given = ps1::display::Candidate::Given::no;
     /// Which of the user's paths led to it.
     std::size_t rank = 0;
+    /// The user named its file, or that is the model's own.
+    bool is_named = false;
+
+    /// Whether nothing but its place in VRAM would speak for it.
+    bool is_guess_for(const std::filesystem::path& model) const {
+      return has_rival || (!is_named && io::name_match_score(model, name) == 0);
+    }
   };
+
+  /// Gives the images at any depth in a file or a folder, as a scan finds them.
+  using ImageSearch = std::function<Result<std::vector<ImageFile>>(const std::filesystem::path&)>;
 
   struct Candidates {
     std::vector<ps1::display::Candidate> list;
@@ -38,7 +55,7 @@ class Ps1Companions {
   /// The paths that are added lie in `files`.
   explicit Ps1Companions(Files& files) : files_(files) {}
 
-  Result<void> add_textures(const std::filesystem::path& path);
+  Result<void> add_textures(const std::filesystem::path& path, const ImageSearch& search = {});
   Result<void> add_motions(const std::filesystem::path& path);
 
   std::vector<ps1::display::Candidate> given_textures(const std::filesystem::path& model) const;
@@ -49,7 +66,7 @@ class Ps1Companions {
   /// The given images, then those beside the model.
   Candidates candidates_for(const io::Source& model);
 
-  /// Adds a clip for each TOD that was given, or else that lies beside the model and is its own.
+  /// Adds each TOD, VDF and NDF that was given, or else that lies beside the model and is its own.
   /// Fails only for one that was given by name.
   Result<void> animate(ps1::Model& model, io::Source& source);
 

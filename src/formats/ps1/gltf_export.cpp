@@ -1,6 +1,5 @@
 #include "formats/ps1/gltf_export.h"
 
-#include "core/try.h"
 #include "formats/gltf/container.h"
 #include "formats/gltf/write/building.h"
 #include "formats/ps1/gltf_document.h"
@@ -41,15 +40,11 @@ gltf::Model document_of(const ps1::Model& model, const ps1::display::Textures& t
 
 }  // namespace from_ps1
 
-Result<std::vector<std::string>> write_ps1_glb(const ps1::Model& model,
-                                               std::span<const ps1::display::Candidate> candidates,
-                                               const std::filesystem::path& path,
-                                               OutputSet& output) {
-  TRILACE_TRY(const auto textures, ps1::display::Textures::find(model, candidates, path.string()));
+Result<void> write_ps1_glb(const ps1::Model& model, const ps1::display::Textures& textures,
+                           const std::filesystem::path& path, OutputSet& output) {
   return catch_errors(path, {}, [&] {
     gltf::Model document = from_ps1::document_of(model, textures, path);
     gltf::write_container(document, path, output);
-    return textures.missing();
   });
 }
 

@@ -49,7 +49,7 @@ class MeshMaker {
         rig_(rig),
         name_(name),
         document_(document),
-        surfaces_(textures, SurfaceMaterials::Purpose::showing),
+        surfaces_(model, textures, SurfaceMaterials::Purpose::showing),
         materials_(document, name, no_files_),
         joint_numbers_(model.nodes.size(), no_id),
         skin_spaces_(model.nodes.size()),
@@ -62,7 +62,7 @@ class MeshMaker {
     for (const ps1::Triangle& triangle : model_.triangles) add(triangle, Mode::triangles);
     for (const ps1::Line& line : model_.lines) add(line, Mode::lines);
     for (const ps1::Sprite& sprite : model_.sprites) {
-      add<1>(sprite, Mode::points, {sprite.width, sprite.height});
+      add(sprite, Mode::points, {sprite.width, sprite.height});
     }
     PrimitiveWriter writer(model_, name_, document_);
     for (const auto& [node, batches] : batches_) add_mesh(node, batches, writer);
@@ -93,14 +93,14 @@ class MeshMaker {
     skin_spaces_[node] = inverse_bind_of(rig_.world[node]).inverse().after(rig_.residues[node]);
   }
 
-  template <std::size_t Corners>
-  void add(ps1::Primitive<Corners> primitive, Mode mode, Size size = {}) {
+  template <class AnyPrimitive>
+  void add(AnyPrimitive primitive, Mode mode, Size size = {}) {
     const auto owner = [&](const ps1::Corner& c) { return model_.vertices[c.vertex].node; };
     std::uint32_t node = primitive.node;
-    if (std::ranges::count(primitive.corners, node, owner) != Corners) {
+    if (std::ranges::count(primitive.corners, node, owner) != std::ssize(primitive.corners)) {
       node = skinned;
       for (const ps1::Corner& corner : primitive.corners) add_joint(owner(corner));
-    } else if (Corners == 3 && rig_.world[node].mirrors()) {
+    } else if (mode == Mode::triangles && rig_.world[node].mirrors()) {
       // glTF turns a mirrored node's triangles over, and the console does not.
       std::ranges::reverse(primitive.corners);
     }

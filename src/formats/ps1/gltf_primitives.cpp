@@ -9,6 +9,7 @@
 #include "formats/common/colors.h"
 #include "formats/gltf/write/building.h"
 #include "formats/gltf/write/stored_values.h"
+#include "os/text.h"
 #include "trilace/color.h"
 
 namespace trilace::io::from_ps1 {
@@ -65,6 +66,12 @@ Json PrimitiveWriter::attributes_of(const PrimitiveData& batch,
       return levels_of<std::uint16_t>(
           convert_color(vertex.color, ColorSpace::srgb, ColorSpace::linear));
     });
+  }
+  if (batch.mode == gltf::Mode::points) {
+    add(sprite_rectangle_name, {ScalarType::float32, 4},
+        [](const Vertex& vertex) { return vertex.sprite.rectangle; });
+    add(sprite_uv_size_name, {ScalarType::float32, 2},
+        [](const Vertex& vertex) { return vertex.sprite.uv_size; });
   }
   if (!joints.empty()) {
     add("JOINTS_0", {ScalarType::uint16, 4}, [&](const Vertex& vertex) {
@@ -145,8 +152,8 @@ Json PrimitiveWriter::mesh_of(std::span<const PrimitiveData> batches,
     mesh.edit("primitives").push(std::move(primitive));
   }
   for (const std::size_t morph : morphs) {
-    mesh.edit("weights").push(0);
-    mesh.edit("extras").edit("targetNames").push(model_.morphs[morph].name);
+    mesh.edit("weights").push(double{model_.morphs[morph].rest_weight});
+    mesh.edit("extras").edit("targetNames").push(to_utf8(model_.morphs[morph].name));
   }
   return mesh;
 }

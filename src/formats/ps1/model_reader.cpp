@@ -8,6 +8,7 @@
 #include "formats/gltf/asset.h"
 #include "formats/ps1/companions.h"
 #include "formats/ps1/gltf_document.h"
+#include "formats/ps1/rsd.h"
 #include "formats/ps1/surface_materials.h"
 #include "formats/scene_source.h"
 #include "ps1/display/rest_mesh.h"
@@ -23,28 +24,47 @@ struct TexturedModel {
   ps1::display::Textures textures;
   /// Keeps the images that `textures` points into alive.
   Ps1Companions::Candidates candidates;
-  /// Any after these are copies that only a motion shows.
-  std::size_t own_triangles = 0;
+  /// Those of the file that the pose does not show.
+  std::size_t hidden_triangles = 0;
 };
 
-Result<ps1::Format> model_format_of(const std::filesystem::path& path) {
-  const ps1::FormatInfo* const info = find_ps1_format(path);
-  if (info != nullptr && info->content == ps1::Content::model) return info->format;
-  return Error{ErrorKind::invalid_argument, path.string() + ": not a .tmd, .hmd or .pmd"};
+Result<ps1::Model> read_stored(Source& source) {
+  const std::string name = source.path().string();
+  const ps1::FormatInfo* const info = find_ps1_format(source.path());
+  if (info == nullptr || info->content != ps1::Content::model) {
+    return Error{ErrorKind::invalid_argument, name + ": not a PlayStation model"};
+  }
+  if (info->format == ps1::Format::rsd) return read_rsd(source);
+  TRILACE_TRY(ps1::Model model,
+              ps1::read_model(std::as_bytes(std::span(source.bytes())), info->format, name));
+  const auto roots = std::ranges::count(model.nodes, no_id, &ps1::Node::parent);
+  if (info->format == ps1::Format::pil && roots > 1) {
+    source.warn(fmt::format("its {} actors stand in one place; scan {} writes each alone", roots,
+                            mention_option("extract")));
+  }
+  return model;
+}
+
+/// Of the first `count`. Any after those are copies, which a motion has made.
+std::size_t count_hidden_triangles(const ps1::Model& model, std::size_t count) {
+  const std::vector<bool> is_hidden = ps1::display::hidden_nodes(model);
+  return static_cast<std::size_t>(
+      std::ranges::count_if(std::span(model.triangles).first(count),
+                            [&](const ps1::Triangle& each) { return is_hidden[each.node]; }));
 }
 
 /// Reads the model with its textures and motions, and warns of what is missing.
 Result<TexturedModel> read_textured(Source& source) {
   const std::string name = source.path().string();
   TexturedModel textured;
-  TRILACE_TRY(const ps1::Format format, model_format_of(source.path()));
-  TRILACE_TRY(textured.model,
-              ps1::read_model(std::as_bytes(std::span(source.bytes())), format, name));
-  textured.own_triangles = textured.model.triangles.size();
+  TRILACE_TRY(textured.model, read_stored(source));
+  const std::size_t own_triangles = textured.model.triangles.size();
   Ps1Companions own(source.files());
   Ps1Companions* const given = source.options().companions;
   Ps1Companions& companions = given != nullptr ? *given : own;
   TRILACE_CHECK(companions.animate(textured.model, source));
+  TRILACE_CHECK(ps1::set_rest_pose(textured.model, source.options().pose, name));
+  textured.hidden_triangles = count_hidden_triangles(textured.model, own_triangles);
   for (const std::string& warning : textured.model.warnings) source.warn_of_loss(warning);
 
   TRILACE_TRY(textured.textures, ps1::display::Textures::find(textured.model, {}, name));
@@ -61,7 +81,7 @@ Result<TexturedModel> read_textured(Source& source) {
 
 /// Parts come with the numbers of their surfaces.
 Result<void> add_materials(const TexturedModel& textured, Mesh& mesh) {
-  SurfaceMaterials surfaces(textured.textures, SurfaceMaterials::Purpose::keeping);
+  SurfaceMaterials surfaces(textured.model, textured.textures, SurfaceMaterials::Purpose::keeping);
   std::map<std::string, std::uint32_t> by_name;
   std::vector<std::uint32_t> numbers(textured.model.surfaces.size(), no_id);
   const auto renumber = [&](std::uint32_t& id) -> Result<void> {
@@ -91,8 +111,7 @@ Result<Scene> build_document(const TexturedModel& textured, Source source) {
 }
 
 Result<Mesh> rest_mesh_of(const TexturedModel& textured, const Source& source) {
-  ps1::Model model = textured.model;
-  model.triangles.resize(textured.own_triangles);
+  const ps1::Model model = ps1::display::as_shown_at_rest(textured.model);
   TRILACE_TRY(const auto world, ps1::display::rest_transforms(model, source.path().string()));
   Mesh mesh = ps1::display::rest_mesh(model, world);
   TRILACE_CHECK(add_materials(textured, mesh));
@@ -110,11 +129,13 @@ Result<Scene> io::read_ps1(Source& source) {
   const auto has_parent = [](const ps1::Node& node) { return node.parent != no_id; };
   Scene scene;
   scene.meshes.push_back(std::move(mesh));
-  scene.uninterpreted = {{"parents of nodes, whose hierarchy is flattened",
-                          static_cast<std::size_t>(std::ranges::count_if(model.nodes, has_parent))},
-                         {"sprites", model.sprites.size()},
-                         {"animations", model.clips.size()},
-                         {"morph targets", model.morphs.size()}};
+  scene.uninterpreted = {
+      {"parents of nodes, whose hierarchy is flattened",
+       static_cast<std::size_t>(std::ranges::count_if(model.nodes, has_parent))},
+      {"triangles that the pose hides, which " + mention_option("pose", "rest") + " shows",
+       textured->hidden_triangles},
+      {"animations", model.clips.size()},
+      {"morph targets", model.morphs.size()}};
   std::erase_if(scene.uninterpreted, [](const Omission& each) { return each.count == 0; });
   scene.source = std::make_shared<SceneSource>(SceneSource{
       .as_gltf = [textured, source] { return from_ps1::build_document(*textured, source); }});
@@ -139,7 +160,8 @@ Result<LoadedPs1Model> read_ps1_model(const std::filesystem::path& path,
                                       const ReadOptions& options) {
   TRILACE_TRY(io::Source source, io::Source::open(path, options));
   TRILACE_TRY(io::from_ps1::TexturedModel textured, io::from_ps1::read_textured(source));
-  return LoadedPs1Model{std::move(textured.model), textured.textures.missing(), source.warnings()};
+  return LoadedPs1Model{std::move(textured.model), textured.textures.missing(), source.warnings(),
+                        textured.textures.images_used(), textured.hidden_triangles};
 }
 
 }  // namespace trilace

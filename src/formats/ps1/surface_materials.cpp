@@ -48,13 +48,13 @@ Result<SurfaceMaterials::Image> SurfaceMaterials::encode(const ps1::Surface& sur
 }
 
 Result<Material> SurfaceMaterials::material_of(const ps1::Surface& surface, float gain) {
-  Material material = ps1::display::material_of(surface);
+  Material material = ps1::display::material_of(model_, surface);
   std::optional<Blend> blend;
   if (surface.is_semi_transparent) blend = ps1::display::blend_of(surface);
   Image image;
   if (surface.is_textured) {
-    const auto [known, is_new] =
-        images_.try_emplace({ps1::display::TextureAddress(surface), blend, gain});
+    const auto [known, is_new] = images_.try_emplace(
+        {ps1::display::TextureAddress(surface), surface.named_texture, blend, gain});
     if (is_new) {
       TRILACE_TRY(known->second, encode(surface, gain));
     }

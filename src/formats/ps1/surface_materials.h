@@ -14,8 +14,8 @@ class SurfaceMaterials {
     showing,  ///< Adding and subtracting are imitated by alpha blending.
   };
 
-  SurfaceMaterials(const ps1::display::Textures& textures, Purpose purpose)
-      : textures_(textures), purpose_(purpose) {}
+  SurfaceMaterials(const ps1::Model& model, const ps1::display::Textures& textures, Purpose purpose)
+      : model_(model), textures_(textures), purpose_(purpose) {}
 
   /// The texels are multiplied by `gain`, up to white.
   Result<Material> material_of(const ps1::Surface& surface, float gain = 1);
@@ -29,9 +29,11 @@ class SurfaceMaterials {
 
   Result<Image> encode(const ps1::Surface& surface, float gain) const;
 
+  const ps1::Model& model_;
   const ps1::display::Textures& textures_;
   Purpose purpose_;
-  std::map<std::tuple<ps1::display::TextureAddress, std::optional<ps1::display::Blend>, float>,
+  std::map<std::tuple<ps1::display::TextureAddress, std::uint32_t,
+                      std::optional<ps1::display::Blend>, float>,
            Image>
       images_;
 };

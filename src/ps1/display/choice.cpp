@@ -9,14 +9,34 @@ namespace {
 
 using Given = Candidate::Given;
 
-bool overlap(const Block& a, const Block& b) {
-  return (has_column(a, b.x) || has_column(b, a.x)) && (has_row(a, b.y) || has_row(b, a.y));
-}
-
 /// Whether to treat it as a raw VRAM dump, whatever bit depth the file claims.
 bool is_taken_as_it_is(const Candidate& candidate) {
   const bool is_memory_dump = candidate.tim->pixels.width == vram_width;
   return is_memory_dump || candidate.given == Given::by_name;
+}
+
+bool is_all_of_vram(const Candidate& candidate) {
+  const Block& pixels = candidate.tim->pixels;
+  return candidate.given != Given::no && pixels.width == vram_width && pixels.height == vram_height;
+}
+
+/// Whether a copy of VRAM was made while the game had not loaded this texture.
+bool lacks_texture(const Block& vram, const Need& need) {
+  const TextureAddress& place = need.place;
+  const auto is_blank = [&](unsigned x, unsigned y) { return halfword_at(vram, x, y) == 0; };
+  if (place.needs_clut()) {
+    for (unsigned i = 0; i < 1U << place.bits; ++i) {
+      if (!is_blank(place.clut_x + i, place.clut_y)) return false;
+    }
+    return !need.has_clut;
+  }
+  for (unsigned v = 0; v < texture_page_size; ++v) {
+    for (unsigned u = 0; u < texture_page_size; ++u) {
+      if (need.texels.has(u, v) && !is_blank(place.halfword_x(u), place.halfword_y(v)))
+        return false;
+    }
+  }
+  return true;
 }
 
 /// The image's block that holds the place's CLUT, or null.
@@ -30,13 +50,18 @@ const Block* clut_in(const Candidate& candidate, const TextureAddress& place) {
   return is_taken_as_it_is(candidate) && holds(tim.pixels) ? &tim.pixels : nullptr;
 }
 
+bool may_serve(const Candidate& candidate, const Need& need) {
+  if (candidate.tim->name_hash) return false;
+  return !is_all_of_vram(candidate) || !lacks_texture(candidate.tim->pixels, need);
+}
+
 class Chooser {
  public:
   explicit Chooser(std::span<const Candidate> candidates) : candidates_(candidates) {}
 
   Choice choose(const Need& need) {
     const std::size_t wanted = need.texels.count();
-    const Candidate* const lender = need.has_clut ? nullptr : best_clut(need.place);
+    const Candidate* const lender = need.has_clut ? nullptr : best_clut(need);
     Choice choice{{}, lender != nullptr ? clut_in(*lender, need.place) : nullptr, wanted};
     if (wanted == 0) return choice;
 
@@ -68,7 +93,8 @@ class Chooser {
     std::size_t texels = 0;
   };
 
-  const Candidate* best_clut(const TextureAddress& place) const {
+  const Candidate* best_clut(const Need& need) const {
+    const TextureAddress& place = need.place;
     const auto merit = [&](const Candidate& candidate) {
       return std::tuple(candidate.given != Given::no, candidate.name_score,
                         candidate.tim->pixels.halfwords.empty(), proven_.contains(candidate.tim),
@@ -77,7 +103,7 @@ class Chooser {
     const Candidate* best = nullptr;
     for (const Candidate& candidate : candidates_) {
       const Block* const block = clut_in(candidate, place);
-      if (block == nullptr) continue;
+      if (block == nullptr || !may_serve(candidate, need)) continue;
       const bool is_long_enough = has_column(*block, place.clut_x + (1U << place.bits) - 1);
       if (!is_long_enough && candidate.given != Given::by_name) continue;
       if (best == nullptr || merit(candidate) > merit(*best)) best = &candidate;
@@ -91,6 +117,7 @@ class Chooser {
     std::vector<Offer> offers;
     for (const Candidate& candidate : candidates_) {
       if (candidate.tim->bits != need.place.bits && !is_taken_as_it_is(candidate)) continue;
+      if (!may_serve(candidate, need)) continue;
       const bool is_complete =
           !need.place.needs_clut() || clut_in(candidate, need.place) != nullptr;
       if (!is_complete && !need.has_clut && lender == nullptr) continue;
@@ -106,10 +133,10 @@ class Chooser {
       // Polygons often reach a texel or two past their image.
       const bool covers_all = offer.texels >= wanted - (wanted / 8);
       const bool is_proven = !offer.is_complete && proven_.contains(&tim);
-      return std::tuple(tim.bits == need.place.bits, is_asked_for, offer.is_complete, is_proven,
-                        candidate.name_score, covers_all, ~candidate.rank,
-                        covers_all ? 0 : offer.texels, ~tim.pixels.halfwords.size(),
-                        candidates_.data() - offer.candidate);
+      return std::tuple(tim.bits == need.place.bits || is_all_of_vram(candidate), is_asked_for,
+                        offer.is_complete, is_proven, candidate.name_score, covers_all,
+                        ~candidate.rank, is_all_of_vram(candidate), covers_all ? 0 : offer.texels,
+                        ~tim.pixels.halfwords.size(), candidates_.data() - offer.candidate);
     };
     std::ranges::sort(offers, std::greater(), merit);
     return offers;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 #include "ps1/display/sampling.h"
 
@@ -20,6 +21,9 @@ struct Candidate {
   std::size_t name_score = 0;
   /// Where all else is equal, the lowest wins.
   std::size_t rank = 0;
+  /// For reports: where it is, and whether only its place in VRAM speaks for it.
+  std::string_view name = {};
+  bool is_guess = false;
 };
 
 /// What a texture still lacks after the model's embedded images are loaded.

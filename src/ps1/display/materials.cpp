@@ -20,12 +20,14 @@ std::string texture_name(const TextureAddress& place) {
 
 }  // namespace
 
-Material material_of(const Surface& surface) {
+Material material_of(const Model& model, const Surface& surface) {
   Material material{.name = "plain",
                     .metallic = 0,
                     .is_double_sided = surface.is_double_sided,
                     .is_unlit = !surface.is_lit};
-  if (surface.is_textured) {
+  if (surface.named_texture != no_id) {
+    material.name = "texture_" + model.named_textures[surface.named_texture].name;
+  } else if (surface.is_textured) {
     material.name = texture_name(TextureAddress(surface));
     material.ps1 = {surface.tsb, surface.cba, surface.window};
   }

@@ -6,6 +6,6 @@ namespace trilace::ps1::display {
 
 /// A surface's material, without its texture. Surfaces that are drawn differently get different
 /// names.
-Material material_of(const Surface& surface);
+Material material_of(const Model& model, const Surface& surface);
 
 }  // namespace trilace::ps1::display

@@ -8,6 +8,47 @@
 #include "ps1/display/vertex_table.h"
 
 namespace trilace::ps1::display {
+namespace {
+
+template <std::size_t Size>
+CustomAttribute sprite_attribute(std::string_view name, std::span<const Vertex> vertices,
+                                 std::array<float, Size> SpriteShape::* field) {
+  CustomAttribute attribute{std::string(name), ScalarType::float32, Size, {}};
+  for (const Vertex& vertex : vertices) {
+    const auto bytes = std::as_bytes(std::span(vertex.sprite.*field));
+    attribute.bytes.insert(attribute.bytes.end(), bytes.begin(), bytes.end());
+  }
+  return attribute;
+}
+
+}  // namespace
+
+std::vector<bool> hidden_nodes(const Model& model) {
+  std::vector<bool> hidden;
+  hidden.reserve(model.nodes.size());
+  for (const Node& node : model.nodes) {
+    hidden.push_back(node.is_hidden || (node.parent != no_id && hidden[node.parent]));
+  }
+  return hidden;
+}
+
+Model as_shown_at_rest(Model model) {
+  const std::vector<bool> hidden = hidden_nodes(model);
+  const auto is_hidden = [&](const auto& primitive) { return hidden[primitive.node]; };
+  std::erase_if(model.triangles, is_hidden);
+  std::erase_if(model.lines, is_hidden);
+  std::erase_if(model.sprites, is_hidden);
+  for (Morph& morph : model.morphs) {
+    const auto apply = [&](std::span<const Morph::Change> changes, std::vector<NodeVector>& list) {
+      for (const auto& [index, by] : changes)
+        list[index].value = sum(list[index].value, scaled(by, morph.rest_weight));
+    };
+    apply(morph.vertices, model.vertices);
+    apply(morph.normals, model.normals);
+    morph.rest_weight = 0;
+  }
+  return model;
+}
 
 Result<std::vector<Transform>> rest_transforms(const Model& model, std::string_view name) {
   constexpr double farthest = 1e24;
@@ -50,6 +91,15 @@ Mesh rest_mesh(const Model& model, std::span<const Transform> world) {
     std::vector<std::uint32_t> ends;
     table.add(line, ends);
     append_polyline(part_for(line, mesh.point_line_parts), ends);
+  }
+
+  for (const Sprite& sprite : model.sprites) {
+    table.add(sprite, part_for(sprite, mesh.point_line_parts).points);
+  }
+  if (!model.sprites.empty()) {
+    mesh.custom_attributes = {
+        sprite_attribute(sprite_rectangle_name, table.vertices(), &SpriteShape::rectangle),
+        sprite_attribute(sprite_uv_size_name, table.vertices(), &SpriteShape::uv_size)};
   }
 
   const bool has_normals = std::ranges::any_of(

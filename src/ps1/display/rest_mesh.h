@@ -6,6 +6,12 @@
 
 namespace trilace::ps1::display {
 
+/// For each node, whether it or one above it is hidden at rest.
+std::vector<bool> hidden_nodes(const Model& model);
+
+/// Without the primitives that are hidden at rest, and with the morphs' weights applied.
+Model as_shown_at_rest(Model model);
+
 /// Each node's place at rest, in world space. Fails, naming the file, if scales down a chain of
 /// nodes carry one beyond what floats hold.
 Result<std::vector<Transform>> rest_transforms(const Model& model, std::string_view name);

@@ -24,6 +24,15 @@ TextureAddress::TextureAddress(const Surface& surface)
       across(window_axis(surface.window)),
       down(window_axis(surface.window >> 5)) {}
 
+std::array<float, 2> uv_size_of(const Model& model, const Surface& surface) {
+  if (surface.named_texture != no_id) {
+    const auto [width, height] = model.named_textures[surface.named_texture].uv_size;
+    return {static_cast<float>(width), static_cast<float>(height)};
+  }
+  const TextureAddress place(surface);
+  return {static_cast<float>(place.across.period()), static_cast<float>(place.down.period())};
+}
+
 void TexelSet::add_span(unsigned v, unsigned first, unsigned count) {
   rows_[v] |= ~Row() >> (texture_page_size - std::min(count, texture_page_size)) << first;
 }

@@ -9,6 +9,10 @@
 
 namespace trilace::ps1::display {
 
+inline bool is_in_vram(const Surface& surface) {
+  return surface.is_textured && surface.named_texture == no_id;
+}
+
 /// One direction of a texture window.
 struct WindowAxis {
   /// These bits of a coordinate are replaced by those of `fixed`.
@@ -45,6 +49,9 @@ struct TextureAddress {
 
   auto operator<=>(const TextureAddress&) const = default;
 };
+
+/// The UVs at the far corner of a textured surface's image.
+std::array<float, 2> uv_size_of(const Model& model, const Surface& surface);
 
 /// A bitmap of the texels of a texture page that are sampled.
 class TexelSet {

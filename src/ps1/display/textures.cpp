@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+
+#include "trilace/ps1_looks.h"
 
 namespace trilace::ps1::display {
 namespace {
@@ -21,31 +24,95 @@ std::string describe(const TextureAddress& place) {
   return text;
 }
 
+/// With no STP bits to go by, every texel of a semi-transparent surface blends.
+std::optional<TextureImage> whole_image(const Tim* tim, const Surface& surface) {
+  if (tim == nullptr) return std::nullopt;
+  TextureImage image{picture_of(*tim)};
+  if (image.picture.pixels.empty()) return std::nullopt;
+  for (Pixel& pixel : image.picture.pixels) {
+    if (pixel[3] == 0) {
+      image.alpha_mode = std::max(image.alpha_mode, AlphaMode::mask);
+    } else if (surface.is_semi_transparent) {
+      pixel[3] = static_cast<std::uint8_t>(256 * opacity_of(surface));
+      image.alpha_mode = AlphaMode::blend;
+    }
+  }
+  return image;
+}
+
 }  // namespace
 
 float opacity_of(const Surface& surface) {
   return blend_of(surface) == Blend::add_quarter ? 0.25F : 0.5F;
 }
 
-Result<Textures> Textures::find(const Model& model, std::span<const Candidate> candidates,
+Result<Textures> Textures::find(Model& model, std::span<const Candidate> candidates,
                                 std::string_view name) {
+  const Error too_many{ErrorKind::too_large, std::string(name) + ": there are over " +
+                                                 std::to_string(most) + " textures, the limit"};
+  if (model.named_textures.size() > most) return too_many;
   Textures found;
   std::vector<TexelSet*> sampled(model.surfaces.size());
   for (std::size_t i = 0; i < sampled.size(); ++i) {
-    if (!model.surfaces[i].is_textured) continue;
+    if (!is_in_vram(model.surfaces[i])) continue;
     const TextureAddress place(model.surfaces[i]);
     TexelSet& texels = found.textures_[place].sampled;
-    if (found.textures_.size() > most) {
-      return Error{ErrorKind::too_large, std::string(name) + ": there are over " +
-                                             std::to_string(most) + " textures, the limit"};
-    }
+    if (found.textures_.size() > most) return too_many;
     if (place.has_window()) {
       texels.add_rectangle({}, place.across.period(), place.down.period());
     } else {
       sampled[i] = &texels;
     }
   }
-  if (found.textures_.empty()) return found;
+  if (!found.textures_.empty()) found.find_placed(model, sampled, candidates);
+  if (!model.named_textures.empty()) found.find_named(model, candidates);
+  found.list_used(candidates);
+  return found;
+}
+
+void Textures::find_named(Model& model, std::span<const Candidate> candidates) {
+  std::vector<const Candidate*> sorted;
+  for (const Candidate& candidate : candidates) {
+    if (candidate.tim->name_hash) sorted.push_back(&candidate);
+  }
+  std::ranges::sort(sorted, {}, [](const Candidate* each) {
+    return std::tuple(each->given == Candidate::Given::no, ~each->name_score, each->rank, each);
+  });
+  std::map<std::uint32_t, Named> by_hash;
+  const auto offer = [&](const Tim& image, bool may_rival) {
+    Named& known = by_hash.try_emplace(*image.name_hash, Named{"", &image}).first->second;
+    known.has_rival = known.has_rival || (may_rival && *known.image != image);
+  };
+  for (const Tim& image : model.images) {
+    if (image.name_hash) offer(image, false);
+  }
+  for (const Candidate* const each : sorted) offer(*each->tim, each->is_guess);
+
+  for (NamedTexture& texture : model.named_textures) {
+    Named& named = named_.emplace_back(by_hash[texture.hash]);
+    named.name = texture.name;
+    if (named.image == nullptr || !texture.is_in_texels) continue;
+    const Block& pixels = named.image->pixels;
+    texture.uv_size = {
+        static_cast<std::uint16_t>(std::max(16U * pixels.width / named.image->bits, 1U)),
+        std::max<std::uint16_t>(pixels.height, 1)};
+  }
+}
+
+void Textures::list_used(std::span<const Candidate> candidates) {
+  for (const Candidate& candidate : candidates) {
+    if (!uses(*candidate.tim)) continue;
+    const auto named = std::ranges::find(named_, candidate.tim, &Named::image);
+    const bool is_guess = candidate.is_guess && (named == named_.end() || named->has_rival);
+    if (used_.empty() || used_.back().name != candidate.name) {
+      used_.push_back({std::string(candidate.name)});
+    }
+    used_.back().is_guess = used_.back().is_guess || is_guess;
+  }
+}
+
+void Textures::find_placed(const Model& model, std::span<TexelSet* const> sampled,
+                           std::span<const Candidate> candidates) {
   for (const auto& [corners, surface, node] : model.triangles) {
     if (sampled[surface] == nullptr) continue;
     sampled[surface]->add_triangle({corners[0].uv, corners[1].uv, corners[2].uv});
@@ -56,22 +123,20 @@ Result<Textures> Textures::find(const Model& model, std::span<const Candidate> c
   }
 
   for (const Tim& image : model.images) {
-    found.load(image.pixels);
-    if (image.cluts) found.load(*image.cluts);
+    if (image.name_hash) continue;
+    load(image.pixels);
+    if (image.cluts) load(*image.cluts);
   }
   std::vector<Need> needs;
-  needs.reserve(found.textures_.size());
-  for (const auto& [place, texture] : found.textures_) {
-    needs.push_back(found.need_of(place, texture.sampled));
-  }
+  needs.reserve(textures_.size());
+  for (const auto& [place, texture] : textures_) needs.push_back(need_of(place, texture.sampled));
   std::vector<Choice> choices = choose_images(needs, candidates);
   for (std::size_t i = 0; i < needs.size(); ++i) {
-    Texture& texture = found.textures_[needs[i].place];
+    Texture& texture = textures_[needs[i].place];
     texture.is_found = (needs[i].is_begun || !choices[i].pixels.empty()) &&
                        (needs[i].has_clut || choices[i].clut != nullptr);
     texture.choice = std::move(choices[i]);
   }
-  return found;
 }
 
 void Textures::load(const Block& block) {
@@ -135,6 +200,7 @@ std::optional<std::uint16_t> Textures::stand_in(const TextureAddress& place, con
 
 std::optional<TextureImage> Textures::image_of(const Surface& surface) const {
   if (!surface.is_textured) return std::nullopt;
+  if (!is_in_vram(surface)) return whole_image(named_[surface.named_texture].image, surface);
   const TextureAddress place(surface);
   const Texture& texture = textures_.at(place);
   if (!texture.is_found) return std::nullopt;
@@ -165,6 +231,7 @@ std::optional<TextureImage> Textures::image_of(const Surface& surface) const {
 }
 
 bool Textures::uses(const Tim& image) const {
+  if (image.name_hash) return std::ranges::count(named_, &image, &Named::image) != 0;
   return std::ranges::any_of(textures_, [&](const auto& entry) {
     const Choice& choice = entry.second.choice;
     return std::ranges::count(choice.pixels, &image.pixels) != 0 || choice.clut == &image.pixels ||
@@ -182,6 +249,9 @@ std::vector<std::string> Textures::missing() const {
     } else if (static_cast<double>(texture.choice.uncovered) > fringe) {
       names.push_back("part of " + describe(place));
     }
+  }
+  for (const Named& named : named_) {
+    if (named.image == nullptr) names.push_back(named.name);
   }
   return names;
 }

@@ -21,13 +21,15 @@ struct TextureImage {
   AlphaMode alpha_mode = AlphaMode::opaque;
 };
 
-/// A model's textures, from its own images and else from the candidates, which must outlive it.
+/// A model's textures, from its own images and else from the candidates. Those images must outlive
+/// it.
 class Textures {
  public:
   static constexpr std::size_t most = 4096;
 
-  /// Fails if there are over `most`. `name` is for that error.
-  static Result<Textures> find(const Model& model, std::span<const Candidate> candidates,
+  /// Gives the model's named textures the sizes of their images. Fails if there are over `most`.
+  /// `name` is for that error.
+  static Result<Textures> find(Model& model, std::span<const Candidate> candidates,
                                std::string_view name);
 
   /// For one of the model's surfaces. Nothing if it has no texture, or that is missing. On a
@@ -36,6 +38,9 @@ class Textures {
 
   /// Whether any pixels or CLUT come from this candidate.
   bool uses(const Tim& image) const;
+
+  /// The candidates that it uses, each name once.
+  const std::vector<ImageUse>& images_used() const { return used_; }
 
   /// Such as "page 10 (640, 0), 4-bit, CLUT at (0, 480)".
   std::vector<std::string> missing() const;
@@ -47,6 +52,18 @@ class Textures {
     bool is_found = false;
   };
 
+  struct Named {
+    std::string name;
+    /// Null if it is missing.
+    const Tim* image = nullptr;
+    /// Another image has its name, and other pixels.
+    bool has_rival = false;
+  };
+
+  void find_named(Model& model, std::span<const Candidate> candidates);
+  void find_placed(const Model& model, std::span<TexelSet* const> sampled,
+                   std::span<const Candidate> candidates);
+  void list_used(std::span<const Candidate> candidates);
   void load(const Block& block);
   std::optional<std::uint16_t> own_halfword(unsigned x, unsigned y) const;
   Need need_of(const TextureAddress& place, const TexelSet& sampled) const;
@@ -58,6 +75,8 @@ class Textures {
   /// What the model's own images fill. Empty if it has none.
   std::vector<std::optional<std::uint16_t>> vram_;
   std::map<TextureAddress, Texture> textures_;
+  std::vector<Named> named_;
+  std::vector<ImageUse> used_;
 };
 
 }  // namespace trilace::ps1::display

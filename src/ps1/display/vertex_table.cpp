@@ -19,9 +19,21 @@ Vector VertexTable::normal_of(const Corner& corner, const Vector& change) const 
   return normalized(output_[node].normal(normal));
 }
 
+void VertexTable::add(const Sprite& sprite, std::vector<std::uint32_t>& indices) {
+  const Surface& surface = model_.surfaces[sprite.surface];
+  const auto [width, height] = uv_size_of(model_, surface);
+  // From the center of its first texel to that of its last.
+  const auto reach = [](std::uint16_t texels) {
+    return static_cast<float>(std::max(texels - 1, 0));
+  };
+  const SpriteShape shape{sprite.rectangle,
+                          {reach(sprite.width) / width, reach(sprite.height) / height}};
+  indices.push_back(index_of(sprite.corners[0], sprite.corners, surface, shape));
+}
+
 std::uint32_t VertexTable::index_of(const Corner& corner, std::span<const Corner> all,
-                                    const Surface& surface) {
-  Vertex vertex{.position = position_of(corner), .corner = corner};
+                                    const Surface& surface, const SpriteShape& sprite) {
+  Vertex vertex{.position = position_of(corner), .corner = corner, .sprite = sprite};
   if (corner.normal != no_id) {
     Vector normal = normal_of(corner);
     if (normal == Vector{}) {
@@ -32,19 +44,16 @@ std::uint32_t VertexTable::index_of(const Corner& corner, std::span<const Corner
     vertex.normal = to_floats(normal);
   }
   if (surface.is_textured) {
-    const TextureAddress place(surface);
-    const auto center = [](std::uint8_t texel, const WindowAxis& axis) {
-      return (static_cast<float>(texel) + 0.5F) / static_cast<float>(axis.period());
-    };
-    vertex.uv = {center(corner.uv[0], place.across), 1 - center(corner.uv[1], place.down)};
+    const auto [width, height] = uv_size_of(model_, surface);
+    vertex.uv = {(corner.uv[0] + 0.5F) / width, 1 - ((corner.uv[1] + 0.5F) / height)};
   }
   const float full = surface.is_textured ? neutral_level : 255;
   for (std::size_t i = 0; i < 3; ++i) vertex.color[i] = static_cast<float>(corner.color[i]) / full;
   vertex.color[3] = 1;
 
-  const auto [known, is_new] =
-      indices_.try_emplace({corner.vertex, corner.normal, vertex.normal, vertex.uv, vertex.color},
-                           static_cast<std::uint32_t>(vertices_.size()));
+  const auto [known, is_new] = indices_.try_emplace(
+      {corner.vertex, corner.normal, vertex.normal, vertex.uv, vertex.color, sprite},
+      static_cast<std::uint32_t>(vertices_.size()));
   if (is_new) vertices_.push_back(vertex);
   return known->second;
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <tuple>
 
+#include "core/sprites.h"
 #include "trilace/ps1_model.h"
 
 namespace trilace::ps1::display {
@@ -20,6 +21,7 @@ struct Vertex {
   /// On a textured surface it reaches almost 2.
   Color color = {};
   Corner corner = {};
+  SpriteShape sprite = {};
 };
 
 /// Turns corners into vertices, each distinct one once.
@@ -37,6 +39,7 @@ class VertexTable {
       indices.push_back(index_of(corner, primitive.corners, model_.surfaces[primitive.surface]));
     }
   }
+  void add(const Sprite& sprite, std::vector<std::uint32_t>& indices);
 
   const std::vector<Vertex>& vertices() const { return vertices_; }
 
@@ -48,13 +51,15 @@ class VertexTable {
 
  private:
   Position position_of(const Corner& corner) const;
-  std::uint32_t index_of(const Corner& corner, std::span<const Corner> all, const Surface& surface);
+  std::uint32_t index_of(const Corner& corner, std::span<const Corner> all, const Surface& surface,
+                         const SpriteShape& sprite = {});
 
   const Model& model_;
   std::span<const Transform> world_;
   std::span<const Transform> output_;
   std::vector<Vertex> vertices_;
-  std::map<std::tuple<std::uint32_t, std::uint32_t, Normal, Uv, Color>, std::uint32_t> indices_;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, Normal, Uv, Color, SpriteShape>, std::uint32_t>
+      indices_;
 };
 
 }  // namespace trilace::ps1::display

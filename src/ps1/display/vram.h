@@ -13,6 +13,7 @@ namespace trilace::ps1::display {
 
 inline constexpr unsigned vram_width = 1024;
 inline constexpr unsigned vram_height = 512;
+inline constexpr std::size_t vram_bytes = std::size_t{2} * vram_width * vram_height;
 /// A texture page is this many texels each way, and starts at a multiple of `texture_page_step`
 /// halfwords.
 inline constexpr unsigned texture_page_size = 256;
@@ -26,6 +27,10 @@ inline bool has_column(const Block& block, unsigned x) {
 
 inline bool has_row(const Block& block, unsigned y) {
   return (y - block.y) % vram_height < block.height;
+}
+
+inline bool overlap(const Block& a, const Block& b) {
+  return (has_column(a, b.x) || has_column(b, a.x)) && (has_row(a, b.y) || has_row(b, a.y));
 }
 
 inline std::optional<std::uint16_t> halfword_at(const Block& block, unsigned x, unsigned y) {

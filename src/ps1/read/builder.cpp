@@ -33,7 +33,7 @@ std::uint32_t Builder::Points::index_of(const Input& in, const Point& point) {
                               ? Vector{static_cast<double>(point.x), static_cast<double>(point.y),
                                        static_cast<double>(in.get<std::int16_t>(point.at))}
                               : in.triple<std::int16_t>(point.at);
-    list_.push_back({to_gltf_axes(scaled(stored, 1 / unit_)), point.node});
+    list_.push_back({to_gltf_axes(scaled(stored, 1 / unit_)), point.node, point.at});
   }
   return entry->second;
 }
@@ -65,8 +65,16 @@ void Builder::add_line(const Packet& packet) {
   model_.lines.push_back(primitive_of<2>(packet, {0, 1}));
 }
 
-void Builder::add_sprite(const Packet& packet, std::uint16_t width, std::uint16_t height) {
-  model_.sprites.push_back({primitive_of<1>(packet, {0}), width, height});
+void Builder::add_sprite(const Packet& packet, std::uint16_t width, std::uint16_t height,
+                         const std::array<float, 4>& rectangle) {
+  model_.sprites.push_back({primitive_of<1>(packet, {0}), width, height, rectangle});
+}
+
+std::uint32_t Builder::named_texture(const NamedTexture& texture) {
+  const auto [entry, is_new] = named_textures_.try_emplace(
+      {texture.hash, texture.is_in_texels}, static_cast<std::uint32_t>(named_textures_.size()));
+  if (is_new) model_.named_textures.push_back(texture);
+  return entry->second;
 }
 
 void Builder::write_warnings() {

@@ -70,7 +70,10 @@ class Builder {
   /// Takes the packet's corners in this order.
   void add_triangle(const Packet& packet, const std::array<std::size_t, 3>& order);
   void add_line(const Packet& packet);
-  void add_sprite(const Packet& packet, std::uint16_t width, std::uint16_t height);
+  void add_sprite(const Packet& packet, std::uint16_t width, std::uint16_t height,
+                  const std::array<float, 4>& rectangle);
+  /// Its number in the model, which gets each hash once.
+  std::uint32_t named_texture(const NamedTexture& texture);
 
   /// Counts one skipped record for the warnings. `what` is in the plural.
   void pass_over(std::string_view what) { ++passed_over_[what]; }
@@ -86,6 +89,7 @@ class Builder {
   Points vertices_;
   Points normals_;
   std::map<Surface, std::uint32_t> surfaces_;
+  std::map<std::pair<std::uint32_t, bool>, std::uint32_t> named_textures_;
   std::map<std::string_view, std::uint64_t> passed_over_;
 };
 

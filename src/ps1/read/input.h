@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "core/byte_reader.h"
+#include "trilace/ps1_reading.h"
 #include "trilace/transform.h"
 
 namespace trilace::ps1::decoding {
@@ -22,11 +25,15 @@ inline constexpr Offset vector_size = 8;
 /// is kept as an offset and a string literal, so that a probe rejects data without allocating.
 class Input {
  public:
-  /// Lenient, for reading: it accepts anything that has one clear meaning.
-  explicit Input(std::span<const std::byte> bytes) : bytes_(bytes) {}
-  /// Strict, for probing.
-  Input(std::span<const std::byte> bytes, std::uint64_t effort)
-      : bytes_(bytes), effort_(effort), is_strict_(true) {}
+  enum class Rules : std::uint8_t {
+    reading,  ///< Accepts anything that has one clear meaning.
+    strict,   ///< For probing.
+    lenient,  ///< As `strict`, but for one kind of flaw.
+  };
+
+  explicit Input(std::span<const std::byte> bytes, Rules rules = Rules::reading,
+                 std::uint64_t effort = UINT64_MAX)
+      : bytes_(bytes), effort_(effort), rules_(rules) {}
 
   /// Nothing is checked: `claim` the bytes first.
   template <class T>
@@ -36,6 +43,11 @@ class Input {
   std::uint8_t u8(Offset at) const { return get<std::uint8_t>(at); }
   std::uint16_t u16(Offset at) const { return get<std::uint16_t>(at); }
   std::uint32_t u32(Offset at) const { return get<std::uint32_t>(at); }
+  /// Up to the first zero in a field of `size` bytes.
+  std::string_view text(Offset at, std::size_t size) const {
+    const std::string_view field(reinterpret_cast<const char*>(bytes_.data() + at), size);
+    return field.substr(0, field.find('\0'));
+  }
   /// A 32-bit count of words, in bytes.
   Offset words(Offset at) const { return Offset{4} * u32(at); }
   template <class T>
@@ -49,7 +61,17 @@ class Input {
     return holds;
   }
   /// A rule that only a probe enforces.
-  bool expect(bool holds) const { return holds || !is_strict_; }
+  bool expect(bool holds) const { return holds || !is_probe(); }
+  /// As `expect`, for a rule that a lenient probe may waive.
+  bool prefer(bool holds, Offset at, const char* flaw) {
+    if (holds || rules_ != Rules::lenient) return expect(holds);
+    if (!flaw_) flaw_ = {at, flaw, ""};
+    return need(std::string_view(flaw_->subject) == flaw, at, flaw);
+  }
+  bool is_probe() const { return rules_ != Rules::reading; }
+  /// Notes that the bytes so far would hardly pass by chance.
+  void note_evidence() { has_evidence_ = true; }
+  bool has_evidence() const { return has_evidence_; }
 
   /// Checks that `what` lies in the file, which is then known to be at least that long.
   bool claim(Offset at, Offset size, const char* what) {
@@ -80,6 +102,10 @@ class Input {
   Offset length() const { return length_; }
   std::uint64_t effort() const { return effort_; }
 
+  /// The flaw that was waived, and the error, if there were any.
+  std::optional<Flaw> waived_flaw() const { return flaw_ ? flaw_->as_flaw() : std::nullopt; }
+  std::optional<Flaw> fault() const { return fault_.as_flaw(); }
+
   Error error(std::string_view name) const {
     return {ErrorKind::bad_input, std::string(name) + ": byte " + std::to_string(fault_.at) + ": " +
                                       fault_.subject + fault_.predicate};
@@ -93,14 +119,21 @@ class Input {
     Offset at = 0;
     const char* subject = "";
     const char* predicate = "";
+
+    std::optional<Flaw> as_flaw() const {
+      if (*subject == 0) return std::nullopt;
+      return Flaw{at, std::string(subject) + predicate};
+    }
   };
 
   std::span<const std::byte> bytes_;
-  std::uint64_t effort_ = UINT64_MAX;
-  bool is_strict_ = false;
+  std::uint64_t effort_;
+  Rules rules_;
+  bool has_evidence_ = false;
   std::uint64_t weight_ = 0;
   Offset length_ = 0;
   Fault fault_;
+  std::optional<Fault> flaw_;
 };
 
 /// From the console's axes to glTF's. Subtracting keeps a zero positive.

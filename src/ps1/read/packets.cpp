@@ -81,7 +81,8 @@ void draw_polygon(Walk& walk, const Packet& packet, unsigned corners, bool is_re
   // The console's front faces are clockwise, and its quads are in Z order.
   using Order = std::array<std::size_t, 3>;
   walk.builder->add_triangle(packet, is_reversed ? Order{0, 1, 2} : Order{0, 2, 1});
-  if (corners == 4) walk.builder->add_triangle(packet, {1, 2, 3});
+  if (corners == 4)
+    walk.builder->add_triangle(packet, is_reversed ? Order{1, 3, 2} : Order{1, 2, 3});
 }
 
 bool draw_polygons(Walk& walk, const Layout& layout, Offset at, std::uint32_t count,

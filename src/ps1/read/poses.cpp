@@ -62,11 +62,14 @@ Quaternion rotation_of_axes(const Transform::Axes& axes) {
       {x[2] + z[0], y[2] + z[1], 1 - x[0] - y[1] + z[2], x[1] - y[0]},
       {y[2] - z[1], z[0] - x[2], x[1] - y[0], 1 + x[0] + y[1] + z[2]},
   }};
-  Quaternion best =
-      std::ranges::max(rows, {}, [](const Quaternion& row) { return alignment(row, row); });
-  const double length = std::sqrt(alignment(best, best));
-  for (double& part : best) part /= length;
-  return best;
+  return unit_quaternion(
+      std::ranges::max(rows, {}, [](const Quaternion& row) { return alignment(row, row); }));
+}
+
+/// An end's weight in spherical linear interpolation, after Shoemake, "Animating Rotation with
+/// Quaternion Curves", 1985.
+double slerp_weight(double share, double half_angle) {
+  return half_angle < 1e-4 ? share : std::sin(share * half_angle) / std::sin(half_angle);
 }
 
 }  // namespace
@@ -102,6 +105,39 @@ Pose pose_of(const Transform& transform) {
   return pose;
 }
 
+Quaternion unit_quaternion(Quaternion rotation) {
+  const double length = std::sqrt(alignment(rotation, rotation));
+  if (length == 0) return Pose{}.rotation;
+  for (double& part : rotation) part /= length;
+  return rotation;
+}
+
+Pose blended(const Pose& from, const Pose& to, double share) {
+  const auto mix = [&](const Vector& a, const Vector& b) {
+    return sum(a, scaled(difference(b, a), share));
+  };
+  const double cosine = alignment(from.rotation, to.rotation);
+  const double half_angle = std::acos(std::min(std::abs(cosine), 1.0));
+  const double of_from = slerp_weight(1 - share, half_angle);
+  const double of_to = std::copysign(slerp_weight(share, half_angle), cosine);
+  Quaternion rotation;
+  for (std::size_t i = 0; i < 4; ++i)
+    rotation[i] = (from.rotation[i] * of_from) + (to.rotation[i] * of_to);
+  return {mix(from.translation, to.translation), unit_quaternion(rotation),
+          mix(from.scale, to.scale)};
+}
+
+Pose pose_at(const Track& track, float seconds) {
+  const std::vector<float>& times = track.seconds;
+  const auto next =
+      static_cast<std::size_t>(std::ranges::upper_bound(times, seconds) - times.begin());
+  if (next == 0) return track.poses.front();
+  if (next == times.size() || times[next - 1] == seconds) return track.poses[next - 1];
+  const double start = times[next - 1];
+  return blended(track.poses[next - 1], track.poses[next],
+                 (seconds - start) / (times[next] - start));
+}
+
 void TrackRecorder::add(double ticks, Pose pose) {
   const auto seconds = static_cast<float>(ticks / ticks_per_second);
   if (!poses_.empty() && alignment(pose.rotation, poses_.back().rotation) < 0) {
@@ -127,9 +163,7 @@ bool TrackRecorder::blends(std::size_t first, std::size_t last) const {
   const Pose& b = poses_[last];
   const double half_angle = std::acos(std::clamp(alignment(a.rotation, b.rotation), -1.0, 1.0));
   if (half_angle > widest_half_angle) return false;
-  const auto spherical = [&](double share) {
-    return half_angle < 1e-4 ? share : std::sin(share * half_angle) / std::sin(half_angle);
-  };
+  const auto spherical = [&](double share) { return slerp_weight(share, half_angle); };
   const double start = seconds_[first];
   for (std::size_t i = first + 1; i < last; ++i) {
     const double u = (seconds_[i] - start) / (seconds_[last] - start);

@@ -26,6 +26,15 @@ Quaternion rotation_of_angles(const Vector& turns, unsigned order = 0);
 /// Any shear is lost.
 Pose pose_of(const Transform& transform);
 
+/// As glTF blends keys: straight, and along the shorter arc. `share` is that of `to`.
+Pose blended(const Pose& from, const Pose& to, double share);
+
+/// Blended, and held past the ends. The track has a key.
+Pose pose_at(const Track& track, float seconds);
+
+/// Of length 1. With no length it turns nothing.
+Quaternion unit_quaternion(Quaternion rotation);
+
 /// Records a node's key frames in order of time. Two keys at one time make a step.
 class TrackRecorder {
  public:

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "ps1/read/walk.h"
 
 namespace trilace::ps1::decoding {
@@ -14,6 +16,9 @@ struct BlockHeader {
   Offset at = 0;
   Offset width = 0;
   Offset height = 0;
+  /// Its stored length is that of its rectangle, or is that but for a known miscount.
+  bool is_exact = false;
+  bool is_miscounted = false;
 
   Offset halfwords() const { return width * height; }
   Block read(const Input& in) const { return read_block(in, at + 4, at + block_header_size); }
@@ -40,29 +45,48 @@ Offset padding_of(const Input& in, Offset at, Offset size, bool are_cluts) {
   return padding;
 }
 
-/// Some tools count a row's halfwords as bytes, or leave out the byte that pads a row of odd width.
+/// Some tools count a row's halfwords as bytes, or leave out the header, or the byte that pads a
+/// row of odd width.
 bool is_known_miscount(const BlockHeader& block, Offset length) {
-  return length == block_header_size + block.halfwords() ||
+  return length == block_header_size + block.halfwords() || length == 2 * block.halfwords() ||
          length + block.height == block_header_size + (2 * block.halfwords());
 }
 
 bool walk_block(Input& in, Offset& at, BlockHeader& block, bool are_cluts) {
   if (!in.visit(at) || !in.claim(at, block_header_size, "a block's header")) return false;
   block = {at, in.u16(at + 8), in.u16(at + 10)};
-  if (!in.expect(in.u16(at + 4) < 1024 && in.u16(at + 6) <= 512 && block.width <= 1024 &&
-                 block.height <= 512)) {
+  if (!in.prefer(in.u16(at + 4) < 1024 && in.u16(at + 6) <= 512, at + 4, "it lies outside VRAM") ||
+      !in.expect(block.width <= 1024 && block.height <= 512)) {
     return false;
   }
   const Offset size = block_header_size + (2 * block.halfwords());
   const Offset padding = padding_of(in, at, size, are_cluts);
-  const bool is_exact = in.u32(at) == size + padding && (padding == 0 || block.halfwords() != 0);
-  if (!in.expect(is_exact || (block.halfwords() != 0 && is_known_miscount(block, in.u32(at)))) ||
+  block.is_exact = in.u32(at) == size + padding && (padding == 0 || block.halfwords() != 0);
+  block.is_miscounted = block.halfwords() != 0 && is_known_miscount(block, in.u32(at));
+  if (block.is_exact && block.halfwords() >= 16) in.note_evidence();
+  if (!in.expect(block.is_exact || block.halfwords() != 0) ||
       !in.claim(at, size, "a block of pixels or CLUTs")) {
     return false;
   }
   at += size + padding;
   in.cover(at, 0);
   return true;
+}
+
+/// Whether the blocks tell it from other data. One right length does, if the flags are usual.
+bool stands_out(Input& in, std::uint32_t flags, const BlockHeader& cluts,
+                const BlockHeader& pixels) {
+  const bool has_cluts = cluts.halfwords() != 0;
+  const bool is_usual = flags == 2 || flags == 3 || flags == 8 || flags == 9;
+  const bool has_right_length =
+      is_usual ? pixels.is_exact || cluts.is_exact ||
+                     (pixels.is_miscounted && (!has_cluts || cluts.is_miscounted))
+               : pixels.is_exact && (!has_cluts || cluts.is_exact);
+  const bool is_large = has_cluts || pixels.halfwords() >= fewest_telling_halfwords;
+  return in.expect(has_right_length || (is_usual && std::min(pixels.width, pixels.height) >= 8)) &&
+         in.expect(is_large || is_usual) &&
+         in.prefer(has_right_length, pixels.at, "a block's length is wrong") &&
+         in.prefer(is_large, pixels.at, "it is too small to tell from other data");
 }
 
 }  // namespace
@@ -73,20 +97,21 @@ bool walk_tim(Input& in, Offset& at, Tim* tim) {
     return false;
   }
   const std::uint32_t flags = in.u32(at + 4);
-  if (!in.expect(flags == 2 || flags == 3 || flags == 8 || flags == 9) ||
+  // Some tools leave junk in the unused bits.
+  if (!in.expect(flags < 16 || flags % 16 / 2 == 4) ||
       !in.need((flags & 7) <= 4, at + 4, "the depth is unknown")) {
     return false;
   }
   at += 8;
   BlockHeader cluts;
   BlockHeader pixels;
-  if ((flags & 8) != 0 && (!walk_block(in, at, cluts, true) ||
-                           !in.expect(cluts.halfwords() != 0 && cluts.width % 16 == 0))) {
+  if ((flags & 8) != 0 && (!walk_block(in, at, cluts, true) || !in.expect(cluts.halfwords() != 0) ||
+                           !in.prefer(cluts.width % 16 == 0, cluts.at, "its CLUTs are short"))) {
     return false;
   }
   if (!walk_block(in, at, pixels, false) ||
       !in.need(pixels.halfwords() + cluts.halfwords() != 0, pixels.at, "the image is empty") ||
-      !in.expect(cluts.halfwords() != 0 || pixels.halfwords() >= fewest_telling_halfwords)) {
+      !stands_out(in, flags, cluts, pixels)) {
     return false;
   }
   if (tim == nullptr) return true;

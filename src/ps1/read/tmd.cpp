@@ -12,6 +12,9 @@ constexpr Offset tmd_object_size = 28;
 constexpr std::uint64_t known_per_stray = 32;
 /// So many may come before the known ones that make up for them. Junk fails soon after.
 constexpr std::uint64_t most_early_strays = 8;
+/// A lenient probe allows so many, and one more for each that it knows.
+constexpr std::uint64_t most_lenient_strays = 1024;
+constexpr const char* many_strays = "many primitives are of unknown kinds";
 
 struct TmdState {
   /// What turns pointers into offsets.
@@ -35,7 +38,8 @@ std::optional<Offset> find_pointer_base(Input& in, Offset table_end, bool has_ad
                                 : in.need(pointer + tmd_header_size >= table_end, at,
                                           "an object's data overlaps the table of objects") &&
                                       in.claim(pointer + tmd_header_size, 4, "an object's data");
-      if (!is_sound || !in.expect(pointer % 4 == 0)) return std::nullopt;
+      if (!is_sound || !in.prefer(pointer % 4 == 0, at, "a pointer is not aligned"))
+        return std::nullopt;
       lowest = std::min(lowest, pointer);
     }
   }
@@ -49,8 +53,10 @@ void draw_tmd_primitive(Walk& walk, const Layout& layout, Offset at, const Packe
   if (layout.corners == 2) return walk.builder->add_line(packet);
   constexpr std::array<std::uint16_t, 4> sides{0, 1, 8, 16};
   const std::uint16_t side = sides[walk.in.u8(at + 3) >> 3 & 3];
-  walk.builder->add_sprite(packet, side != 0 ? side : walk.in.u16(at + 12),
-                           side != 0 ? side : walk.in.u16(at + 14));
+  const std::uint16_t width = side != 0 ? side : walk.in.u16(at + 12);
+  const std::uint16_t height = side != 0 ? side : walk.in.u16(at + 14);
+  walk.builder->add_sprite(packet, width, height,
+                           {0, 0, static_cast<float>(width), static_cast<float>(height)});
 }
 
 /// Linking a model for drawing (`GsLinkObject4`) overwrites the two lengths in the first primitive
@@ -76,6 +82,11 @@ bool walk_tmd_object(Walk& walk, Offset row, TmdState& state, std::uint32_t node
     return false;
   }
 
+  if (walk.builder != nullptr) {
+    walk.builder->model().objects.push_back({{sources.vertices.at, sources.vertices.count},
+                                             {sources.normals.at, sources.normals.count}});
+  }
+
   Packet packet;
   packet.node = node;
   Offset at = base + in.u32(row + 16);
@@ -83,8 +94,11 @@ bool walk_tmd_object(Walk& walk, Offset row, TmdState& state, std::uint32_t node
     if (!in.claim(at, 4, "a primitive")) return false;
     const Layout& layout = layout_of_primitive(in.u32(at), left, state.has_addresses);
     ++(layout.corners != 0 && in.u8(at + 2) < 8 ? state.known : state.strays);
-    if (!in.expect(state.strays <= most_early_strays + (state.known / known_per_stray)))
+    if (!in.prefer(state.strays <= most_early_strays + (state.known / known_per_stray), at,
+                   many_strays) ||
+        !in.expect(state.strays <= most_lenient_strays + state.known)) {
       return false;
+    }
     if (layout.corners != 0) {
       if (!decode_packet(walk, layout, at, sources, packet)) return false;
       draw_tmd_primitive(walk, layout, at, packet);
@@ -121,7 +135,7 @@ bool walk_tmd(Walk& walk) {
       return false;
     }
   }
-  return in.expect(state.strays * known_per_stray <= state.known);
+  return in.prefer(state.strays * known_per_stray <= state.known, 0, many_strays);
 }
 
 }  // namespace trilace::ps1::decoding

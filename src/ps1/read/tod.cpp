@@ -75,11 +75,12 @@ bool walk_tod(Input& in, std::vector<TodFrame>* frames) {
     if (!in.visit(at) || !in.claim(at, 8, "a frame")) return false;
     const std::uint32_t number = in.u32(at + 4);
     if (!in.need(number >= last_number, at + 4, "the frames are out of order") ||
-        !in.expect(number != last_number)) {
+        !in.prefer(number != last_number, at + 4, "two frames have one number")) {
       return false;
     }
     if (frames != nullptr) frames->push_back({at, number});
     if (!walk_frame(in, at, moves, frames != nullptr ? &frames->back() : nullptr)) return false;
+    if (last_number >= 0 && moves != 0) in.note_evidence();
     last_number = number;
     at += Offset{4} * in.u16(at);
   }

@@ -174,7 +174,11 @@ bool add_tod(Input& in, Model& model, std::string_view clip_name, Copies copies)
   if (uses_joints) tod_nodes.add_joints(*hierarchy);
   auto tracks = TodPlayer(in, *hierarchy, tod_nodes, uses_joints, budget).play(frames);
   if (!tracks) return false;
-  model.clips.push_back({std::string(clip_name), std::move(*tracks)});
+  model.clips.push_back({std::string(clip_name),
+                         std::move(*tracks),
+                         {},
+                         std::max<std::uint32_t>(1, in.u16(2)),
+                         true});
   if (hierarchy->packets_passed_over != 0) {
     model.warnings.push_back(std::string(clip_name) +
                              ": packets of cameras, lights and unknown kinds were left out: " +

@@ -33,7 +33,8 @@ class TodNodes {
       const std::uint32_t use = uses[original]++;
       std::string name = model_.nodes[original].name;
       if (use > 0) name += "_copy_" + std::to_string(use);
-      if (find(name) == no_id) copies.emplace(original, add_node({name, no_id, {.axes = {}}}));
+      if (find(name) == no_id)
+        copies.emplace(original, add_node({name, no_id, {.axes = {}}, true}));
       bindings_[binding] = find(name);
     }
     return copy(model_.triangles, copies, budget) && copy(model_.lines, copies, budget) &&
@@ -88,7 +89,7 @@ class TodNodes {
     if (index == no_id) return;
     const auto [entry, is_new] =
         copied.try_emplace({node, index}, static_cast<std::uint32_t>(list.size()));
-    if (is_new) list.push_back({list[index].value, node});
+    if (is_new) list.push_back({list[index].value, node, list[index].stored_at});
     index = entry->second;
   }
 

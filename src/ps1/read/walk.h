@@ -21,10 +21,10 @@ struct Walk {
   void pass_over(std::string_view what) const {
     if (builder != nullptr) builder->pass_over(what);
   }
-  /// Steps over a record that no sound file has. A probe stops.
+  /// Steps over a record that no sound file has. A strict probe stops.
   bool pass_over_unknown(std::string_view what) const {
     pass_over(what);
-    return in.expect(false);
+    return in.prefer(false, 0, "it has records of unknown kinds");
   }
 };
 
@@ -50,7 +50,8 @@ struct Sources {
 bool decode_packet(Walk& walk, const Layout& layout, Offset at, const Sources& sources,
                    Packet& packet);
 
-/// A triangle or a quad. `is_reversed` is for the odd triangles of a strip.
+/// A triangle or a quad. `is_reversed` is for the odd triangles of a strip, and for Blitz
+/// Games' formats.
 void draw_polygon(Walk& walk, const Packet& packet, unsigned corners, bool is_reversed = false);
 
 /// Draws `count` polygons of one layout, stored one after another.
@@ -59,5 +60,8 @@ bool draw_polygons(Walk& walk, const Layout& layout, Offset at, std::uint32_t co
 
 /// Checks the image at `at`, and moves `at` past it. Fills `tim` if there is one.
 bool walk_tim(Input& in, Offset& at, Tim* tim);
+
+/// Checks an SPT, and adds its images to `images` if there are any to add to.
+bool walk_spt(Input& in, std::vector<Tim>* images);
 
 }  // namespace trilace::ps1::decoding

@@ -76,4 +76,5 @@ string(JOIN "" features ${features})
 file(CONFIGURE OUTPUT ${headers}/draco/draco_features.h CONTENT "${features}")
 
 set(TRILACE_ARCHIVE OFF)
+set(TRILACE_ZSTD OFF)
 set(TRILACE_OPENCTM OFF)

@@ -10,8 +10,10 @@ from pathlib import Path
 from .. import _native
 from .places import Place
 
-PS1_MODELS = ".tmd", ".hmd", ".pmd"
-PS1_FILES = *PS1_MODELS, ".tim", ".tod"
+PS1_MODELS = ".tmd", ".hmd", ".pmd", ".bff", ".psi", ".pil"
+_PS1_IMAGES = ".tim", ".spt", ".vram"
+_PS1_MOTIONS = ".tod", ".vdf", ".ndf"
+PS1_FILES = *PS1_MODELS, *_PS1_IMAGES, *_PS1_MOTIONS
 # The library refuses a longer cue sheet.
 _LARGEST_SHEET = 1 << 20
 
@@ -89,7 +91,7 @@ def linked_from(asset: Place, copy: Path, root: Place | None = None) -> list[Pla
     if asset.extension in PS1_MODELS:
         others = [n for n in _neighbors(asset) if n != asset]
         # Which model a motion goes to depends on the other models.
-        kinds = PS1_FILES if any(n.extension == ".tod" for n in others) else (".tim",)
+        kinds = PS1_FILES if any(n.extension in _PS1_MOTIONS for n in others) else _PS1_IMAGES
         return [n for n in others if n.extension in kinds]
     if asset.is_local:
         return sorted(_named_by(asset, Path(asset.path), root)[0], key=str)

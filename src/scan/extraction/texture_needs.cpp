@@ -1,4 +1,4 @@
-#include "scan/texture_needs.h"
+#include "scan/extraction/texture_needs.h"
 
 #include <algorithm>
 
@@ -70,7 +70,7 @@ TextureNeeds::TextureNeeds(const ps1::Model& model) {
     sample(sprite.surface, sprite.corners[0], sprite.width, sprite.height);
   }
   for (std::size_t i = 0; i < texels.size(); ++i) {
-    if (model.surfaces[i].is_textured && !is_blank(texels[i])) {
+    if (ps1::display::is_in_vram(model.surfaces[i]) && !is_blank(texels[i])) {
       needs_.push_back(footprint_of_texels(model.surfaces[i], texels[i]));
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <tuple>
 
 #include "scan/findings.h"
 
@@ -12,6 +13,11 @@ struct Address {
   std::string folder;
   std::string name;
   Range range;
+
+  auto order() const { return std::tie(folder, name, range.start); }
+  bool is_in_file_of(const Address& other) const {
+    return folder == other.folder && name == other.name;
+  }
 };
 
 Address address_of(const PlacedFinds& placed, const Find& find);

@@ -1,8 +1,9 @@
-#include "scan/motion_order.h"
+#include "formats/ps1/motion_order.h"
 
 #include <algorithm>
+#include <set>
 
-namespace trilace::scan {
+namespace trilace::io {
 namespace {
 
 /// Motions that are stored with no model between them.
@@ -42,29 +43,34 @@ std::pair<std::size_t, std::int64_t> merit_of_side(std::span<const ModelOrMotion
     const std::size_t needed = std::ranges::max(motions, {}, &ModelOrMotion::objects).objects;
     // Any model is better than none, and one of just the right size is best.
     fit += 1U + (needed <= model.objects ? 1U : 0U) + (needed == model.objects ? 1U : 0U);
-    gaps +=
-        static_cast<std::int64_t>(models_follow ? model.range.start - motions.back().range.end()
-                                                : motions.front().range.start - model.range.end());
+    gaps += static_cast<std::int64_t>(models_follow ? model.start - motions.back().end
+                                                    : motions.front().start - model.end);
   }
   return {fit, -gaps};
 }
 
 }  // namespace
 
-std::vector<std::optional<AdjacentModel>> adjacent_models(std::span<const ModelOrMotion> items) {
+std::vector<std::optional<std::size_t>> adjacent_models(std::span<const ModelOrMotion> items) {
   const std::vector<MotionRun> runs = motion_runs(items);
   const bool models_follow = merit_of_side(items, runs, true) > merit_of_side(items, runs, false);
-  std::vector<std::optional<AdjacentModel>> models(items.size());
+  std::vector<std::optional<std::size_t>> models(items.size());
+  std::set<std::size_t> model_sizes;
+  for (const ModelOrMotion& item : items) {
+    if (!item.is_motion) model_sizes.insert(item.objects);
+  }
   for (const MotionRun& run : runs) {
     const std::size_t model = model_beside(run, models_follow);
     if (model >= items.size()) continue;
     const std::size_t beyond = step_from(model, models_follow);
     const bool is_alone = beyond >= items.size() || items[beyond].is_motion;
     for (std::size_t i = run.first; i < run.end; ++i) {
-      if (items[i].objects <= items[model].objects) models[i] = AdjacentModel{model, is_alone};
+      const std::size_t objects = items[i].objects;
+      const bool has_equal = objects > 1 && model_sizes.contains(objects);
+      if (objects <= items[model].objects && (is_alone || !has_equal)) models[i] = model;
     }
   }
   return models;
 }
 
-}  // namespace trilace::scan
+}  // namespace trilace::io

@@ -1,4 +1,4 @@
-#include "scan/names.h"
+#include "scan/extraction/names.h"
 
 #include <fmt/core.h>
 

@@ -1,18 +1,12 @@
 // With addresses sorted, nearness falls monotonically in both directions from any one. So merging
 // the two directions gives the nearest first, with no sort for each model.
 
-#include "scan/neighbors.h"
+#include "scan/extraction/neighbors.h"
 
 #include <fmt/core.h>
 
-#include <tuple>
-
 namespace trilace::scan {
 namespace {
-
-auto sort_key(const Address& address) {
-  return std::tie(address.folder, address.name, address.range.start);
-}
 
 /// Greater is nearer.
 struct Nearness {
@@ -41,21 +35,31 @@ Nearness nearness_of(const Address& a, const Address& b, std::ptrdiff_t steps) {
 }  // namespace
 
 Address address_of(const PlacedFinds& placed, const Find& find) {
-  const std::string path =
-      fmt::format("/{}{}", placed.place.path().string(), placed.is_between_files ? "/" : "");
+  const std::optional<Embedding>& stream = placed.embedding;
+  const std::filesystem::path file =
+      stream ? std::filesystem::path(stream->host) : placed.place.path();
+  const std::string path = fmt::format("/{}{}", file.lexically_normal().generic_string(),
+                                       placed.is_between_files ? "/" : "");
   const std::size_t name_at = path.rfind('/') + 1;
-  return {path.substr(0, name_at), path.substr(name_at), find.range};
+  Range range = find.range;
+  if (stream) {
+    // As far into the packed bytes as it is into the unpacked ones, which keeps the order.
+    const auto shrunk = [&](std::uint64_t bytes) {
+      return bytes * stream->packed.size / stream->size;
+    };
+    range = {stream->packed.start + shrunk(range.start), shrunk(range.size)};
+  }
+  return {path.substr(0, name_at), path.substr(name_at), range};
 }
 
 Neighbors::Neighbors(std::span<const Address> addresses, std::vector<std::size_t> chosen)
     : addresses_(addresses), sorted_(std::move(chosen)) {
-  std::ranges::sort(sorted_, {},
-                    [&](std::size_t i) { return std::pair(sort_key(addresses[i]), i); });
+  std::ranges::sort(sorted_, {}, [&](std::size_t i) { return std::pair(addresses[i].order(), i); });
 }
 
 void Neighbors::visit(const Address& from, const std::function<bool(std::size_t)>& take) const {
   const auto middle = std::ranges::partition_point(
-      sorted_, [&](std::size_t i) { return sort_key(addresses_[i]) < sort_key(from); });
+      sorted_, [&](std::size_t i) { return addresses_[i].order() < from.order(); });
   auto before = middle;
   auto after = middle;
   while (before != sorted_.begin() || after != sorted_.end()) {

@@ -3,27 +3,25 @@
 
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
+#include <vector>
 
-#include "scan/data.h"
-
-namespace trilace::scan {
+namespace trilace::io {
 
 struct ModelOrMotion {
-  Range range;
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
   bool is_motion = false;
   /// How many objects a model has, or a motion needs.
   std::size_t objects = 0;
 };
 
-struct AdjacentModel {
-  std::size_t index = 0;
-  /// No other model is stored with it, so that the clips can only be its own.
-  bool is_alone = false;
-};
-
 /// `items` are those of one file, in their order. For each motion, gives the model next to its run
-/// of motions, on the side that the file uses, if it fits that model.
-std::vector<std::optional<AdjacentModel>> adjacent_models(std::span<const ModelOrMotion> items);
+/// of motions, on the side that the file uses. It gives none if the motion does not fit that model,
+/// or if models are stored together and its number of objects tells more.
+std::vector<std::optional<std::size_t>> adjacent_models(std::span<const ModelOrMotion> items);
 
-}  // namespace trilace::scan
+}  // namespace trilace::io
