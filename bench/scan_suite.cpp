@@ -159,8 +159,9 @@ void measure_samples(Benchmark& benchmark, std::string_view filler) {
 /// With its `.glb`, its thumbnail and its card in the gallery.
 void measure_extraction(Benchmark& benchmark) {
   constexpr std::size_t models = 500;
-  const Mesh mesh{.positions = {{0, 0, 0}, {100, 0, 0}, {0, 100, 0}, {0, 0, 100}},
-                  .parts = {{.list = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3}}}};
+  Mesh mesh;
+  mesh.positions = {{0, 0, 0}, {100, 0, 0}, {0, 100, 0}, {0, 0, 100}};
+  mesh.parts = {{.list = {0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3}}};
   const ScratchFolder scratch;
   const fs::path path = scratch.path() / "models.tmd";
   must(write_mesh(mesh, path));

@@ -115,7 +115,7 @@ Result<const FormatRow*> row_of(const fs::path& path, Files& files) {
   if (is_keyword(extension, ".vdf") || is_keyword(extension, ".ndf")) {
     cause = "it holds morphs, which " + mention_option("motion") + " gives a TMD";
   }
-  if (const auto half = why_half_of_tim_is_refused(path)) cause = *half;
+  if (const auto refusal = pxl_or_clt_refusal(path)) cause = *refusal;
   if (is_keyword(extension, ".tod")) {
     cause = "a TOD is a motion, which " + mention_option("motion") + " gives a model";
   }
@@ -153,6 +153,7 @@ Result<const FormatRow*> row_to_write(const fs::path& path, const WriteOptions& 
         fmt::format("{}: {} is {}", path.string(), row->holds.extension,
                     row->holds.is_packed ? "written by trilace pack" : "only read, not written")};
   }
+  if (is_rsd_ply(options.files, path)) return cannot_write(path, "it is the geometry of an RSD");
   const bool ascii = options.encoding == Encoding::ascii;
   if (options.encoding != Encoding::usual && !(ascii ? row->has_ascii : row->has_big_endian)) {
     return Error{ErrorKind::invalid_argument,
@@ -174,7 +175,7 @@ const ps1::FormatInfo* find_ps1_format(const fs::path& path) {
   return nullptr;
 }
 
-std::optional<std::string_view> why_half_of_tim_is_refused(const fs::path& path) {
+std::optional<std::string_view> pxl_or_clt_refusal(const fs::path& path) {
   if (has_extension(path, ".pxl")) return "a PXL, the pixels of a TIM alone, is not read";
   if (has_extension(path, ".clt")) return "a CLT, the CLUTs of a TIM alone, is not read";
   return std::nullopt;

@@ -34,7 +34,7 @@ const ps1::FormatInfo* find_ps1_format(const std::filesystem::path& path);
 /// By its extension, whether it holds PlayStation images and nothing else.
 bool is_ps1_image(const std::filesystem::path& path);
 /// Nothing unless it is a `.pxl` or a `.clt`.
-std::optional<std::string_view> why_half_of_tim_is_refused(const std::filesystem::path& path);
+std::optional<std::string_view> pxl_or_clt_refusal(const std::filesystem::path& path);
 
 /// For `read_stl`, once it has told the two forms apart.
 Reader read_text_stl;

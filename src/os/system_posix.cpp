@@ -16,6 +16,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <mutex>
 #include <system_error>
 #include <thread>
 #include <vector>
@@ -126,12 +127,16 @@ Result<void> open_on_desktop(const std::filesystem::path& path) {
 
 ProgramOutcome run_program(std::span<const std::string> words,
                            const std::function<bool()>& goes_on) {
+  // macOS has no pipe2, and no other child may start before the ends are marked.
+  static std::mutex starting;
+  std::unique_lock lock(starting);
   std::array<int, 2> ends = {};
   if (pipe(ends.data()) != 0) return {true, false, std::generic_category().message(errno)};
   for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
   pid_t child = 0;
   const int error = spawn(words, ends[1], child);
   close(ends[1]);
+  lock.unlock();
   ProgramOutcome outcome{.is_installed = error != ENOENT};
   if (error == 0) {
     outcome.complaint = read_until_closed(ends[0], child, goes_on);

@@ -10,6 +10,7 @@
 #include "formats/formats.h"
 #include "formats/output/output_plan.h"
 #include "formats/ps1/companions.h"
+#include "formats/ps1/rsd.h"
 #include "os/paths.h"
 #include "trilace/mesh_file.h"
 
@@ -52,24 +53,19 @@ Result<Report> rewrite_item(const Item& item, const RewriteFile& rewrite_file, O
 
 }  // namespace
 
-FolderSelection select_inputs(std::span<const Path> files, std::string_view extension) {
+FolderSelection select_inputs(Files& home, std::span<const Path> files,
+                              std::string_view extension) {
   const auto stem_of = [](Path path) { return path.replace_extension(); };
   const bool takes_images = extension == png_extension;
   FolderSelection selection;
   std::vector<std::size_t> only_read;
   std::set<Path> stems;
-  // An RSD keeps its geometry in a PLY of Sony's own kind.
-  std::set<std::string> rsd_stems;
-  const auto folded_stem = [&](const Path& path) { return io::lower_case(stem_of(path).string()); };
-  for (const Path& file : files) {
-    if (io::has_extension(file, ".rsd")) rsd_stems.insert(folded_stem(file));
-  }
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (takes_images) {
       if (io::is_ps1_image(files[i])) selection.chosen.push_back(i);
       continue;
     }
-    if (io::has_extension(files[i], ".ply") && rsd_stems.contains(folded_stem(files[i]))) continue;
+    if (io::is_rsd_ply(home, files[i])) continue;
     const Result<FileFormat> format = format_of(files[i]);
     if (!format || !format->is_readable) continue;
     (format->is_writable ? selection.chosen : only_read).push_back(i);
@@ -103,7 +99,7 @@ Result<Report> rewrite_folder(const fs::path& input, const fs::path& output,
   std::vector<fs::path> inputs;
   find_files(environment.files, input, output, inputs, report.errors);
   std::ranges::sort(inputs);
-  const FolderSelection selection = select_inputs(inputs, extension);
+  const FolderSelection selection = select_inputs(environment.files, inputs, extension);
   std::vector<Item> items;
   for (const std::size_t i : selection.chosen) {
     items.push_back({inputs[i], output / inputs[i].lexically_relative(input)});

@@ -13,7 +13,6 @@
 #include "formats/gltf/document.h"
 #include "formats/gltf/quantize/quantize.h"
 #include "formats/gltf/write/finishing.h"
-#include "formats/named_files.h"
 #include "formats/output/output_plan.h"
 #include "formats/scene_source.h"
 #include "os/paths.h"
@@ -121,16 +120,6 @@ Stripifier timed_stripifier(const StripOptions& options, const Context& context,
   };
 }
 
-/// An RSD keeps its geometry in a file that has the extension of another format.
-Result<void> check_not_part_of(const fs::path& input, const fs::path& output, Files& files) {
-  if (!io::has_extension(input, ".rsd")) return {};
-  for (const io::NamedFile& file : io::files_named_by(files, input)) {
-    if (files.is_same_file(file.path, output))
-      return io::cannot_write(output, "it is a part of " + input.string());
-  }
-  return {};
-}
-
 /// One input's way to its output.
 class FileRewrite {
  public:
@@ -150,7 +139,6 @@ class FileRewrite {
     TRILACE_TRY(options_, options_for(output, format_, request_, environment_));
     options_.plan = &plan;
     // Checked first, so that a refusal to overwrite comes before the slow part.
-    TRILACE_CHECK(check_not_part_of(input, output, environment_.files));
     TRILACE_CHECK(check_output(output, options_));
     report_.title = fmt::format("{} -> {}", input.string(), output.string());
     report_.add("input", "", input.string());

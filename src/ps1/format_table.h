@@ -39,6 +39,12 @@ struct FormatInfo {
   bool has_images = false;
   /// Its motions come in TOD files.
   bool takes_tods = false;
+  /// A probe takes a few of its blocks, and a scan joins the finds that touch.
+  bool is_chained = false;
+
+  constexpr bool moves_models() const {
+    return content == Content::motion || content == Content::morphs;
+  }
 };
 
 // clang-format off
@@ -67,8 +73,9 @@ inline constexpr std::array format_table{
                .allows_second_word = [](std::uint32_t frames) { return frames != 0; }},
     FormatInfo{.format = Format::bff, .extension = ".bff", .content = Content::model,
                .walk = decoding::walk_bff, .is_searched = true,
-               .id = 0x4D4D46, .id_mask = 0xF8FFFFFF,  // "FMM" and a version
-               .allows_second_word = [](std::uint32_t length) { return length > 92; }},
+               .id = 0x454D46, .id_mask = 0xF8E5FFFF,  // "FMM" or "FMW", and a version
+               .allows_second_word = [](std::uint32_t length) { return length > 16; },
+               .is_chained = true},
     FormatInfo{.format = Format::psi, .extension = ".psi", .content = Content::model,
                .walk = decoding::walk_psi_file, .is_searched = true,
                .id = 0x495350, .id_mask = 0xFEFFFFFF,  // "PSI" and a version

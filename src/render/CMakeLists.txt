@@ -3,9 +3,9 @@ find_package(fmt REQUIRED)
 # Users link this module as trilace::view.
 trilace_add_module(view
   HEADERS gallery.h render.h view.h
-  SOURCES rasterizer.cpp billboards.cpp camera.cpp framing.cpp gallery.cpp page_materials.cpp miss_painter.cpp page.cpp page_text.cpp
-          payload.cpp placed_mesh.cpp render.cpp shown_paths.cpp surface_painter.cpp surfaces.cpp
-          texture.cpp
+  SOURCES rasterizer.cpp billboards.cpp camera.cpp framing.cpp gallery.cpp miss_painter.cpp page.cpp
+          page_materials.cpp page_text.cpp payload.cpp placed_mesh.cpp render.cpp shown_paths.cpp
+          surface_painter.cpp surfaces.cpp texture.cpp
   USES core pack jobs io)
 target_link_libraries(trilace_view PRIVATE fmt::fmt)
 

@@ -60,7 +60,7 @@ class BillboardMaker {
   }
 
  private:
-  /// A restart marker is not.
+  /// False for a strip's restart marker, and for a vertex that the framing left out.
   bool is_shown(std::uint32_t vertex) const {
     return std::ranges::binary_search(placed_.used, vertex);
   }

@@ -37,17 +37,18 @@ bool frame_points_and_lines(PlacedMeshes& all) {
 bool leave_out_parked_parts(PlacedMeshes& all) {
   if (!is_parked(all.bounds.min) && !is_parked(all.bounds.max)) return false;
   std::optional<Bounds> rest;
-  std::int64_t lead_of_rest = 0;
+  std::int64_t staying_less_parked = 0;
   for (const PlacedMesh& placed : all.meshes) {
     for (const Transform& instance : placed.instances) {
       placed.for_each_hull_point(instance, [&](const Position& point) {
         const bool stays = placed.instances.size() > 1 || !is_parked(point);
         if (stays) rest = including(rest.value_or(Bounds{point, point}), point);
-        lead_of_rest += stays ? 1 : -1;
+        staying_less_parked += stays ? 1 : -1;
       });
     }
   }
-  if (!rest || lead_of_rest < 0 || 4 * rest->diagonal() > all.bounds.diagonal()) return false;
+  if (!rest || staying_less_parked < 0 || 4 * rest->diagonal() > all.bounds.diagonal())
+    return false;
   for (PlacedMesh& placed : all.meshes) {
     if (placed.instances.size() > 1) continue;
     std::erase_if(placed.used, [&](std::uint32_t vertex) {

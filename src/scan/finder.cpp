@@ -14,6 +14,7 @@
 #include "os/system.h"
 #include "ps1/format_table.h"
 #include "scan/candidates.h"
+#include "scan/packed/stream_budget.h"
 #include "trilace/scan.h"
 
 namespace trilace::scan {
@@ -24,11 +25,7 @@ constexpr std::size_t window_size = window_step + largest_find;
 constexpr std::size_t most_finds = 1'000'000;
 constexpr std::size_t most_near_misses = 1000;
 
-constexpr std::size_t largest_stream = std::size_t{64} << 20;
 constexpr unsigned deepest_stream = 3;
-/// What one search may unpack. Deflate alone never passes it.
-constexpr std::uint64_t least_stream_allowance = std::uint64_t{16} << 20;
-constexpr std::uint64_t stream_allowance_per_byte = 1100;
 
 /// Aligned to a cache line: on AMD processors, the system reads into other memory at half speed.
 class WindowBuffer {
@@ -49,7 +46,7 @@ class WindowBuffer {
 
 /// What a search shares with those of its streams.
 struct Limits {
-  std::uint64_t stream_allowance = least_stream_allowance;
+  StreamBudget streams;
   std::size_t finds = 0;
 };
 
@@ -64,7 +61,7 @@ class Searcher {
 
   /// Searches the first `size` bytes. The rest are there for what starts in those.
   void search_window(std::span<const std::byte> window, std::size_t size) {
-    if (depth_ == 0) limits_.stream_allowance += stream_allowance_per_byte * size;
+    if (depth_ == 0) limits_.streams.earn(size);
     for (const std::vector<Candidate>& piece : find_candidates(window, size, settings_)) {
       for (const Candidate& candidate : piece) {
         if (!has_failed()) take(candidate, window.subspan(candidate.signature.offset));
@@ -81,7 +78,7 @@ class Searcher {
  private:
   void take(const Candidate& candidate, std::span<const std::byte> bytes) {
     const std::uint64_t offset = search_.bytes + candidate.signature.offset;
-    // A stream's stored blocks show through.
+    // Deflate stores some blocks uncompressed, and their finds are the stream's.
     if (offset < stream_end_) return;
     std::erase_if(around_, [&](const Find& find) { return find.range.end() <= offset; });
     const ps1::Format format = candidate.signature.format;
@@ -127,19 +124,13 @@ class Searcher {
   void keep(Find find, std::span<const std::byte> bytes) {
     // A flawed find may be junk, and so hides nothing.
     if (!find.flaw) around_.push_back(find);
-    Find* const chain = chain_.empty() ? nullptr : &search_.finds[chain_index_];
-    if (find.format == ps1::Format::bff && chain != nullptr &&
-        chain->range.end() == find.range.start && chain_.size() + bytes.size() <= largest_find) {
-      chain->range.size += find.range.size;
-      chain->triangles += find.triangles;
-      chain_.insert(chain_.end(), bytes.begin(), bytes.end());
-      return;
-    }
+    const bool is_chained = ps1::info_of(find.format).is_chained;
+    if (is_chained && join_chain(find, bytes)) return;
     if (++limits_.finds > most_finds) {
       search_.error = {
           ErrorKind::too_large,
           fmt::format("byte {}: stopped at the limit of {} finds", find.range.start, most_finds)};
-    } else if (find.format == ps1::Format::bff) {
+    } else if (is_chained) {
       end_chain();
       chain_index_ = search_.finds.size();
       chain_.assign(bytes.begin(), bytes.end());
@@ -155,6 +146,22 @@ class Searcher {
     return stored.has_value();
   }
 
+  /// False unless the find touches the chain. It may start with blocks that the chain has.
+  bool join_chain(const Find& find, std::span<const std::byte> bytes) {
+    if (chain_.empty()) return false;
+    Find& chain = search_.finds[chain_index_];
+    if (find.range.end() <= chain.range.end()) return true;
+    if (find.range.start > chain.range.end() ||
+        find.range.end() - chain.range.start > largest_find) {
+      return false;
+    }
+    const auto more = bytes.subspan(static_cast<std::size_t>(chain.range.end() - find.range.start));
+    chain.range.size += more.size();
+    chain.triangles += find.triangles;
+    chain_.insert(chain_.end(), more.begin(), more.end());
+    return true;
+  }
+
   void end_chain() {
     if (!chain_.empty() && !store(search_.finds[chain_index_], chain_)) {
       search_.finds.resize(chain_index_);
@@ -163,31 +170,14 @@ class Searcher {
   }
 
   void open_stream(Codec codec, std::uint64_t offset, std::span<const std::byte> bytes) {
-    // zstd may work through a whole block before it fails.
-    constexpr std::uint64_t cost_of_failure = 128 << 10;
     if (depth_ == deepest_stream) {
       return warn_once(offset, fmt::format("not opened: compressed streams are nested over {} deep",
                                            deepest_stream));
     }
-    const auto packed = bytes.first(std::min(bytes.size(), largest_find));
-    const auto limit =
-        static_cast<std::size_t>(std::min<std::uint64_t>(largest_stream, limits_.stream_allowance));
-    const Unpacking result = limit == 0 || !settings_.context.advance(0)
-                                 ? Unpacking::needs_room
-                                 : unpacker_.unpack(codec, packed, limit);
-    const bool is_whole = result == Unpacking::whole;
-    limits_.stream_allowance -= std::min(
-        limits_.stream_allowance, unpacker_.bytes().size() + unpacker_.consumed() +
-                                      (is_whole || codec != Codec::zstd ? 0 : cost_of_failure));
-    if (result == Unpacking::not_built) {
-      warn_once(offset, "not opened: this trilace was built without libzstd");
-    } else if (result == Unpacking::needs_room ||
-               (result == Unpacking::needs_input && packed.size() == largest_find)) {
-      warn_once(offset,
-                "not opened: a compressed stream is past the limits; cut it out, and scan that");
-    } else if (is_whole) {
-      search_unpacked({codec, {offset, unpacker_.consumed()}, {}});
-    }
+    if (!settings_.context.advance(0)) return;
+    const StreamBudget::Outcome outcome = limits_.streams.unpack(unpacker_, codec, bytes);
+    if (outcome.is_whole) search_unpacked({codec, {offset, unpacker_.consumed()}, {}});
+    if (!outcome.refusal.empty()) warn_once(offset, std::string(outcome.refusal));
   }
 
   void search_unpacked(StreamSearch stream) {
@@ -210,7 +200,7 @@ class Searcher {
   Search search_;
   /// The finds that reach past the last candidate's start.
   std::vector<Find> around_;
-  /// The last BFF, which more blocks may join, and so is not yet stored.
+  /// The last find of a chained format, which more blocks may join, and so is not yet stored.
   std::vector<std::byte> chain_;
   std::size_t chain_index_ = 0;
   Unpacker unpacker_;

@@ -22,6 +22,8 @@ struct Location {
   /// Where its models may take textures from, if that is not the folder of its path.
   std::optional<std::string> home = {};
   bool is_on_disc = false;
+  /// The `path` of the compressed file that it was unpacked from.
+  std::optional<std::string> packed_as = {};
 
   Location inside(const std::string& name) const {
     return {source, member ? *member + "/" + name : name, depth + 1,
@@ -31,6 +33,7 @@ struct Location {
   Location unpacked(const std::string& name) const {
     Location inner = inside(name);
     inner.home = scope();
+    inner.packed_as = stored_path();
     return inner;
   }
   Location as_disc() const { return {source, member, depth, path().string() + "/", true}; }
@@ -40,6 +43,8 @@ struct Location {
   }
   /// As if archives and discs were folders.
   std::filesystem::path path() const { return source->string() + (member ? "/" + *member : ""); }
+  /// Where it lies among other files.
+  std::string stored_path() const { return packed_as.value_or(path().string()); }
   std::string message(std::string_view cause) const {
     return source->string() + ": " + (member ? *member + ": " : "") + std::string(cause);
   }
@@ -47,7 +52,7 @@ struct Location {
 
 /// A compressed stream inside other data. Its finds count as that data's, when they are matched.
 struct Embedding {
-  /// As `Location::path`.
+  /// As `Location::stored_path`.
   std::string host;
   Range packed;
   std::uint64_t size = 0;

@@ -19,6 +19,22 @@ namespace trilace {
 namespace scan {
 namespace {
 
+/// For a file whose extension promises a find.
+void explain_lack_of_finds(const SourceFile& source, Findings& findings) {
+  const Location place{&source.path};
+  if (const std::optional<std::string_view> refusal = io::pxl_or_clt_refusal(source.path)) {
+    // In a folder it stops nothing.
+    source.short_path.has_parent_path() ? findings.warn(place, *refusal)
+                                        : findings.fail(place, *refusal);
+  } else if (const ps1::FormatInfo* const info = io::find_ps1_format(source.path)) {
+    if (info->format == ps1::Format::rsd) {
+      findings.warn(place, "an RSD is text that names other files; convert reads it");
+    } else if (info->format == ps1::Format::spt) {
+      findings.warn(place, "no SPT was found in it; convert reads it, or gives the cause");
+    }
+  }
+}
+
 Findings search_source(const SourceFile& source, Files& files, const SearchSettings& settings) {
   Walker walker(source.size, files, settings);
   const auto open = [&](const std::filesystem::path& path) -> SharedData {
@@ -37,12 +53,7 @@ Findings search_source(const SourceFile& source, Files& files, const SearchSetti
     walker.visit({&file, 1});
   }
   Findings& findings = walker.findings();
-  const std::optional<std::string_view> refusal = io::why_half_of_tim_is_refused(source.path);
-  if (refusal && findings.places.empty()) {
-    // In a folder it stops nothing.
-    source.short_path.has_parent_path() ? findings.warn(place, *refusal)
-                                        : findings.fail(place, *refusal);
-  }
+  if (findings.places.empty()) explain_lack_of_finds(source, findings);
   return std::move(findings);
 }
 
@@ -162,8 +173,7 @@ Result<ScanResult> scan_files(std::span<const std::filesystem::path> paths,
   const std::vector<std::size_t> listed = scan::list_entries(catalog, options.formats);
   if (catalog.store && context.advance(0)) {
     if (options.on_stage) options.on_stage(ScanStage::extracting, listed.size());
-    std::ranges::move(scan::extract_hits(catalog, listed, options, context),
-                      std::back_inserter(result.errors));
+    scan::extract_hits(catalog, listed, options, context, result);
   }
   if (!context.advance(0)) return scan::scan_cancelled();
   result.hits.reserve(listed.size());

@@ -193,7 +193,7 @@ void Walker::record_at(PlacedFinds placed, std::uint64_t start, Search search) {
 
   for (auto& [codec, packed, inner] : search.streams) {
     packed.start += start;
-    const Embedding own{placed.place.path().string(), packed};
+    const Embedding own{placed.place.stored_path(), packed};
     PlacedFinds stream{placed.place.unpacked(fmt::format("{}@{}", name_of(codec), packed.start)),
                        placed.is_between_files,
                        {},

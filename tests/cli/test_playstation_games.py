@@ -194,6 +194,20 @@ class RsdModels(GameTest):
         self.assertEqual(self.texture(gltf, 0).pixel(64, 32), pixel_of(GREEN))
         self.assertEqual(self.texture(gltf, 1).pixels(), [pixel_of(RED)] * 256)
 
+    def test_a_missing_image_can_be_given(self):
+        self.put_rsd()
+        self.put({"far/A.TIM": (self.folder / "a.tim").read_bytes()})
+        (self.folder / "a.tim").unlink()
+        for path in "far", "far/A.TIM":
+            gltf = self.convert("a.rsd", "--textures", path)
+            self.assertEqual(self.texture(gltf).pixel(64, 32), pixel_of(GREEN))
+
+    def test_an_image_that_is_named_twice_is_read_once(self):
+        self.put_rsd()
+        mat = "@MAT940801\n2\n" + "".join(f"{k} 0 F T {k} 0 0 15 0 0 15 15 15\n" for k in (0, 1))
+        self.put({"a.rsd": (RSD["a.rsd"] + "TEX[1]=./A.tim\n").encode(), "a.mat": mat.encode()})
+        self.assertEqual(self.report("info", "a.rsd")["images"], 1)
+
     def test_errors_name_the_file_and_the_line(self):
         for file, old, new, cause in (
             ("a.ply", "1 0 1 2 3", "1 0 1 2 4", "a.ply: line 8: 4 is out of range"),
@@ -209,9 +223,13 @@ class RsdModels(GameTest):
     def test_its_files_are_its_own(self):
         self.put_rsd()
         self.assertIn("give the .rsd", self.refusal("info", "a.ply"))
-        self.assertIn("a part of a.rsd", self.refusal("convert", "a.rsd", "a.ply", "-f"))
+        (self.folder / "a.rsd").rename(self.folder / "ship.rsd")
         report = self.report("convert", ".", "out", "--to", "glb")
-        self.assertEqual([result["input"] for result in report["results"]], ["./a.rsd"])
+        self.assertEqual([result["input"] for result in report["results"]], ["./ship.rsd"])
+        self.put({"b.tmd": tmd(quad())})
+        for source in "ship.rsd", "b.tmd":
+            self.assertIn("geometry of an RSD", self.refusal("convert", source, "a.ply", "-f"))
+        self.assertRegex(self.report("scan", "ship.rsd")["warnings"][0], "convert reads it")
         self.put({"in/b.rsd": b"@RSD940102\nPLY=../a.ply\n"})
         self.assertIn("--outside-files", self.refusal("info", "in/b.rsd"))
 
@@ -315,6 +333,21 @@ class BlitzFiles(GameTest):
         first = report["hits"][0]
         self.assertEqual((self.folder / first["files"][0]).read_bytes(), level)
         self.assertEqual(first["textures"], [f"game.dat at {len(level) + 8}"])
+
+    def test_a_scan_keeps_a_world_that_comes_before_its_meshes(self):
+        level = fmw("W", "A") + fmw("X", *["B"] * 99) + fmm("A", count=99) + fmw("Y", *["A"] * 99)
+        level += fmm("B")
+        self.put({"game.dat": b"x" + level})
+        hits = self.report("scan", "game.dat")["hits"]
+        rows = [(hit["offset"], hit["length"], hit["triangles"]) for hit in hits]
+        self.assertEqual(rows, [(1, len(level), 100)])
+
+    def test_a_name_that_different_images_have_is_a_guess(self):
+        for other, guesses in (RED, 0), (BLUE, 1):
+            self.put({"in/l.bff": fmm("A"), "in/a.spt": spt(("SKIN", 8, 8, [RED], 0, 0))})
+            self.put({"in/b.spt": spt(("SKIN", 8, 8, [other], 0, 0))})
+            hit = self.report("scan", "in", "--extract", f"out{guesses}")["hits"][-1]
+            self.assertEqual((len(hit["textures"]), len(hit["guessed_textures"])), (1, guesses))
 
     def test_damage_is_an_error_with_its_byte(self):
         mesh = fmm("A")

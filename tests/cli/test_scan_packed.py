@@ -122,6 +122,14 @@ class ScanStreams(PackedTest):
             self.assertEqual((self.colour_of(hit), hit["guessed_textures"]), (pixel_of(RED), []))
             self.assertEqual(len(Gltf(self.folder / hit["files"][1]).json["animations"]), 1)
 
+    def test_a_compressed_model_takes_its_folders_clips(self):
+        self.put({"in/ship.tmd.gz": gzip.compress(MODEL), "in/ship.tod": tod()})
+        report = self.report("scan", "in", "--extract", "out", "--clip", "none")
+        self.assertEqual(
+            len(Gltf(self.folder / report["hits"][0]["files"][1]).json["animations"]), 1
+        )
+        self.assertRegex("".join(report["warnings"]), "^no model has that clip")
+
 
 class ScanStates(PackedTest):
     def test_a_model_takes_its_textures_from_the_video_memory(self):
@@ -170,6 +178,12 @@ class ScanTextures(PackedTest):
         for other, guesses in (IMAGE, 0), (tim(16, [BLUE]), 1):
             hit = self.scan(PAYLOAD + other, "--extract", f"out{guesses}")["hits"][0]
             self.assertEqual((len(hit["textures"]), len(hit["guessed_textures"])), (1, guesses))
+
+    def test_a_dump_serves_though_a_tim_lies_in_it(self):
+        other = tim(16, [BLUE], at=(0, 0))
+        self.put({"ship.tmd": MODEL, "dump.bin": vram(GREEN)[: -len(other)] + other})
+        gltf = self.convert("ship.tmd", "--textures", "dump.bin")
+        self.assertEqual(self.texture(gltf).pixel(0, 0), pixel_of(GREEN))
 
     def test_textures_takes_whatever_a_scan_opens(self):
         disc = raw(iso({"DATA/PACK.BIN": b"x" + zlib.compress(IMAGE)}))

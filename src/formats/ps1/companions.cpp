@@ -8,6 +8,7 @@
 #include "formats/ps1/loose_motions.h"
 #include "formats/ps1/name_matching.h"
 #include "os/paths.h"
+#include "os/text.h"
 #include "ps1/display/vram.h"
 #include "trilace/ps1_files.h"
 #include "trilace/ps1_reading.h"
@@ -84,10 +85,14 @@ Result<std::vector<ImageFile>> named_images(Files& files, const fs::path& path,
           ? images_in(files, path, is_image ? io::find_ps1_format(path)->format : guess)
           : none;
   const bool is_dump = file && !is_image && guess == ps1::Format::vram;
-  if (found.size() > (file && !is_dump ? file->images.size() : 0)) return found;
+  if (!is_dump && found.size() > (file ? file->images.size() : 0)) return found;
   if (!file) return is_image || file.error().kind != ErrorKind::bad_input ? file.error() : none;
+  if (!is_dump) found.clear();
+  // With TIMs inside, it may be a game's archive that only has the size of VRAM.
+  file->has_rival = !found.empty();
   file->given = Given::by_name;
-  return std::vector{*std::move(file)};
+  found.push_back(*std::move(file));
+  return found;
 }
 
 bool leads_outside(Files& files, const fs::path& file) {
@@ -211,6 +216,15 @@ std::vector<ps1::display::Candidate> Ps1Companions::given_textures(
   std::vector<ps1::display::Candidate> candidates;
   companions::offer(textures_, model, candidates);
   return candidates;
+}
+
+const ps1::Tim* Ps1Companions::given_image_named(const std::filesystem::path& name) const {
+  const auto folded = [](const std::filesystem::path& path) {
+    return io::lower_case(path.filename().string());
+  };
+  const auto found = std::ranges::find(textures_, folded(name),
+                                       [&](const ImageFile& file) { return folded(file.name); });
+  return found == textures_.end() || found->images.empty() ? nullptr : found->images.data();
 }
 
 void Ps1Companions::add_given_motions_that_fit(ps1::Model& model) const {

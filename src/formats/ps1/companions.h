@@ -60,6 +60,9 @@ class Ps1Companions {
 
   std::vector<ps1::display::Candidate> given_textures(const std::filesystem::path& model) const;
 
+  /// From the first given file that has the name's last part, in any letter case. Null if none has.
+  const ps1::Tim* given_image_named(const std::filesystem::path& name) const;
+
   bool are_motions_given() const { return are_motions_given_; }
   void add_given_motions_that_fit(ps1::Model& model) const;
 

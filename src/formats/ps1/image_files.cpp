@@ -44,8 +44,8 @@ Result<std::vector<PaletteView>> views_of(std::span<const ps1::Tim> images,
     for (std::size_t i = 0; i < count; ++i) views.push_back({&image, i});
   }
   if (palette == every_palette || palette < most_palettes) return views;
-  return Error{ErrorKind::bad_input, fmt::format("{}: the image's palettes are 0 to {}",
-                                                 png.string(), most_palettes - 1)};
+  return Error{ErrorKind::bad_input, fmt::format("there is no palette {}: the input's are 0 to {}",
+                                                 palette.value_or(0), most_palettes - 1)};
 }
 
 }  // namespace

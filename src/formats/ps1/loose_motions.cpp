@@ -7,7 +7,6 @@
 #include "formats/formats.h"
 #include "formats/ps1/motion_order.h"
 #include "os/paths.h"
-#include "trilace/ps1_files.h"
 
 namespace trilace::io {
 namespace {
@@ -31,17 +30,10 @@ std::optional<ExtractedName> extracted_name(const fs::path& path) {
   return name;
 }
 
-/// Those that a model has, or that a TOD needs.
 std::size_t objects_in(Files& files, const fs::path& path) {
-  if (!takes_tods(path)) {
-    const auto summary = summarize_ps1_motion(path, files);
-    return summary ? summary->models : 0;
-  }
   const Result<FileContents> file = files.load(path);
   if (!file) return 0;
-  const auto model =
-      ps1::read_model(std::as_bytes(std::span(file->bytes)), find_ps1_format(path)->format, "");
-  return model ? model->nodes.size() : 0;
+  return count_objects(std::as_bytes(std::span(file->bytes)), find_ps1_format(path)->format);
 }
 
 /// For the models and TODs that came out of one file, in their order. False if it had only one
@@ -82,8 +74,7 @@ bool takes_tods(const fs::path& file) {
 
 bool is_motion_file(const fs::path& file) {
   const ps1::FormatInfo* const info = find_ps1_format(file);
-  return info != nullptr &&
-         (info->content == ps1::Content::motion || info->content == ps1::Content::morphs);
+  return info != nullptr && info->moves_models();
 }
 
 std::vector<LooseMotion> loose_motions(Files& files, std::span<const fs::path> paths) {

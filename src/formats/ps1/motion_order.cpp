@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "ps1/format_table.h"
+#include "trilace/ps1_files.h"
+
 namespace trilace::io {
 namespace {
 
@@ -50,6 +53,16 @@ std::pair<std::size_t, std::int64_t> merit_of_side(std::span<const ModelOrMotion
 }
 
 }  // namespace
+
+std::size_t count_objects(std::span<const std::byte> bytes, ps1::Format format) {
+  if (format == ps1::Format::tod) {
+    const auto summary = summarize_ps1_motion(bytes, "");
+    return summary ? summary->models : 0;
+  }
+  if (ps1::info_of(format).content != ps1::Content::model) return 0;
+  const auto model = ps1::read_model(bytes, format, "");
+  return model ? model->nodes.size() : 0;
+}
 
 std::vector<std::optional<std::size_t>> adjacent_models(std::span<const ModelOrMotion> items) {
   const std::vector<MotionRun> runs = motion_runs(items);

@@ -1,4 +1,4 @@
-// A game that keeps several actors in one file stores each one's clips next to its model: all
+// A game that keeps several animated models in one file stores each one's clips next to it: all
 // before it, or all after it. Nothing else in a TOD says which model it is for.
 
 #pragma once
@@ -9,6 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "trilace/ps1_reading.h"
+
 namespace trilace::io {
 
 struct ModelOrMotion {
@@ -18,6 +20,9 @@ struct ModelOrMotion {
   /// How many objects a model has, or a motion needs.
   std::size_t objects = 0;
 };
+
+/// For `ModelOrMotion::objects`. 0 for morphs, and for a file that is not sound.
+std::size_t count_objects(std::span<const std::byte> bytes, ps1::Format format);
 
 /// `items` are those of one file, in their order. For each motion, gives the model next to its run
 /// of motions, on the side that the file uses. It gives none if the motion does not fit that model,

@@ -10,14 +10,19 @@
 
 #include "core/try.h"
 #include "formats/common/linked_files.h"
+#include "formats/ps1/companions.h"
 #include "formats/ps1/rsd_text.h"
+#include "os/paths.h"
+#include "os/text.h"
+#include "ps1/axes.h"
 #include "ps1/display/vram.h"
-#include "ps1/read/input.h"
 #include "trilace/ps1_reading.h"
 
 namespace trilace::io {
 namespace rsd {
 namespace {
+
+constexpr std::size_t most_comment_bytes = 4096;
 
 /// Nothing if it is not there.
 Result<std::optional<Source>> open_named(Source& rsd, const FileName& file) {
@@ -121,19 +126,31 @@ class ModelBuilder {
     return {};
   }
 
-  /// An image that is missing, or that has no place of its own in VRAM, goes by its name.
-  Result<TextureLink> link_texture(std::uint32_t number) {
-    const FileName& file = list_.textures[number];
-    TRILACE_TRY(const std::optional<Source> tim,
-                file.name.empty() ? std::optional<Source>() : open_named(source_, file));
+  /// The one at the name's path, or else one of that name among those that the user gave.
+  Result<std::optional<ps1::Tim>> find_image(const FileName& file) {
+    if (file.name.empty()) return std::optional<ps1::Tim>();
+    TRILACE_TRY(const std::optional<Source> tim, open_named(source_, file));
     if (tim) {
       TRILACE_TRY(std::vector<ps1::Tim> images,
                   ps1::read_tims(std::as_bytes(std::span(tim->bytes())), tim->path().string()));
+      return std::optional(std::move(images[0]));
+    }
+    const Ps1Companions* const companions = source_.options().companions;
+    const ps1::Tim* const given =
+        companions == nullptr ? nullptr : companions->given_image_named(with_slashes(file.name));
+    return given == nullptr ? std::optional<ps1::Tim>() : std::optional(*given);
+  }
+
+  /// An image that is missing, or that has no place of its own in VRAM, goes by its name.
+  Result<TextureLink> link_texture(std::uint32_t number) {
+    const FileName& file = list_.textures[number];
+    TRILACE_TRY(std::optional<ps1::Tim> image, find_image(file));
+    if (image) {
       const bool is_free = std::ranges::none_of(model_.images, [&](const ps1::Tim& other) {
-        return !other.name_hash && overlaps(images[0], other);
+        return !other.name_hash && overlaps(*image, other);
       });
-      const std::optional<TextureLink> link = is_free ? link_in_vram(images[0]) : std::nullopt;
-      model_.images.push_back(std::move(images[0]));
+      const std::optional<TextureLink> link = is_free ? link_in_vram(*image) : std::nullopt;
+      model_.images.push_back(*std::move(image));
       if (link) return *link;
       model_.images.back().name_hash = number;
     }
@@ -141,6 +158,22 @@ class ModelBuilder {
         {file.name.empty() ? fmt::format("TEX[{}]", number) : to_utf8(file.name), number});
     return TextureLink{
         {.named_texture = static_cast<std::uint32_t>(model_.named_textures.size() - 1)}};
+  }
+
+  /// Many numbers may name one file.
+  Result<TextureLink> link_texture_once(std::uint32_t number) {
+    const std::string& name = list_.textures[number].name;
+    if (name.empty()) return link_texture(number);
+    Files& files = source_.files();
+    const auto found = find_linked_file(files, source_.folder(), source_.locate(name));
+    const std::filesystem::path key =
+        found ? files.resolve(*found)
+              : std::filesystem::path(lower_case(with_slashes(name))).filename();
+    std::optional<TextureLink>& link = links_by_file_[key];
+    if (!link) {
+      TRILACE_TRY(link, link_texture(number));
+    }
+    return *link;
   }
 
   std::uint32_t node_of(std::uint32_t group) {
@@ -157,7 +190,7 @@ class ModelBuilder {
         indices.try_emplace({stored, node}, static_cast<std::uint32_t>(list.size()));
     // A normal of no length becomes its face's.
     const Vector value = stored == no_id ? Vector{} : vectors[stored];
-    if (is_new) list.push_back({ps1::decoding::to_gltf_axes(value), node});
+    if (is_new) list.push_back({ps1::to_gltf_axes(value), node});
     return entry->second;
   }
 
@@ -192,7 +225,7 @@ class ModelBuilder {
     if (!material.surface.is_textured) return link;
     std::optional<TextureLink>& known = links_[material.texture];
     if (!known) {
-      TRILACE_TRY(known, link_texture(material.texture));
+      TRILACE_TRY(known, link_texture_once(material.texture));
     }
     link.offset = known->offset;
     link.surface.tsb |= known->surface.tsb;
@@ -229,6 +262,7 @@ class ModelBuilder {
   std::vector<std::string> groups_;
   /// For each texture, once it is used.
   std::vector<std::optional<TextureLink>> links_;
+  std::map<std::filesystem::path, std::optional<TextureLink>> links_by_file_;
   std::map<std::uint32_t, std::uint32_t> nodes_;
   std::map<ps1::Surface, std::uint32_t> surfaces_;
   Indices vertex_indices_;
@@ -260,9 +294,17 @@ std::vector<NamedFile> files_named_in_rsd(Source& source) {
 }
 
 bool is_rsd_ply(std::string_view bytes) {
-  constexpr std::size_t most_comment_bytes = 4096;
-  const std::size_t id = bytes.substr(0, most_comment_bytes).find("@PLY9");
+  const std::size_t id = bytes.substr(0, rsd::most_comment_bytes).find("@PLY9");
   return id != std::string_view::npos && !bytes.starts_with("ply");
+}
+
+bool is_rsd_ply(Files& files, const std::filesystem::path& path) {
+  if (!has_extension(path, ".ply") || !is_file(files, path)) return false;
+  std::error_code error;
+  const std::unique_ptr<OpenFile> file = files.open(path, OpenMode::read, error);
+  if (!file) return false;
+  std::string head(std::min<std::uint64_t>(file->size(), rsd::most_comment_bytes), '\0');
+  return !file->read_at(0, std::as_writable_bytes(std::span(head))) && is_rsd_ply(head);
 }
 
 }  // namespace trilace::io

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
@@ -19,5 +20,6 @@ std::vector<NamedFile> files_named_in_rsd(Source& source);
 
 /// Whether a file is Sony's kind of PLY, which has nothing to do with Stanford's.
 bool is_rsd_ply(std::string_view bytes);
+bool is_rsd_ply(Files& files, const std::filesystem::path& path);
 
 }  // namespace trilace::io

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "core/byte_reader.h"
+#include "ps1/axes.h"
 #include "trilace/ps1_reading.h"
 #include "trilace/transform.h"
 
@@ -135,8 +136,5 @@ class Input {
   Fault fault_;
   std::optional<Fault> flaw_;
 };
-
-/// From the console's axes to glTF's. Subtracting keeps a zero positive.
-inline Vector to_gltf_axes(const Vector& v) { return {v[0], 0 - v[1], 0 - v[2]}; }
 
 }  // namespace trilace::ps1::decoding

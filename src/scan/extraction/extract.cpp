@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <set>
 
 #include "core/try.h"
@@ -65,6 +66,8 @@ class Extractor {
     return {};
   }
 
+  bool is_pose_in_no_model() const { return some_lack_pose_ && !some_have_pose_; }
+
  private:
   struct Texturing {
     std::vector<std::string> missing = {};
@@ -111,7 +114,9 @@ class Extractor {
       return Texturing{};
     }
     if (ps1::info_of(format).takes_tods) TRILACE_CHECK(add_motions(model, index));
-    if (!ps1::set_rest_pose(model, options_.pose, "")) {
+    const bool has_pose = ps1::set_rest_pose(model, options_.pose, "").has_value();
+    (has_pose ? some_have_pose_ : some_lack_pose_) = true;
+    if (!has_pose) {
       TRILACE_CHECK(ps1::set_rest_pose(model, {}, name_of(index)));
     }
     TRILACE_TRY(const auto found, images_.images_for(model, index));
@@ -152,12 +157,14 @@ class Extractor {
   std::set<io::FileKey> inputs_;
   ImageMatcher images_;
   MotionMatcher motions_;
+  mutable std::atomic<bool> some_have_pose_ = false;
+  mutable std::atomic<bool> some_lack_pose_ = false;
 };
 
 }  // namespace
 
-std::vector<std::string> extract_hits(Catalog& catalog, std::span<const std::size_t> listed,
-                                      const ScanOptions& options, const Context& context) {
+void extract_hits(Catalog& catalog, std::span<const std::size_t> listed, const ScanOptions& options,
+                  const Context& context, ScanResult& result) {
   const Extractor extractor(catalog, options, context);
   std::vector<Result<void>> outcomes(listed.size());
   context.for_each(outcomes.size(), [&](std::size_t i) {
@@ -167,11 +174,12 @@ std::vector<std::string> extract_hits(Catalog& catalog, std::span<const std::siz
     if (outcomes[i] && options.on_extracted) options.on_extracted(i, hit);
     context.advance(1);
   });
-  std::vector<std::string> errors;
   for (const Result<void>& outcome : outcomes) {
-    if (!outcome) errors.push_back(outcome.error().message);
+    if (!outcome) result.errors.push_back(outcome.error().message);
   }
-  return errors;
+  if (extractor.is_pose_in_no_model()) {
+    result.warnings.emplace_back("no model has that clip and frame, so each has its default pose");
+  }
 }
 
 }  // namespace trilace::scan

@@ -4,9 +4,9 @@
 
 namespace trilace::scan {
 
-/// Writes the files of each of the `listed` entries as one set, and notes them in its hit. Returns
-/// what went wrong.
-std::vector<std::string> extract_hits(Catalog& catalog, std::span<const std::size_t> listed,
-                                      const ScanOptions& options, const Context& context);
+/// Writes the files of each of the `listed` entries as one set, and notes them in its hit. Adds
+/// its warnings and errors to `result`.
+void extract_hits(Catalog& catalog, std::span<const std::size_t> listed, const ScanOptions& options,
+                  const Context& context, ScanResult& result);
 
 }  // namespace trilace::scan

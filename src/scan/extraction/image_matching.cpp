@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <set>
+#include <utility>
 
 #include "core/try.h"
+#include "formats/common/linked_files.h"
 
 namespace trilace::scan {
 namespace {
@@ -14,6 +16,13 @@ using ImageFile = Ps1Companions::ImageFile;
 /// For one model, which keeps the whole linear.
 constexpr std::size_t most_images_considered = 16384;
 constexpr std::uint64_t most_bytes_of_all_images = std::uint64_t{1} << 30;
+
+std::uint64_t digest_of(const ps1::Tim& image) {
+  const auto of = [](const ps1::Block& block) {
+    return io::digest_of(std::as_bytes(std::span(block.halfwords)));
+  };
+  return of(image.pixels) + (image.cluts ? 3 * of(*image.cluts) : 0);
+}
 
 }  // namespace
 
@@ -37,7 +46,7 @@ ImageMatcher::ImageMatcher(const Catalog& catalog, const Context& context) : cat
     if (!file) return;
     Summary& summary = summaries_.at(images[i]);
     for (const ps1::Tim& image : file->images) {
-      if (image.name_hash) summary.name_hashes.push_back(*image.name_hash);
+      if (image.name_hash) summary.named.emplace_back(*image.name_hash, digest_of(image));
       if (!image.name_hash) summary.footprint = footprint_of(image);
     }
   });
@@ -49,7 +58,11 @@ ImageMatcher::ImageMatcher(const Catalog& catalog, const Context& context) : cat
                     summaries_[i].footprint}];
   };
   for (const std::size_t i : images) alike(i).insert(catalog.entries[i].digest);
-  for (const std::size_t i : images) summaries_[i].has_rival_in_file = alike(i).size() > 1;
+  for (const std::size_t i : images) {
+    summaries_[i].has_rival_in_file = alike(i).size() > 1;
+    for (const auto& [hash, digest] : summaries_[i].named)
+      images_by_name_[{catalog.entries[i].scope, hash}].insert(digest);
+  }
 }
 
 Result<ImageFile> ImageMatcher::load(std::size_t entry) const {
@@ -64,7 +77,8 @@ Result<ImageFile> ImageMatcher::load(std::size_t entry) const {
   return file;
 }
 
-/// Of TIMs with the same rectangles, only the nearest could be used.
+/// Of TIMs with the same rectangles, only the nearest could be used. For a name that different
+/// images have, it takes a second one too, which marks the first as a guess.
 std::vector<std::size_t> ImageMatcher::choose(const ps1::Model& model, std::size_t entry) const {
   const Address& address = catalog_.addresses[entry];
   std::vector<std::size_t> chosen;
@@ -74,15 +88,25 @@ std::vector<std::size_t> ImageMatcher::choose(const ps1::Model& model, std::size
   const auto scope = by_scope_.find(catalog_.entries[entry].scope);
   if (scope == by_scope_.end()) return chosen;
 
-  std::set<std::uint32_t> names;
-  for (const ps1::NamedTexture& texture : model.named_textures) names.insert(texture.hash);
+  // For each name that is still wanted, the digest of the image that was taken.
+  std::map<std::uint32_t, std::optional<std::uint64_t>> names;
+  for (const ps1::NamedTexture& texture : model.named_textures) {
+    if (images_by_name_.contains({scope->first, texture.hash})) names[texture.hash] = {};
+  }
+  const auto take_named = [&](std::uint32_t hash, std::uint64_t digest) {
+    const auto name = names.find(hash);
+    if (name == names.end() || name->second == digest) return false;
+    const bool is_second = std::exchange(name->second, digest).has_value();
+    if (is_second || images_by_name_.at({scope->first, hash}).size() == 1) names.erase(name);
+    return true;
+  };
   std::set<Footprint> taken;
   std::size_t considered = 0;
   std::uint64_t bytes = 0;
   scope->second.visit(address, [&](std::size_t image) {
     const Summary& summary = summaries_.at(image);
     bool is_of_use = needs.offer(summary.footprint) && taken.insert(summary.footprint).second;
-    for (const std::uint32_t hash : summary.name_hashes) is_of_use |= names.erase(hash) != 0;
+    for (const auto& [hash, digest] : summary.named) is_of_use |= take_named(hash, digest);
     if (is_of_use) {
       chosen.push_back(image);
       bytes += catalog_.entries[image].hit.length;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "formats/ps1/companions.h"
 #include "scan/extraction/catalog.h"
@@ -27,8 +28,8 @@ class ImageMatcher {
   struct Summary {
     /// Blank unless it is a TIM.
     Footprint footprint = {};
-    /// Those of an SPT's images.
-    std::vector<std::uint32_t> name_hashes = {};
+    /// The name hash and the digest of each of an SPT's images.
+    std::vector<std::pair<std::uint32_t, std::uint64_t>> named = {};
     /// Its file has another image, for the same place in VRAM.
     bool has_rival_in_file = false;
   };
@@ -41,6 +42,8 @@ class ImageMatcher {
   std::map<std::size_t, Summary> summaries_;
   /// The TIMs and SPTs of each folder or disc.
   std::map<std::string_view, Neighbors> by_scope_;
+  /// In each folder or disc, the digests of the images that have each name hash.
+  std::map<std::pair<std::string_view, std::uint32_t>, std::set<std::uint64_t>> images_by_name_;
   /// Each save state's VRAM, by the folder and name of its address.
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> vram_by_file_;
 };

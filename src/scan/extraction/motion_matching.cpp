@@ -13,9 +13,7 @@ constexpr std::size_t most_motions_considered = 64;
 constexpr std::size_t most_motions_taken = 256;
 constexpr std::size_t most_owners_considered = 256;
 
-bool is_motion(const ps1::FormatInfo& info) {
-  return info.content == ps1::Content::motion || info.content == ps1::Content::morphs;
-}
+bool is_motion(const ps1::FormatInfo& info) { return info.moves_models(); }
 bool takes_motions(const ps1::FormatInfo& info) { return info.takes_tods; }
 
 std::vector<std::size_t> entries_where(const Catalog& catalog,
@@ -37,7 +35,7 @@ MotionMatcher::MotionMatcher(const Catalog& catalog, const Context& context)
   for (const std::size_t motion : motions) owners_[motion] = {};
   context.for_each(motions.size(),
                    [&](std::size_t i) { owners_.at(motions[i]) = owner_of(motions[i]); });
-  const std::vector<std::vector<std::size_t>> files = files_of_actors();
+  const std::vector<std::vector<std::size_t>> files = files_with_models_and_tods();
   context.for_each(files.size(), [&](std::size_t i) { place_motions(files[i]); });
   for (const auto& [motion, owner] : owners_) {
     if (owner.model) placed_motions_[*owner.model].push_back(motion);
@@ -67,7 +65,7 @@ void MotionMatcher::sort_by_address(std::vector<std::size_t>& entries) const {
 }
 
 /// For each file that has both, its TODs and the models that take them, in stored order.
-std::vector<std::vector<std::size_t>> MotionMatcher::files_of_actors() const {
+std::vector<std::vector<std::size_t>> MotionMatcher::files_with_models_and_tods() const {
   std::map<std::pair<std::string_view, std::string_view>, std::vector<std::size_t>> by_file;
   for (const std::size_t i : entries_where(catalog_, [](const ps1::FormatInfo& info) {
          return info.takes_tods || info.content == ps1::Content::motion;
@@ -86,17 +84,9 @@ std::vector<std::vector<std::size_t>> MotionMatcher::files_of_actors() const {
   return files;
 }
 
-/// Those that a model has, or that a TOD needs.
 std::size_t MotionMatcher::count_objects(std::size_t entry) const {
-  const ps1::Content content = catalog_.content_of(entry);
   const Result<std::string> bytes = catalog_.load(entry);
-  if (!bytes || content == ps1::Content::morphs) return 0;
-  if (content == ps1::Content::motion) {
-    const auto summary = summarize_ps1_motion(bytes_of(*bytes), "");
-    return summary ? summary->models : 0;
-  }
-  const auto model = ps1::read_model(bytes_of(*bytes), catalog_.entries[entry].hit.format, "");
-  return model ? model->nodes.size() : 0;
+  return bytes ? io::count_objects(bytes_of(*bytes), catalog_.entries[entry].hit.format) : 0;
 }
 
 void MotionMatcher::place_motions(std::span<const std::size_t> file) {

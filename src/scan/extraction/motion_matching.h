@@ -28,7 +28,7 @@ class MotionMatcher {
   };
 
   Owner owner_of(std::size_t motion) const;
-  std::vector<std::vector<std::size_t>> files_of_actors() const;
+  std::vector<std::vector<std::size_t>> files_with_models_and_tods() const;
   std::size_t count_objects(std::size_t entry) const;
   void place_motions(std::span<const std::size_t> file);
   std::vector<std::size_t> motions_for(std::size_t entry, std::size_t objects) const;

@@ -36,8 +36,7 @@ Nearness nearness_of(const Address& a, const Address& b, std::ptrdiff_t steps) {
 
 Address address_of(const PlacedFinds& placed, const Find& find) {
   const std::optional<Embedding>& stream = placed.embedding;
-  const std::filesystem::path file =
-      stream ? std::filesystem::path(stream->host) : placed.place.path();
+  const std::filesystem::path file = stream ? stream->host : placed.place.stored_path();
   const std::string path = fmt::format("/{}{}", file.lexically_normal().generic_string(),
                                        placed.is_between_files ? "/" : "");
   const std::size_t name_at = path.rfind('/') + 1;

@@ -1,1 +1,1 @@
-target_sources(trilace_scan PRIVATE save_states.cpp unpacker.cpp)
+target_sources(trilace_scan PRIVATE save_states.cpp stream_budget.cpp unpacker.cpp)

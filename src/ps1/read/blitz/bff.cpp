@@ -1,8 +1,8 @@
 // BFF: a chain of blocks. FMM blocks are meshes, and FMW blocks are worlds, which list the meshes
 // that are drawn together.
 //
-// A probe takes one mesh and the blocks up to the next, and a scan joins what follows on. Probing
-// the whole chain from each of its meshes would be quadratic.
+// A probe takes one mesh, any worlds before it and the blocks up to the next mesh, and a scan joins
+// what follows on. Probing the whole chain from each of its meshes would be quadratic.
 
 #include <map>
 #include <set>
@@ -228,6 +228,8 @@ Offset world_entry_size(const Input& in, const BffBlock& block) {
 bool probe_bff(Walk& walk) {
   Input& in = walk.in;
   std::optional<BffBlock> block = block_at(in, 0);
+  while (block && world_entry_size(in, *block) != 0 && in.visit(block->at))
+    block = block_at(in, block->at + block->size);
   if (!block || block->kind != "FMM" || !BffMesh(walk, *block).draw(no_id, {})) return false;
   // An empty mesh is still a link in its chain.
   walk.shows_something = walk.shows_something || block->version == 0;
