@@ -19,6 +19,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
 include(cmake/modules.cmake)
 
 # WebAssembly has no threads.

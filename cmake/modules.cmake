@@ -1,5 +1,11 @@
 option(TRILACE_PLAIN_CXX "Use no compiler extensions, as with MSVC: slower, with the same results" OFF)
 
+if(APPLE)
+  set(TRILACE_ORIGIN @loader_path)
+else()
+  set(TRILACE_ORIGIN $ORIGIN)
+endif()
+
 # Each folder's sources are one unit, so adding a file changes no other folder's inlining or names.
 function(trilace_group_by_folder target)
   get_target_property(sources ${target} SOURCES)
@@ -51,14 +57,14 @@ function(trilace_add_module name)
   # Position-independent, so that a static module can go into a plug-in.
   set_target_properties(trilace_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
-    INSTALL_RPATH $ORIGIN)
+    INSTALL_RPATH ${TRILACE_ORIGIN} WINDOWS_EXPORT_ALL_SYMBOLS ON)
   target_compile_options(trilace_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
   set_property(GLOBAL APPEND PROPERTY TRILACE_MODULES ${name})
 endfunction()
 
 # For sources that Highway compiles once for each instruction set.
 macro(trilace_use_highway target)
-  find_path(HIGHWAY_HEADERS hwy/highway.h REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include)
+  trilace_require_header(HIGHWAY_HEADERS hwy/highway.h hwy)
   if(MSVC)
     target_include_directories(${target} SYSTEM PRIVATE ${HIGHWAY_HEADERS})
   else()
@@ -68,7 +74,11 @@ macro(trilace_use_highway target)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|i.86)$")
     # AVX-512 stays off until it can be tested.
     target_compile_definitions(${target} PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3|HWY_AVX3_DL)")
-    find_package(hwy REQUIRED)
+    # On Windows, GCC does not align the stack for the vectors that it spills (its bug 54412).
+    if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+      target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
+    endif()
+    trilace_require(hwy)
     target_link_libraries(${target} PRIVATE hwy::hwy)
     list(APPEND TRILACE_PACKAGES hwy)
     list(APPEND TRILACE_LIBRARIES hwy)

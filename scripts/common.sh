@@ -21,9 +21,39 @@ apt_get() {
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -y -qq "$@" >&2
 }
 
-# need_packages NAME...: installs the Debian packages that are missing.
+# homebrew_name DEBIAN_NAME: nothing for what macOS has already, or what is optional and not there.
+homebrew_name() {
+  case $1 in
+    cmake) echo cmake ;;
+    ninja-build) echo ninja ;;
+    libcli11-dev) echo cli11 ;;
+    libfast-float-dev) echo fast_float ;;
+    libhwy-dev) echo highway ;;
+    libjpeg-dev) echo jpeg-turbo ;;
+    libutfcpp-dev) echo utf8cpp ;;
+    nlohmann-json3-dev) echo nlohmann-json ;;
+    libarchive-dev | libpng-dev) echo "${1%-dev}" ;;
+    libdraco-dev | libfmt-dev | libxxhash-dev | libzstd-dev) echo "${1%-dev}" | cut -c4- ;;
+  esac
+}
+
+need_homebrew_packages() {
+  local package name
+  for package in "$@"; do
+    name=$(homebrew_name "$package")
+    [[ -z $name ]] || brew list "$name" &>/dev/null || brew install "$name" >&2
+  done
+  # Homebrew keeps it out of its prefix.
+  CMAKE_PREFIX_PATH=$(brew --prefix)/opt/libarchive${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+  export CMAKE_PREFIX_PATH
+}
+
+# need_packages NAME...: installs the Debian packages that are missing, or Homebrew's for them.
 need_packages() {
-  if ! command -v apt-get >/dev/null; then
+  if [[ $(uname) == Darwin ]] && command -v brew >/dev/null; then
+    need_homebrew_packages "$@"
+    return
+  elif ! command -v apt-get >/dev/null; then
     echo "No apt-get here. If this fails, install your system's packages for: $*" >&2
     return
   fi
@@ -77,6 +107,31 @@ need_sources() (
   rm -rf "$folder/apt"
   echo "$*" >"$folder/.specs"
 )
+
+# What cmake/cross compiles from Debian's sources, and the packages whose headers it includes.
+cross_sources=(zlib libpng1.6 libjpeg-turbo draco highway libzstd xz-utils bzip2 lz4 libarchive openctm)
+cross_headers=(libcli11-dev libfast-float-dev libfmt-dev libhwy-dev libutfcpp-dev libxxhash-dev
+  nlohmann-json3-dev)
+
+need_cross_libraries() {
+  need_packages cmake ninja-build "${cross_headers[@]}" "${wasm_packages[@]}"
+  need_sources "${cross_sources[@]}"
+}
+
+# Puts it on the path. Debian 12's is too old for names that are not ASCII.
+need_mingw() {
+  need_conda mingw gxx_impl_win-64=14.3.0
+  PATH=$root/build/mingw/bin:$PATH
+}
+
+# cross_build FOLDER TOOLCHAIN [CMAKE_ARGUMENT...]: leaves the command in build/FOLDER/bin.
+cross_build() {
+  need_cross_libraries
+  cmake -S "$root/cmake/cross" -B "$root/build/$1" -G Ninja --log-level=WARNING \
+    --toolchain "$root/cmake/$2.cmake" -DCMAKE_BUILD_TYPE="${CMAKE_BUILD_TYPE:-Release}" \
+    -DTRILACE_SOURCES="$root/build/sources" -DTRILACE_WASM_DIR="$root/build/wasm" "${@:3}" >&2
+  cmake --build "$root/build/$1" >&2
+}
 
 need_peers() {
   need_packages "${build_packages[@]}" libbullet-dev libtinyobjloader-dev libzstd-dev \

@@ -80,6 +80,14 @@ function textureListOf({ textures, guessedTextures }) {
   return foldedList(guesses ? "guessed" : "sure", summary, lines);
 }
 
+/** @param {Find} find An SPT may give a hundred pictures. */
+function fileLinksOf({ files }) {
+  const mostUnfolded = 5;
+  const links = element("p", "", ...files.map((url) => linkTo(url, url.replace(/^.*\./, "."))));
+  if (files.length <= mostUnfolded) return links;
+  return element("details", "", element("summary", "", counted(files.length, "file")), links);
+}
+
 /** @type {(find: Find, original: Find | undefined, enlarge: () => void) => HTMLElement} */
 export function cardOf(find, original, enlarge) {
   const measure = element("p", "measure");
@@ -107,7 +115,7 @@ export function cardOf(find, original, enlarge) {
     measure,
     element("p", "origin", ...breakable(originOf(find))),
     element("p", "", `${offsetOf(find)} · ${bytes}`),
-    element("p", "", ...find.files.map((url) => linkTo(url, url.replace(/^.*\./, ".")))),
+    fileLinksOf(find),
   );
   if (original) {
     const place = `Repeats ${originOf(original)}, ${offsetOf(original)}`;

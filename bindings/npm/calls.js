@@ -38,12 +38,15 @@ const stripCache = (name, value) => {
   return Object.values(stripModels)[choice(name, value, Object.keys(stripModels))];
 };
 
+/** @type {(native: Native, options: import("./index.js").OrderOptions) => number} */
+export const putOrderOptions = (native, options) =>
+  native.putStruct(structs.orderOptions, checked(options, { cache: listCache, effort }));
+
 /** @type {(native: Native, ...given: Parameters<Trilace["order"]>) => Uint32Array<ArrayBuffer>} */
 export function order(native, indices, vertexCount, options = {}) {
-  const given = checked(options, { cache: listCache, effort });
+  const struct = putOrderOptions(native, options);
   const vertices = count("vertexCount", vertexCount);
   const list = native.putBytes(indexBytes(indices));
-  const struct = native.putStruct(structs.orderOptions, given);
   native.call("trilace_order_triangles32", list, indices.length, vertices, struct);
   return native.copyOfIndices(list, indices.length);
 }

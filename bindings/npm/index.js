@@ -4,6 +4,7 @@ import { bytesOf } from "./arguments.js";
 import { order, pack, strip } from "./calls.js";
 import { open, openMeshes } from "./laces.js";
 import { Native, readBeside } from "./native.js";
+import { unpack } from "./unpacking.js";
 import { createWorld } from "./worlds.js";
 
 /** Ends one strip and starts the next. */
@@ -58,6 +59,19 @@ export const NONE = 0xffffffff;
  * @property {number} collapsed Of those, the ones that the grid has left without area.
  * @property {number} dropped Left out, since two of their corners are at one position.
  * @property {number} maxError No vertex has moved further.
+ */
+
+/**
+ * Every mesh of a file in its place. Attributes that the file lacks are undefined.
+ * @typedef {object} Unpacked
+ * @property {Uint32Array<ArrayBuffer>} indices In cache order, so not numbered as hits are.
+ * @property {Float32Array<ArrayBuffer>} positions Three for each vertex, relative to `origin`.
+ * @property {Float32Array<ArrayBuffer> | undefined} normals
+ * @property {Float32Array<ArrayBuffer> | undefined} uvs Two each, from an image's lower left.
+ * @property {Float32Array<ArrayBuffer> | undefined} colors Linear RGBA.
+ * @property {{start: number, count: number, materialIndex: number}[]} groups One for each draw.
+ * @property {(string | null)[]} materials The name for each `materialIndex`, or null for none.
+ * @property {[number, number, number]} origin Zero, unless floats would be too coarse without it.
  */
 
 /**
@@ -244,6 +258,8 @@ export const NONE = 0xffffffff;
  *   strip Strips that draw the same triangles.
  * @property {(indices: ArrayLike<number>, positions: ArrayLike<number>, options?: PackOptions) =>
  *   Packed} pack Compresses triangles with their spatial index. A position is three numbers.
+ * @property {(bytes: ArrayBufferLike | ArrayBufferView, options?: OrderOptions) => Unpacked} unpack
+ *   Decodes a .lace file for drawing.
  * @property {(bytes: ArrayBufferLike | ArrayBufferView, options?: OpenOptions) => Lace} open Opens
  *   a .lace file, and decodes nothing yet.
  * @property {(meshes: Mesh[], options?: OpenOptions) => Lace} openMeshes Makes meshes that are not
@@ -263,6 +279,7 @@ export async function load(wasm) {
     order: (...given) => native.withTemporaries(() => order(native, ...given)),
     strip: (...given) => native.withTemporaries(() => strip(native, ...given)),
     pack: (...given) => native.withTemporaries(() => pack(native, ...given)),
+    unpack: (...given) => native.withTemporaries(() => unpack(native, ...given)),
     open: (...given) => native.withTemporaries(() => open(native, ...given)),
     openMeshes: (...given) => native.withTemporaries(() => openMeshes(native, ...given)),
     createWorld: () => createWorld(native),

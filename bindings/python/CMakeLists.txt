@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.26)
 project(trilace_python LANGUAGES CXX)
 
 set(TRILACE_PREFIX "" CACHE PATH "An installed static build of this version, to save compiling it")
@@ -13,13 +13,17 @@ else()
   set(command $<TARGET_FILE:trilace>)
 endif()
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module
+                                 OPTIONAL_COMPONENTS Development.SABIModule)
 find_package(nanobind CONFIG REQUIRED)
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS
+# From Python 3.12 on, one module serves every later version.
+nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS
   native/batch.cpp native/files.cpp native/laces.cpp native/meshes.cpp native/module.cpp
   native/ordering.cpp native/pickling.cpp native/queries.cpp native/simplifying.cpp
   native/verbs.cpp native/worlds.cpp)
-set_target_properties(_native nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+get_target_property(nanobind_library _native LINK_LIBRARIES)
+list(FILTER nanobind_library INCLUDE REGEX ^nanobind)
+set_target_properties(_native ${nanobind_library} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(_native PRIVATE -Wall -Wextra -Wconversion -Wshadow
                                        $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 find_package(fmt REQUIRED)

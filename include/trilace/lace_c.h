@@ -63,6 +63,33 @@ typedef struct trilace_packed {
   double max_error;
 } trilace_packed;
 
+/* The triangles of one material, as a range of indices. */
+typedef struct trilace_draw {
+  uint32_t first_index;
+  uint32_t index_count;
+  /* TRILACE_NONE if they have none. */
+  uint32_t material;
+} trilace_draw;
+
+/* Every mesh of a file in its place, ready to draw. The arrays are one block: release `block` with
+ * trilace_free. Attributes that the file lacks are null. */
+typedef struct trilace_unpacked {
+  /* Positions are relative to it. It is zero unless floats would be too coarse without it. */
+  double origin[3];
+  const uint32_t* indices;
+  size_t index_count;
+  size_t vertex_count;
+  /* Three, three, two and four floats a vertex. UVs start at an image's lower left, and colours are
+   * linear RGBA. */
+  const float* positions;
+  const float* normals;
+  const float* uvs;
+  const float* colors;
+  const trilace_draw* draws;
+  size_t draw_count;
+  void* block;
+} trilace_unpacked;
+
 /* All zeros are the defaults. */
 typedef struct trilace_open_options {
   size_t memory_budget;
@@ -243,6 +270,11 @@ trilace_status trilace_get_cache_use(const trilace_lace* lace, trilace_cache_use
                                      trilace_context* context);
 trilace_status trilace_get_names(const trilace_lace* lace, trilace_names* names,
                                  trilace_context* context);
+
+/* Decodes the whole file, and orders its triangles and vertices for drawing, so they do not have
+ * the numbers that hits give. Blended triangles keep their order. `options` may be null. */
+trilace_status trilace_unpack(const trilace_lace* lace, trilace_unpacked* unpacked,
+                              const trilace_order_options* options, trilace_context* context);
 
 /* One query. */
 trilace_status trilace_first_hit(const trilace_lace* lace, const trilace_ray* ray, trilace_hit* hit,

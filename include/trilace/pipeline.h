@@ -257,7 +257,8 @@ struct FolderSelection {
 /// Which of a folder's files a verb takes, by their names alone, when its outputs get `extension`.
 /// A format that is only read needs an extension, and gives way to a file of the same stem that it
 /// may have been made from. ".png" takes the TIM images.
-FolderSelection select_inputs(std::span<const Path> files, std::string_view extension);
+FolderSelection select_inputs(std::span<const Path> files, std::string_view extension,
+                              bool ignores_case = false);
 
 struct LinkedFile {
   /// The absolute paths at which it is looked for, best first. There need be no such files.

@@ -7,7 +7,8 @@ if(NOT TARGET trilace_pack)
 endif()
 
 trilace_add_module(c_lace HEADERS dynamic_world_c.h lace_c.h
-                   SOURCES dynamic_world.cpp laces.cpp pack.cpp queries.cpp USES c pack)
+                   SOURCES dynamic_world.cpp laces.cpp pack.cpp queries.cpp unpack.cpp
+                   USES c jobs pack)
 target_compile_definitions(trilace_c_lace PRIVATE TRILACE_FILES=$<BOOL:${TRILACE_FILES}>)
 if(TRILACE_FILES)
   target_link_libraries(trilace_c_lace PRIVATE trilace::io)

@@ -1,4 +1,4 @@
-#include "trilace/trilace.h"
+#include "capi/order.h"
 
 #include <algorithm>
 
@@ -74,11 +74,7 @@ Result<StripOptions> options_of(const trilace_strip_options& given) {
 template <class Index>
 Result<void> order_list(Index* indices, std::size_t index_count, std::size_t vertex_count,
                         const trilace_order_options* given, const Context& context) {
-  OrderOptions options;
-  if (given != nullptr) {
-    TRILACE_TRY(options.cache, target_of(given->cache));
-    TRILACE_TRY(options.effort, effort_of(given->effort));
-  }
+  TRILACE_TRY(const OrderOptions options, order_options_of(given));
   TRILACE_TRY(const std::span list, span_of(indices, index_count));
   return order_triangles(list, vertex_count, options, context);
 }
@@ -151,6 +147,16 @@ trilace_status run(trilace_context* context, Work work, Arguments... arguments) 
 }
 
 }  // namespace
+
+Result<OrderOptions> order_options_of(const trilace_order_options* given) {
+  OrderOptions options;
+  if (given != nullptr) {
+    TRILACE_TRY(options.cache, target_of(given->cache));
+    TRILACE_TRY(options.effort, effort_of(given->effort));
+  }
+  return options;
+}
+
 }  // namespace trilace::c
 
 using namespace trilace::c;

@@ -1,14 +1,21 @@
-find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
+trilace_require(CLI11)
+trilace_require(fmt)
 
 add_executable(trilace command_line.cpp completion.cpp main.cpp man_page.cpp progress_bar.cpp
                        standard_output.cpp syntax.cpp)
 trilace_configure_target(trilace)
+# The manifest makes UTF-8 the code page. Only Microsoft's linker takes one as it is.
+if(MSVC)
+  target_sources(trilace PRIVATE trilace.manifest)
+elseif(WIN32)
+  enable_language(RC)
+  target_sources(trilace PRIVATE trilace.rc)
+endif()
 target_compile_definitions(trilace PRIVATE TRILACE_VERSION="${PROJECT_VERSION}"
                                            TRILACE_HAS_THREADS=$<BOOL:${TRILACE_HAS_THREADS}>)
 target_link_libraries(trilace PRIVATE trilace::pipeline CLI11::CLI11 fmt::fmt)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(trilace PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+set_target_properties(trilace PROPERTIES INSTALL_RPATH ${TRILACE_ORIGIN}/${bin_to_lib})
 # Nothing here is hot, and full optimisation of the header-only libraries is slow.
 target_compile_options(trilace PRIVATE $<$<CONFIG:Release>:-O1>)
 

@@ -112,10 +112,12 @@ int refuse_verb(const std::string& word, std::span<const Verb> verbs) {
 
 }  // namespace
 
-std::variant<const Verb*, int> parse_command_line(int argc, const char* const* argv,
+std::variant<const Verb*, int> parse_command_line(std::vector<std::string> words,
                                                   std::span<const Verb> verbs,
                                                   std::span<const Option> common) {
   CLI::App app("Makes triangle meshes cheap to draw, store and query.", "trilace");
+  // Or on Windows, a path that starts with a slash would be an option.
+  app.allow_windows_style_options(false);
   std::string (*generate)(const Syntax&) = nullptr;
   const Option generate_option = pipeline::choice_option<decltype(generate)>(
       "generate", "Print the man page, or a shell's completion script", generate,
@@ -138,7 +140,6 @@ std::variant<const Verb*, int> parse_command_line(int argc, const char* const* a
     for (const Option& argument : verb.call.options) add_argument(*command, argument);
     for (const Option& argument : common) add_argument(*command, argument);
   }
-  std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
   if (const std::vector<LooseWord> loose = loose_words(words, common); !loose.empty()) {
     const auto verb = std::ranges::find(verbs, words[loose[0].place], &Verb::name);
     if (verb != verbs.end()) spell_out_lists(words, *verb, common);

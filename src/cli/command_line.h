@@ -12,7 +12,7 @@ inline constexpr int exit_usage = 2;
 
 /// Hands each argument its value. Returns the verb to run, or an exit code once it has printed the
 /// help, the version, a generated file or a usage error.
-std::variant<const Verb*, int> parse_command_line(int argc, const char* const* argv,
+std::variant<const Verb*, int> parse_command_line(std::vector<std::string> words,
                                                   std::span<const Verb> verbs,
                                                   std::span<const Option> common);
 

@@ -1,7 +1,4 @@
-#include <unistd.h>
-
 #include <cerrno>
-#include <csignal>
 #include <cstdio>
 #include <exception>
 #include <system_error>
@@ -9,6 +6,7 @@
 #include "cli/command_line.h"
 #include "cli/progress_bar.h"
 #include "cli/standard_output.h"
+#include "os/process.h"
 #include "pipeline/options.h"
 #include "trilace/thread_pool.h"
 
@@ -36,23 +34,15 @@ std::vector<Option> common_options(CommonFlags& flags) {
   return options;
 }
 
-void stop_on_signal(int signal_number) {
-  discard_pending_files();
-  // A closed pipe must not change the signal that ends the process.
-  std::signal(SIGPIPE, SIG_IGN);
-  constexpr std::string_view notice = "\ntrilace: stopped; unfinished files were removed\n";
-  [[maybe_unused]] const auto written = write(STDERR_FILENO, notice.data(), notice.size());
-  std::signal(signal_number, SIG_DFL);
-  std::raise(signal_number);
-}
-
 void print_problem(const char* prefix, const std::string& message) {
-  std::fprintf(stderr, "trilace: %s%s\n", prefix, pipeline::printable(message).c_str());
+  // In one piece, since a Windows console decodes each write alone.
+  std::fputs((std::string("trilace: ") + prefix + pipeline::printable(message) + '\n').c_str(),
+             stderr);
 }
 
 Result<Report> run_verb(const Verb& verb, const CommonFlags& flags, ThreadPool& pool,
                         TableWriter& rows) {
-  ProgressBar progress(!flags.quiet && isatty(STDERR_FILENO) != 0);
+  ProgressBar progress(!flags.quiet && io::is_standard_error_a_terminal());
   pipeline::Environment environment = flags.environment;
   environment.context = {.executor = &pool, .progress = &progress};
   environment.on_stage = [&progress](std::string_view stage, std::uint64_t total) {
@@ -75,14 +65,14 @@ bool print_report(const Report& report, const CommonFlags& flags, const pipeline
   return flags.json ? write_json(report, print) : flags.quiet || print(to_text(report));
 }
 
-int run_command(int argc, const char* const* argv) {
+int run_command(std::vector<std::string> words) {
   CommonFlags flags;
   const std::vector<Option> common = common_options(flags);
   std::vector<Verb> verbs;
   for (const auto& [name, help, make_call] : pipeline::verbs()) {
     verbs.push_back({std::string(name), std::string(help), make_call()});
   }
-  const auto parsed = parse_command_line(argc, argv, verbs, common);
+  const auto parsed = parse_command_line(std::move(words), verbs, common);
   if (const int* const exit_code = std::get_if<int>(&parsed)) return *exit_code;
 
   ThreadPool pool(TRILACE_HAS_THREADS ? flags.threads : 1);
@@ -116,16 +106,8 @@ int run_command(int argc, const char* const* argv) {
 }  // namespace trilace::cli
 
 int main(int argc, char** argv) {
-  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP}) {
-    // nohup and background jobs ignore some of these, and must keep doing so.
-    if (std::signal(signal_number, trilace::cli::stop_on_signal) == SIG_IGN) {
-      std::signal(signal_number, SIG_IGN);
-    }
-  }
-  // A write past the file size limit then fails like any other, and is cleaned up.
-  std::signal(SIGXFSZ, SIG_IGN);
   try {
-    return trilace::cli::run_command(argc, argv);
+    return trilace::cli::run_command(trilace::io::start_command(argc, argv));
   } catch (const std::bad_alloc&) {
     std::fputs("trilace: out of memory\n", stderr);
   } catch (const std::exception& error) {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "core/try.h"
 #include "os/mapping.h"
 #include "os/paths.h"
 #include "os/system.h"
@@ -25,19 +26,16 @@ constexpr std::size_t least_mapped_size = std::size_t{128} << 10;
 std::error_code last_error() { return {errno, std::generic_category()}; }
 std::error_code error_if(bool has_failed) { return has_failed ? last_error() : std::error_code(); }
 
-// Reads to the end, since a pipe has no size.
-std::optional<FileContents> read_to_end(int file, std::size_t expected_size) {
-  const auto bytes = std::make_shared<std::string>(expected_size + (2 * file_padding), '\0');
-  std::size_t size = file_padding;
-  while (true) {
-    if (size == bytes->size()) bytes->resize(2 * size);
-    const ssize_t count = read(file, bytes->data() + size, bytes->size() - size);
+/// Fills the span, unless the file or pipe ends.
+Result<std::size_t> read_on(int file, std::span<char> to, const std::string& name) {
+  std::size_t size = 0;
+  while (size < to.size()) {
+    const ssize_t count = read(file, to.data() + size, to.size() - size);
     if (count == 0) break;
     if (count > 0) size += static_cast<std::size_t>(count);
-    if (count < 0 && errno != EINTR) return std::nullopt;
+    if (count < 0 && errno != EINTR) return cannot_read(name, last_error().message());
   }
-  bytes->resize(size + file_padding);
-  return FileContents{{bytes->data() + file_padding, size - file_padding}, bytes};
+  return size;
 }
 
 class PosixFile final : public OpenFile {
@@ -73,7 +71,7 @@ class PosixFile final : public OpenFile {
     for (std::size_t done = 0; done < bytes.size();) {
       const ssize_t count = transfer(descriptor_, &bytes[done], bytes.size() - done,
                                      static_cast<off_t>(offset + done));
-      if (count == 0) return make_error_code(std::errc::no_message_available);
+      if (count == 0) return file_ends_too_soon();
       if (count > 0) done += static_cast<std::size_t>(count);
       if (count < 0 && errno != EINTR) return last_error();
     }
@@ -124,8 +122,11 @@ Result<FileContents> read_file(const fs::path& path, bool may_map) {
   const auto size = static_cast<std::size_t>(status.st_size);
   std::optional<FileContents> contents;
   if (may_map && size >= least_mapped_size) contents = map_descriptor(file, size, path.string());
-  if (!contents) contents = read_to_end(file, size);
-  if (!contents) return cannot_read(path, last_error().message());
+  if (!contents) {
+    TRILACE_TRY(contents, read_to_end(size, [&](std::span<char> to) {
+                  return read_on(file, to, path.string());
+                }));
+  }
   if (S_ISREG(status.st_mode) && contents->bytes.size() < size) {
     return shrank_while_read(path.string());
   }
@@ -260,13 +261,7 @@ Result<InputStream> open_system_stream(const fs::path& path, const std::string& 
   if (file < 0 || fstat(file, &status) != 0) return cannot_read(name, last_error().message());
   if (S_ISDIR(status.st_mode)) return cannot_read(name, "it is a folder");
   return InputStream([file, closer, name, status](std::span<char> to) -> Result<std::size_t> {
-    std::size_t size = 0;
-    while (size < to.size()) {
-      const ssize_t count = read(file, to.data() + size, to.size() - size);
-      if (count == 0) break;
-      if (count > 0) size += static_cast<std::size_t>(count);
-      if (count < 0 && errno != EINTR) return cannot_read(name, last_error().message());
-    }
+    TRILACE_TRY(const std::size_t size, read_on(file, to, name));
     if (size < to.size() && S_ISREG(status.st_mode) && lseek(file, 0, SEEK_END) < status.st_size) {
       return shrank_while_read(name);
     }

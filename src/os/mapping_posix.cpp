@@ -15,7 +15,6 @@
 #include <mutex>
 
 #include "os/mapping.h"
-#include "os/paths.h"
 
 namespace trilace::io {
 namespace {
@@ -150,10 +149,6 @@ std::optional<FileContents> map_descriptor(int file, std::size_t size, std::stri
   // The padding may lie in the file's last page.
   mapping.range = guard_range(contents, size + file_padding);
   return FileContents{{contents, size}, std::move(owner)};
-}
-
-Error shrank_while_read(std::string_view name) {
-  return cannot_read(name, "the file shrank or changed while it was in use");
 }
 
 bool is_mapped(const FileContents& part) {

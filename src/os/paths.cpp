@@ -30,8 +30,19 @@ Error cannot_read(const fs::path& path, std::string_view cause) {
   return {ErrorKind::file_system, fmt::format("{}: cannot read: {}", path.string(), cause)};
 }
 
+Error shrank_while_read(std::string_view name) {
+  return cannot_read(name, "the file shrank or changed while it was in use");
+}
+
 Error cannot_write(const fs::path& path, std::string_view cause) {
   return {ErrorKind::file_system, fmt::format("{}: cannot write: {}", path.string(), cause)};
+}
+
+std::vector<std::string> texts_of(std::span<const std::filesystem::path> paths) {
+  std::vector<std::string> texts;
+  texts.reserve(paths.size());
+  for (const std::filesystem::path& path : paths) texts.push_back(path.string());
+  return texts;
 }
 
 bool has_extension(const fs::path& path, std::string_view extension) {

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,6 +16,8 @@ namespace trilace::io {
 Error with_path(const std::filesystem::path& path, const Error& error);
 Error cannot_read(const std::filesystem::path& path, std::string_view cause);
 Error cannot_write(const std::filesystem::path& path, std::string_view cause);
+
+std::vector<std::string> texts_of(std::span<const std::filesystem::path> paths);
 
 /// In any letter case. `extension` is lower case, with its dot.
 bool has_extension(const std::filesystem::path& path, std::string_view extension);

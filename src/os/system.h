@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <csignal>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -20,6 +20,12 @@ void release_freed_memory();
 
 /// Fills a buffer with the next bytes of an input, and returns how many: fewer only at its end.
 using InputStream = std::function<Result<std::size_t>(std::span<char>)>;
+
+/// Reads to the end, since a pipe has no size.
+Result<FileContents> read_to_end(std::size_t expected_size, const InputStream& stream);
+
+/// What `OpenFile::read_at` then gives.
+std::error_code file_ends_too_soon();
 
 /// For reading a file or a pipe once, in bounded memory. "-" is standard input. Errors call it
 /// `name`.
@@ -42,7 +48,20 @@ class SignalsHeld {
   ~SignalsHeld();
 
  private:
-  sigset_t before_;
+  /// Room for a `sigset_t`.
+  [[maybe_unused]] alignas(8) std::array<std::byte, 128> before_ = {};
+};
+
+/// Has the C library take this thread's text for UTF-8, for as long as it lives.
+class Utf8Locale {
+ public:
+  Utf8Locale();
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale();
+
+ private:
+  [[maybe_unused]] void* before_ = nullptr;
 };
 
 /// Async-signal-safe, unlike `std::filesystem::remove`.

@@ -9,10 +9,16 @@
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
+#ifdef __APPLE__
+#include <crt_externs.h>
+#include <xlocale.h>
+#endif
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <clocale>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -25,6 +31,15 @@
 
 namespace trilace::io {
 namespace {
+
+#ifdef __APPLE__
+constexpr bool is_macos = true;
+/// A shared library cannot link to `environ` there.
+char** own_environment() { return *_NSGetEnviron(); }
+#else
+constexpr bool is_macos = false;
+char** own_environment() { return environ; }
+#endif
 
 /// Starts a program without our streams, so that it holds no pipe open. Its errors go to `errors`.
 /// If that is -1, it gets a session of its own and can outlive us. Returns 0 or an error number.
@@ -44,8 +59,8 @@ int spawn(std::span<const std::string> words, int errors, pid_t& child) {
   } else {
     posix_spawn_file_actions_adddup2(&streams, errors, STDERR_FILENO);
   }
-  const int error =
-      posix_spawnp(&child, arguments[0], &streams, &attributes, arguments.data(), environ);
+  const int error = posix_spawnp(&child, arguments[0], &streams, &attributes, arguments.data(),
+                                 own_environment());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&streams);
   return error;
@@ -99,10 +114,20 @@ SignalsHeld::SignalsHeld() {
   sigfillset(&all);
   // A fault while its signal is blocked would end the process.
   sigdelset(&all, SIGBUS);
-  pthread_sigmask(SIG_BLOCK, &all, &before_);
+  static_assert(sizeof(before_) >= sizeof(sigset_t));
+  pthread_sigmask(SIG_BLOCK, &all, reinterpret_cast<sigset_t*>(before_.data()));
 }
 
-SignalsHeld::~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+SignalsHeld::~SignalsHeld() {
+  pthread_sigmask(SIG_SETMASK, reinterpret_cast<sigset_t*>(before_.data()), nullptr);
+}
+
+Utf8Locale::Utf8Locale() {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, is_macos ? "UTF-8" : "C.UTF-8", nullptr);
+  before_ = uselocale(utf8);
+}
+
+Utf8Locale::~Utf8Locale() { uselocale(static_cast<locale_t>(before_)); }
 
 void remove_file_in_handler(const char* path) noexcept { unlink(path); }
 
@@ -115,7 +140,7 @@ Result<std::filesystem::path> make_private_folder() {
 }
 
 Result<void> open_on_desktop(const std::filesystem::path& path) {
-  const std::string opener = "xdg-open";
+  const std::string opener = is_macos ? "open" : "xdg-open";
   const std::string file = std::filesystem::absolute(path).string();
   pid_t child = 0;
   const int error = spawn(std::array{opener, file}, -1, child);

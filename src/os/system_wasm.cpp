@@ -206,7 +206,7 @@ Result<void> check_intact(const FileContents& /*part*/) { return {}; }
 void drop_pages(const FileContents& /*part*/) {}
 void release_freed_memory() {}
 void prefault(void* /*memory*/, std::size_t /*size*/) {}
-SignalsHeld::SignalsHeld() { sigemptyset(&before_); }
+SignalsHeld::SignalsHeld() = default;
 SignalsHeld::~SignalsHeld() = default;
 void remove_file_in_handler(const char* /*path*/) noexcept {}
 

@@ -38,13 +38,13 @@ PendingSlot* add_pending(const std::string* name) {
   return slot;
 }
 
+}  // namespace
+
 // Not made from the file's own name, which may be as long as a name can be.
 fs::path temporary_name_beside(const fs::path& path) {
   std::random_device random;
   return path.parent_path() / fmt::format(".trilace-{:08x}{:08x}.tmp", random(), random());
 }
-
-}  // namespace
 
 TemporaryFile::TemporaryFile(Files& files, const fs::path& beside)
     : files_(files),

@@ -13,6 +13,8 @@ namespace trilace::io {
 
 struct PendingSlot;
 
+std::filesystem::path temporary_name_beside(const std::filesystem::path& path);
+
 /// A fresh name. Whatever is put there is removed by the destructor or `discard_pending_files`.
 class TemporaryFile {
  public:

@@ -6,6 +6,10 @@
 
 #include "core/byte_reader.h"
 
+#include <filesystem>
+
+#include <algorithm>
+
 namespace trilace::io {
 namespace {
 
@@ -48,6 +52,12 @@ std::string to_utf8(std::string_view text) {
   std::string converted;
   for (const char c : text) utf8::append(static_cast<unsigned char>(c), converted);
   return converted;
+}
+
+std::string path_text(std::string_view name) {
+  if constexpr (std::filesystem::path::preferred_separator == '/') return std::string(name);
+  const std::size_t separators = std::min(name.find_first_not_of("/\\"), name.size());
+  return to_utf8(name.substr(separators > 1 ? separators : 0));
 }
 
 }  // namespace trilace::io

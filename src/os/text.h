@@ -21,6 +21,11 @@ bool is_utf8(std::string_view text);
 /// What is not UTF-8 is taken for Latin-1.
 std::string to_utf8(std::string_view text);
 
+/// A name from inside a file, as text that `std::filesystem::path` takes. It changes only on
+/// Windows, where that must be UTF-8, and where `//host/share` would send the user's login to that
+/// host.
+std::string path_text(std::string_view name);
+
 /// Only ASCII letters change, so any encoding may pass through.
 constexpr char lower_letter(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

@@ -1,4 +1,4 @@
-find_path(XXHASH_HEADERS xxhash.h REQUIRED NO_CMAKE_FIND_ROOT_PATH PATHS /usr/include)
+trilace_require_header(XXHASH_HEADERS xxhash.h xxHash)
 
 trilace_add_module(pack
   HEADERS capsules.h dynamic_world.h lace.h pack.h queries.h

@@ -1,6 +1,6 @@
-find_package(FastFloat REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
+trilace_require(FastFloat)
+trilace_require(fmt)
+trilace_require(nlohmann_json)
 
 trilace_add_module(pipeline
   HEADERS pipeline.h report.h verbs.h

@@ -12,6 +12,7 @@
 #include "formats/ps1/companions.h"
 #include "formats/ps1/rsd.h"
 #include "os/paths.h"
+#include "os/text.h"
 #include "trilace/mesh_file.h"
 
 namespace trilace::pipeline {
@@ -53,19 +54,21 @@ Result<Report> rewrite_item(const Item& item, const RewriteFile& rewrite_file, O
 
 }  // namespace
 
-FolderSelection select_inputs(Files& home, std::span<const Path> files,
-                              std::string_view extension) {
-  const auto stem_of = [](Path path) { return path.replace_extension(); };
+FolderSelection select_inputs(std::span<const Path> files, std::string_view extension,
+                              bool ignores_case) {
+  const auto stem_of = [&](Path path) {
+    path.replace_extension();
+    return ignores_case ? io::lower_case(path.string()) : path.string();
+  };
   const bool takes_images = extension == png_extension;
   FolderSelection selection;
   std::vector<std::size_t> only_read;
-  std::set<Path> stems;
+  std::set<std::string> stems;
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (takes_images) {
       if (io::is_ps1_image(files[i])) selection.chosen.push_back(i);
       continue;
     }
-    if (io::is_rsd_ply(home, files[i])) continue;
     const Result<FileFormat> format = format_of(files[i]);
     if (!format || !format->is_readable) continue;
     (format->is_writable ? selection.chosen : only_read).push_back(i);
@@ -98,8 +101,10 @@ Result<Report> rewrite_folder(const fs::path& input, const fs::path& output,
   report.title = fmt::format("{} -> {}", input.string(), output.string());
   std::vector<fs::path> inputs;
   find_files(environment.files, input, output, inputs, report.errors);
+  std::erase_if(inputs, [&](const Path& path) { return io::is_rsd_ply(environment.files, path); });
   std::ranges::sort(inputs);
-  const FolderSelection selection = select_inputs(environment.files, inputs, extension);
+  const FolderSelection selection =
+      select_inputs(inputs, extension, environment.files.ignores_case(input));
   std::vector<Item> items;
   for (const std::size_t i : selection.chosen) {
     items.push_back({inputs[i], output / inputs[i].lexically_relative(input)});

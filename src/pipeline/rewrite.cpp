@@ -286,8 +286,8 @@ Result<Report> run_rewrite(const RewriteRequest& request, const Rewrite& rewrite
 }
 
 void add_written_files(const WrittenFiles& written, Report& report) {
-  const std::vector<std::string> paths(written.paths.begin(), written.paths.end());
-  const std::vector<std::string> stale(written.stale.begin(), written.stale.end());
+  const std::vector<std::string> paths = io::texts_of(written.paths);
+  const std::vector<std::string> stale = io::texts_of(written.stale);
   report.add("files", paths.size() > 1 ? "files" : "", paths);
   report.add("not_kept", written.not_kept.empty() ? "" : "not kept", written.not_kept);
   report.add("stale", stale.empty() ? "" : "stale", stale);

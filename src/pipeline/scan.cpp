@@ -8,6 +8,7 @@
 #include "core/try.h"
 #include "formats/common/text_cursor.h"
 #include "formats/formats.h"
+#include "os/paths.h"
 #include "pipeline/calls.h"
 #include "pipeline/environment.h"
 #include "pipeline/options.h"
@@ -29,7 +30,7 @@ std::vector<Report::Fact> facts_of_hit(const ScanHit& hit, bool is_extracted) {
        hit.duplicate_of ? Report::Value(std::uint64_t{*hit.duplicate_of}) : std::monostate{}}};
   if (hit.flaw) facts.push_back({"flaw", "", *hit.flaw});
   if (is_extracted) {
-    facts.push_back({"files", "", std::vector<std::string>(hit.files.begin(), hit.files.end())});
+    facts.push_back({"files", "", io::texts_of(hit.files)});
     facts.push_back({"textures", "", image_names(hit.images_used, false)});
     facts.push_back({"guessed_textures", "", image_names(hit.images_used, true)});
     facts.push_back({"missing_textures", "", hit.missing_textures});

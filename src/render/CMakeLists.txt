@@ -1,4 +1,4 @@
-find_package(fmt REQUIRED)
+trilace_require(fmt)
 
 # Users link this module as trilace::view.
 trilace_add_module(view

@@ -45,7 +45,7 @@ Result<void> check_limit(std::uint64_t count, std::uint64_t most, std::string_vi
 }
 
 std::string operand(const fs::path& path) {
-  return shell_word((path.native().starts_with('-') ? "." / path : path).string());
+  return shell_word((path.string().starts_with('-') ? "." / path : path).string());
 }
 
 const char* first_view_of(const FileFormat* format, const Json& about) {

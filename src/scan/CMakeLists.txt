@@ -1,5 +1,5 @@
-find_package(fmt REQUIRED)
-find_package(ZLIB REQUIRED)
+trilace_require(fmt)
+trilace_require(ZLIB)
 
 trilace_add_module(scan
   HEADERS scan.h

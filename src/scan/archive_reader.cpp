@@ -6,11 +6,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <clocale>
 #include <cstdio>
+#include <filesystem>
 #include <utility>
 
 #include "core/try.h"
+#include "os/system.h"
 
 namespace trilace::scan {
 namespace {
@@ -19,19 +20,7 @@ constexpr std::size_t block_size = std::size_t{64} << 10;
 constexpr std::size_t longest_member_name = 1024;
 
 /// libarchive gives names in the thread's locale, and drops those that the locale cannot spell.
-class Utf8Locale {
- public:
-  Utf8Locale() {
-    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-    before_ = uselocale(utf8);
-  }
-  Utf8Locale(const Utf8Locale&) = delete;
-  Utf8Locale& operator=(const Utf8Locale&) = delete;
-  ~Utf8Locale() { uselocale(before_); }
-
- private:
-  locale_t before_;
-};
+using io::Utf8Locale;
 
 std::string name_of_entry(archive_entry* entry) {
   const char* const stored = archive_entry_pathname(entry);
@@ -81,6 +70,10 @@ void ArchiveReader::open(Packing packing) {
       support(reader_);
     }
   }
+  // On Windows, libarchive takes a tar's names to be in the console's code page.
+  if (std::filesystem::path::preferred_separator != '/') {
+    archive_read_set_format_option(reader_, "tar", "hdrcharset", "UTF-8");
+  }
   archive_read_set_callback_data(reader_, this);
   archive_read_set_read_callback(
       reader_, [](struct archive* reader, void* owner, const void** block) -> la_ssize_t {
@@ -105,7 +98,7 @@ void ArchiveReader::open(Packing packing) {
   if (archive_read_open1(reader_) < ARCHIVE_WARN) note_failure(ARCHIVE_FATAL);
 }
 
-void ArchiveReader::note_failure(long status) {
+void ArchiveReader::note_failure(int status) {
   const char* const stated = archive_error_string(reader_);
   const std::string_view cause = stated != nullptr ? stated : "the data is damaged";
   error_ = cause.substr(0, cause.find('\n'));
@@ -146,7 +139,7 @@ std::size_t ArchiveReader::read(std::span<std::byte> to) {
     const la_ssize_t count =
         archive_read_data(reader_, &to[size], std::min(block_size, to.size() - size));
     is_member_over_ = count == 0;
-    if (count < 0) note_failure(count);
+    if (count < 0) note_failure(static_cast<int>(count));
     if (count > 0 && expected_crc_) {
       crc_ = crc32(crc_, reinterpret_cast<const Bytef*>(&to[size]), static_cast<uInt>(count));
     }

@@ -47,7 +47,7 @@ class ArchiveReader {
  private:
   void open(Packing packing);
   Result<std::size_t> read_block();
-  void note_failure(long status);
+  void note_failure(int status);
 
   /// Null if it reads the stream.
   const Data* data_ = nullptr;

@@ -23,11 +23,11 @@ bool CueSheetMatcher::wants(const ArchiveEntry& entry, std::string_view head) co
 
 void CueSheetMatcher::add_sheet(const std::string& name, CueSheet sheet) {
   Sheet& added = sheets_.emplace_back(Sheet{name, std::move(sheet)});
-  const std::filesystem::path folder = std::filesystem::path(name).parent_path();
+  const std::filesystem::path path = io::path_text(name);
   for (const CueFile& file : added.sheet.files) {
     std::vector<std::string>& keys = added.keys.emplace_back();
-    for (const std::filesystem::path& spelling : added.sheet.spellings(file, name, true)) {
-      keys.push_back(member_key(folder / spelling));
+    for (const std::filesystem::path& spelling : added.sheet.spellings(file, path, true)) {
+      keys.push_back(member_key(path.parent_path() / spelling));
     }
     wanted_.insert(keys.begin(), keys.end());
   }

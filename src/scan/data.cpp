@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/try.h"
+#include "os/system.h"
 
 namespace trilace::scan {
 namespace {
@@ -49,7 +50,7 @@ class JoinedRanges final : public Data {
 };
 
 Error read_failure(std::error_code error) {
-  const bool has_shrunk = error == std::errc::no_message_available;
+  const bool has_shrunk = error == io::file_ends_too_soon();
   return {ErrorKind::file_system,
           "cannot read: " + (has_shrunk ? "the file has shrunk" : error.message())};
 }

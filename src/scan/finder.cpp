@@ -15,6 +15,7 @@
 #include "ps1/format_table.h"
 #include "scan/candidates.h"
 #include "scan/packed/stream_budget.h"
+#include "scan/packed/unpacker.h"
 #include "trilace/scan.h"
 
 namespace trilace::scan {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "scan/data.h"
-#include "scan/packed/unpacker.h"
+#include "scan/packed/codec.h"
 #include "trilace/ps1_reading.h"
 
 namespace trilace::scan {

@@ -42,7 +42,9 @@ struct Location {
     return home.value_or(path().lexically_normal().parent_path().string());
   }
   /// As if archives and discs were folders.
-  std::filesystem::path path() const { return source->string() + (member ? "/" + *member : ""); }
+  std::filesystem::path path() const {
+    return member ? source->string() + '/' + io::path_text(*member) : source->string();
+  }
   /// Where it lies among other files.
   std::string stored_path() const { return packed_as.value_or(path().string()); }
   std::string message(std::string_view cause) const {

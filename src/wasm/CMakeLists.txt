@@ -19,7 +19,7 @@ endfunction()
 trilace_add_wasm(trilace_wasm laces.cpp meshes.cpp no_adaptation.cpp)
 target_link_libraries(trilace_wasm PRIVATE trilace::jobs trilace::pack)
 
-# The npm package's small module exports the C interface to ordering, packing and queries.
+# The npm package's trilace.wasm exports the C interface to ordering, packing and queries.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
 trilace_add_wasm(trilace_npm_wasm EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(trilace_npm_wasm PRIVATE trilace::c_lace)
@@ -28,12 +28,25 @@ target_compile_options(trilace_c_lace PRIVATE -Oz)
 include(exports.cmake)
 trilace_export(trilace_npm_wasm trilace lace_c dynamic_world_c)
 set_target_properties(trilace_npm_wasm PROPERTIES RUNTIME_OUTPUT_DIRECTORY npm)
+
+# Its query.wasm has only what an open file needs. `scripts/package` compiles that for size.
+trilace_add_wasm(trilace_query_wasm EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
+target_link_libraries(trilace_query_wasm PRIVATE trilace::c_lace)
+set(queries create_context free open_memory_with close filtered preload get_bounds get_cache_use
+  get_names first_hits any_hits all_hits first_small_hits hit_details nearest_points
+  signed_nearest_points overlap_boxes overlap_spheres sweeps contacts penetrations winding_numbers
+  contains)
+list(TRANSFORM queries PREPEND trilace_)
+trilace_export(trilace_query_wasm ${queries})
+target_link_options(trilace_query_wasm PRIVATE LINKER:--compress-relocations)
+set_target_properties(trilace_query_wasm PROPERTIES OUTPUT_NAME query RUNTIME_OUTPUT_DIRECTORY npm)
+
 get_directory_property(version DIRECTORY ../.. DEFINITION PROJECT_VERSION)
 configure_file(../../bindings/npm/package.json.in npm/package.json @ONLY)
 file(GLOB scripts CONFIGURE_DEPENDS ../../bindings/npm/*.js)
 add_custom_target(trilace_npm
   COMMAND ${CMAKE_COMMAND} -E copy ${scripts} bindings/npm/README.md LICENSE ${PROJECT_BINARY_DIR}/npm
-  WORKING_DIRECTORY ${trilace_SOURCE_DIR} DEPENDS trilace_npm_wasm VERBATIM)
+  WORKING_DIRECTORY ${trilace_SOURCE_DIR} DEPENDS trilace_npm_wasm trilace_query_wasm VERBATIM)
 
 # The Python source package has no tests.
 if(EXISTS ${trilace_SOURCE_DIR}/tests)

@@ -12,11 +12,12 @@ const { chromium } = createRequire(new URL("../view/", import.meta.url))("playwr
 const inPackage = (name) => path.join(process.env.PACKAGE, name);
 
 const readme = readFileSync(inPackage("README.md"), "utf8");
-const imports = { trilace: "./index.js", "trilace/verbs": "./verbs.js" };
+const imports = { trilace: "./index.js", "trilace/verbs": "./verbs.js", three: "./three.module.js" };
+const three = fileURLToPath(new URL("../view/node_modules/three/build/", import.meta.url));
 const level = fileURLToPath(new URL("../cases/keep.glb", import.meta.url));
 
 for (const [, example] of readme.matchAll(/```js\n(.*?)```/gs)) {
-  test(`the example with ${example.split("\n")[2]} prints what it says`, async (context) => {
+  test(`the example with ${example.split("\n\n")[1].split("\n")[0]} prints what it says`, async (context) => {
     const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
     context.after(() => browser.close());
     const page = await browser.newPage({ offline: true });
@@ -28,6 +29,7 @@ for (const [, example] of readme.matchAll(/```js\n(.*?)```/gs)) {
       const name = path.basename(new URL(route.request().url()).pathname);
       asked.push(name);
       if (!name) return route.fulfill({ body, contentType: "text/html" });
+      if (name.startsWith("three.")) return route.fulfill({ path: three + name });
       return route.fulfill({ path: name === "level.glb" ? level : inPackage(name) });
     });
     const printed = page.waitForEvent("console");

@@ -12,7 +12,7 @@ import { objLines, report, sheet, trilace, write } from "../view/files.mjs";
 
 const inPackage = (name) => path.join(process.env.PACKAGE, name);
 const { load, NONE, RESTART } = await import(pathToFileURL(inPackage("index.js")));
-const { order, strip, pack, open } = await load();
+const { order, strip, pack, unpack, open } = await load();
 
 const { points, triangles } = sheet(14);
 const positions = new Float32Array(points.flat());
@@ -152,6 +152,64 @@ test("a damaged file throws the command's message", () => {
   assert.throws(() => open(cut), { message });
 });
 
+test("unpack gives each material's triangles, in cache order", () => {
+  const corner = (i) => `${i + 1}/${i + 1}`;
+  const faces = triangles.map((each, i) => `usemtl m${i % 2}\nf ${each.map(corner).join(" ")}`);
+  const far = points.map(([x, y, z]) => `v ${x + 1e8 + 0.5} ${y} ${z}\nvt ${x / 16} ${y / 16}`);
+  write("far.mtl", ["newmtl m0", "newmtl m1"]);
+  report("pack", write("far.obj", ["mtllib far.mtl", ...far, ...faces]), "far.lace");
+  const arrays = unpack(readFileSync("far.lace"));
+  assert.deepEqual([arrays.materials, arrays.normals], [["m0", "m1"], undefined]);
+  const sheetNumberOf = (vertex) => {
+    const [x, y] = [0, 1].map((k) => arrays.positions[3 * vertex + k] + arrays.origin[k]);
+    assert.ok(Math.abs(x - 1e8 - 0.5 - 16 * arrays.uvs[2 * vertex]) < 0.05);
+    assert.ok(Math.abs(y - 16 * arrays.uvs[2 * vertex + 1]) < 0.05);
+    return Math.round(y) * 15 + Math.round(x - 1e8 - 0.5);
+  };
+  const nameOf = ([a, b, c]) => [`${a},${b},${c}`, `${b},${c},${a}`, `${c},${a},${b}`].sort()[0];
+  for (const { start, count, materialIndex } of arrays.groups) {
+    const own = [...arrays.indices.subarray(start, start + count)].map(sheetNumberOf);
+    const drawn = Array.from({ length: count / 3 }, (_, i) => own.slice(3 * i, 3 * i + 3));
+    const expected = triangles.filter((_, i) => i % 2 === materialIndex);
+    assert.deepEqual(drawn.map(nameOf).sort(), expected.map(nameOf).sort());
+  }
+
+  const plain = unpack(pack(indices, positions).bytes, { cache: 16 });
+  assert.deepEqual([plain.materials, plain.origin], [[null], [0, 0, 0]]);
+  const loaded = [];
+  for (const index of plain.indices) if (!loaded.slice(-16).includes(index)) loaded.push(index);
+  assert.ok(loaded.length < 0.75 * triangles.length);
+});
+
+test("the query module gives the same answers", async () => {
+  const small = await (await import(pathToFileURL(inPackage("query.js")))).load();
+  const { bytes } = pack(indices, positions);
+  const [own, other] = [small.open(bytes), open(bytes)];
+  assert.ok(own.preload());
+  const point = [3.2, 4.1, 1];
+  const capsule = [...point, 3.2, 4.1, -1, 2];
+  const queries = {
+    raycast: rays.flat(),
+    raycastAll: rays.flat(),
+    raycastAny: rays.flat(),
+    raycastSmall: rays.flat(),
+    nearest: point,
+    signedNearest: point,
+    windingNumber: point,
+    contains: point,
+    overlappingBox: [0, 0, -9, 4, 4, 9],
+    overlappingSphere: [...point, 5],
+    sweep: [...capsule, 0, 0, -9],
+    contacts: capsule,
+    penetration: capsule,
+    names: undefined,
+    bounds: undefined,
+  };
+  for (const [name, rows] of Object.entries(queries)) {
+    assert.deepEqual(own[name](rows), other[name](rows), name);
+  }
+});
+
 test("closed files and failed calls leave no memory behind", async (context) => {
   const instantiate = context.mock.method(WebAssembly, "instantiate");
   const fresh = await load(readFileSync(inPackage("trilace.wasm")));
@@ -161,6 +219,7 @@ test("closed files and failed calls leave no memory behind", async (context) => 
     for (let i = 0; i < rounds; i++) {
       const lace = fresh.open(fresh.pack(indices, positions).bytes);
       lace.raycastAll(rays.flat());
+      fresh.unpack(fresh.pack(indices, positions).bytes, { effort: "fast" });
       const world = fresh.createWorld();
       world.add(lace);
       world.remove(world.add(lace));

@@ -1,10 +1,15 @@
 // Compiled against the installed npm package, with neither Node's types nor a browser's, then run.
 import { type Hits, load } from "trilace";
+import { load as loadQueries } from "trilace/query";
 import { load as loadVerbs, VerbError } from "trilace/verbs";
 
-const { order, pack, open, createWorld } = await load();
+const { order, pack, unpack, open, createWorld } = await load();
 const ordered: Uint32Array = order([0, 1, 2], 3, { effort: "fast" });
-const lace = open(pack(ordered, [0, 0, 0, 1, 0, 0, 0, 1, 0]).bytes);
+const { bytes } = pack(ordered, [0, 0, 0, 1, 0, 0, 0, 1, 0]);
+if (unpack(bytes).groups[0].count !== 3) throw new Error("the triangle is not unpacked");
+const small = (await loadQueries()).open(bytes);
+if (small.nearest([0, 0, 3]).distance[0] !== 3) throw new Error("the nearest point is wrong");
+const lace = open(bytes);
 const hits: Hits = lace.raycast([0.25, 0.25, 2, 0, 0, -1]);
 if (hits.t[0] !== 2) throw new Error(`the hit is at ${hits.t[0]}`);
 

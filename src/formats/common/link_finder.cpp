@@ -5,6 +5,7 @@
 #include "formats/common/linked_files.h"
 #include "formats/common/text_cursor.h"
 #include "formats/obj/mtl_library.h"
+#include "os/text.h"
 
 namespace trilace::io {
 
@@ -18,7 +19,7 @@ std::vector<fs::path> tails_of(std::string_view path) {
   for (fs::path tail; tails.size() < most_tails;) {
     const std::size_t separator = path.find_last_of("/\\:");
     if (separator == std::string_view::npos) break;
-    const fs::path part = path.substr(separator + 1);
+    const fs::path part = path_text(path.substr(separator + 1));
     path = path.substr(0, separator);
     if (part == ".." || (tail.empty() && part.empty())) break;
     if (part.empty() || part == ".") continue;
@@ -29,8 +30,11 @@ std::vector<fs::path> tails_of(std::string_view path) {
 }
 
 fs::path LinkFinder::in_any_case(Files& files, Path folder, const Path& path) {
+  // Any spelling opens a file there, but the true one is what a web server will want.
+  const bool ignores_case = files.ignores_case(folder / ".");
   for (const Path& part : path) {
-    if (is_taken(files, folder / part)) {
+    const bool is_there = is_taken(files, folder / part);
+    if (is_there && !ignores_case) {
       folder /= part;
       continue;
     }
@@ -44,15 +48,20 @@ fs::path LinkFinder::in_any_case(Files& files, Path folder, const Path& path) {
       chosen = std::min(chosen, name);
     }
     const auto match = names.find(lower_case(part.string()));
-    if (match == names.end()) return {};
-    folder /= match->second;
+    if (match == names.end() && !is_there) return {};
+    folder /= match == names.end() ? part : Path(match->second);
   }
   return folder;
 }
 
 std::string LinkFinder::locate(Files& files, const Path& folder, std::string_view name) {
   const bool can_be_file = !has_scheme(name) && name.find('\0') == std::string_view::npos;
-  if (!can_be_file || is_file(files, linked_path(files, folder, name))) return std::string(name);
+  if (!can_be_file ||
+      (is_file(files, linked_path(files, folder, name)) &&
+       (!files.ignores_case(folder / ".") ||
+        in_any_case(files, folder, with_slashes(name)) == folder / with_slashes(name)))) {
+    return std::string(name);
+  }
   std::vector<Path> paths = tails_of(name);
   paths.insert(paths.begin(), with_slashes(name));
   for (const Path& path : paths) {

@@ -8,6 +8,7 @@
 #include "core/first_seen.h"
 #include "formats/common/source.h"
 #include "formats/common/text_cursor.h"
+#include "os/text.h"
 #include "pack/format/blocks.h"
 
 namespace trilace::io {
@@ -54,7 +55,7 @@ bool has_scheme(std::string_view name) {
 }
 
 fs::path with_slashes(std::string_view path) {
-  std::string text(path);
+  std::string text = path_text(path);
   std::ranges::replace(text, '\\', '/');
   return text;
 }
@@ -62,7 +63,7 @@ fs::path with_slashes(std::string_view path) {
 std::optional<fs::path> find_linked_file(Files& files, const fs::path& folder,
                                          std::string_view path) {
   if (path.find('\0') != std::string_view::npos) return std::nullopt;
-  for (const fs::path& spelling : {fs::path(path), with_slashes(path)}) {
+  for (const fs::path& spelling : {fs::path(path_text(path)), with_slashes(path)}) {
     if (!is_file(files, folder / spelling)) continue;
     if (fs::path file = files.resolve(folder / spelling); !file.empty()) return file;
   }
@@ -70,7 +71,8 @@ std::optional<fs::path> find_linked_file(Files& files, const fs::path& folder,
 }
 
 fs::path linked_path(Files& files, const fs::path& folder, std::string_view path) {
-  return is_taken(files, folder / path) ? folder / path : folder / with_slashes(path);
+  const fs::path as_written = folder / path_text(path);
+  return is_taken(files, as_written) ? as_written : folder / with_slashes(path);
 }
 
 std::string outside_folder_cause(std::string_view path) {

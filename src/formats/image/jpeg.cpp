@@ -36,7 +36,8 @@ class JpegDecoder {
   bool read_header(std::string_view bytes) {
     if (setjmp(escape_) != 0) return false;
     jpeg_create_decompress(&state_);
-    jpeg_mem_src(&state_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    jpeg_mem_src(&state_, reinterpret_cast<const unsigned char*>(bytes.data()),
+                 static_cast<unsigned long>(bytes.size()));
     jpeg_read_header(&state_, TRUE);
     return true;
   }

@@ -168,7 +168,7 @@ class ModelBuilder {
     const auto found = find_linked_file(files, source_.folder(), source_.locate(name));
     const std::filesystem::path key =
         found ? files.resolve(*found)
-              : std::filesystem::path(lower_case(with_slashes(name))).filename();
+              : std::filesystem::path(lower_case(with_slashes(name).string())).filename();
     std::optional<TextureLink>& link = links_by_file_[key];
     if (!link) {
       TRILACE_TRY(link, link_texture(number));

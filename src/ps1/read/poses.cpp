@@ -6,6 +6,8 @@
 
 #include "core/vector_math.h"
 
+#include "ps1/read/trigonometry.h"
+
 namespace trilace::ps1::decoding {
 namespace {
 
@@ -69,7 +71,7 @@ Quaternion rotation_of_axes(const Transform::Axes& axes) {
 /// An end's weight in spherical linear interpolation, after Shoemake, "Animating Rotation with
 /// Quaternion Curves", 1985.
 double slerp_weight(double share, double half_angle) {
-  return half_angle < 1e-4 ? share : std::sin(share * half_angle) / std::sin(half_angle);
+  return half_angle < 1e-4 ? share : sine(share * half_angle) / sine(half_angle);
 }
 
 }  // namespace
@@ -83,8 +85,8 @@ Quaternion product(const Quaternion& outer, const Quaternion& inner) {
 
 Quaternion rotation_about(const Vector& turns) {
   const double half_angle = std::numbers::pi * std::sqrt(dot(turns, turns));
-  const Vector axis = scaled(normalized(turns), std::sin(half_angle));
-  return {axis[0], -axis[1], -axis[2], std::cos(half_angle)};
+  const Vector axis = scaled(normalized(turns), sine(half_angle));
+  return {axis[0], -axis[1], -axis[2], cosine(half_angle)};
 }
 
 Quaternion rotation_of_angles(const Vector& turns, unsigned order) {
@@ -116,10 +118,10 @@ Pose blended(const Pose& from, const Pose& to, double share) {
   const auto mix = [&](const Vector& a, const Vector& b) {
     return sum(a, scaled(difference(b, a), share));
   };
-  const double cosine = alignment(from.rotation, to.rotation);
-  const double half_angle = std::acos(std::min(std::abs(cosine), 1.0));
+  const double agreement = alignment(from.rotation, to.rotation);
+  const double half_angle = arc_cosine(std::min(std::abs(agreement), 1.0));
   const double of_from = slerp_weight(1 - share, half_angle);
-  const double of_to = std::copysign(slerp_weight(share, half_angle), cosine);
+  const double of_to = std::copysign(slerp_weight(share, half_angle), agreement);
   Quaternion rotation;
   for (std::size_t i = 0; i < 4; ++i)
     rotation[i] = (from.rotation[i] * of_from) + (to.rotation[i] * of_to);
@@ -161,7 +163,7 @@ void TrackRecorder::add(double ticks, Pose pose) {
 bool TrackRecorder::blends(std::size_t first, std::size_t last) const {
   const Pose& a = poses_[first];
   const Pose& b = poses_[last];
-  const double half_angle = std::acos(std::clamp(alignment(a.rotation, b.rotation), -1.0, 1.0));
+  const double half_angle = arc_cosine(std::clamp(alignment(a.rotation, b.rotation), -1.0, 1.0));
   if (half_angle > widest_half_angle) return false;
   const auto spherical = [&](double share) { return slerp_weight(share, half_angle); };
   const double start = seconds_[first];

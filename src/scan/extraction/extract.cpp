@@ -75,7 +75,7 @@ class Extractor {
   };
 
   fs::path path_of(std::size_t index, std::string_view extension) const {
-    return ((*options_.extract_to / catalog_.entries[index].stem) += ".") += extension;
+    return (*options_.extract_to / catalog_.entries[index].stem) += fmt::format(".{}", extension);
   }
   std::string name_of(std::size_t index) const {
     return path_of(index, ps1::name_of(catalog_.entries[index].hit.format)).string();

@@ -8,16 +8,10 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string_view>
+
+#include "scan/packed/codec.h"
 
 namespace trilace::scan {
-
-enum class Codec : std::uint8_t { gzip, zlib, zstd };
-
-std::string_view name_of(Codec codec);
-
-/// By the first four bytes.
-std::optional<Codec> codec_opened_by(const std::byte* bytes);
 
 enum class Unpacking : std::uint8_t {
   whole,

@@ -5,7 +5,9 @@ cmake_minimum_required(VERSION 3.25)
 project(trilace_verbs LANGUAGES C CXX)
 
 add_compile_options(-fwasm-exceptions -msimd128)
-include(libraries.cmake)
+include(../../../cmake/cross/libraries.cmake)
+set(TRILACE_ARCHIVE OFF)
+set(TRILACE_OPENCTM OFF)
 
 set(TRILACE_FILES ON)
 add_subdirectory(../../.. trilace EXCLUDE_FROM_ALL)

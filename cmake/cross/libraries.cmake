@@ -1,8 +1,8 @@
-# The libraries that trilace looks for, as WebAssembly. No system has packages of those, so headers
-# come from this machine, and the rest is compiled from the sources in TRILACE_SOURCES. Their own
-# builds would take minutes to probe Emscripten, and to compile encoders that nothing here calls.
+# The libraries that trilace looks for, for a system that has no packages of them here. Headers come
+# from this machine, and the rest is compiled from Debian's sources in TRILACE_SOURCES. Their own
+# builds would take minutes to probe the compiler, and to compile encoders that nothing here calls.
 
-set(TRILACE_SOURCES "" CACHE PATH "Holds the folders zlib, libpng1.6, libjpeg-turbo and draco")
+set(TRILACE_SOURCES "" CACHE PATH "Holds a folder for each source package")
 set(headers ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${headers}/draco)
 include_directories(SYSTEM ${headers})
@@ -59,7 +59,7 @@ block()
   set(D_ARITH_CODING_SUPPORTED ON)
   set(MEM_SRCDST_SUPPORTED ON)
   set(INLINE inline)
-  set(SIZE_T 4)
+  set(SIZE_T ${CMAKE_SIZEOF_VOID_P})
   foreach(name jconfig.h jconfigint.h jversion.h)
     configure_file(${TRILACE_SOURCES}/libjpeg-turbo/${name}.in ${headers}/${name})
   endforeach()
@@ -75,6 +75,7 @@ list(TRANSFORM features REPLACE .+ "#define DRACO_\\0_SUPPORTED\n")
 string(JOIN "" features ${features})
 file(CONFIGURE OUTPUT ${headers}/draco/draco_features.h CONTENT "${features}")
 
-set(TRILACE_ARCHIVE OFF)
-set(TRILACE_ZSTD OFF)
-set(TRILACE_OPENCTM OFF)
+set(TRILACE_ZSTD ON)
+provide_sources(zstd libzstd/lib "(common|decompress)/.+" "^$")
+target_compile_definitions(zstd PRIVATE ZSTD_DISABLE_ASM ZSTD_TRACE=0)
+add_library(zstd::libzstd_static ALIAS zstd)
