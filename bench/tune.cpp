@@ -6,6 +6,7 @@
 // step toward the better. Each mesh gets equal time.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <ctime>

@@ -44,6 +44,8 @@ function(provide_sources package folder wanted unwanted)
 endfunction()
 
 provide_sources(ZLIB zlib "[a-z0-9]+" "^gz")
+# Or it takes macOS for the classic Mac OS, and defines the name away.
+target_compile_definitions(ZLIB PRIVATE fdopen=fdopen)
 
 provide_sources(PNG libpng1.6 "png[a-z]*" test)
 configure_file(${TRILACE_SOURCES}/libpng1.6/scripts/pnglibconf.h.prebuilt ${headers}/pnglibconf.h COPYONLY)

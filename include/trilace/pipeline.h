@@ -256,7 +256,8 @@ struct FolderSelection {
 
 /// Which of a folder's files a verb takes, by their names alone, when its outputs get `extension`.
 /// A format that is only read needs an extension, and gives way to a file of the same stem that it
-/// may have been made from. ".png" takes the TIM images.
+/// may have been made from. ".png" takes the TIM images. With `ignores_case`, stems match in any
+/// letter case.
 FolderSelection select_inputs(std::span<const Path> files, std::string_view extension,
                               bool ignores_case = false);
 

@@ -17,7 +17,13 @@ FileKey FileKeys::of(const fs::path& path) {
     if (folder.resolved.empty()) folder.resolved = given.lexically_normal();
     folder.ignores_case = files_.ignores_case(folder.resolved);
   }
-  std::string key = (folder.resolved / path.filename()).string();
+  fs::path file = folder.resolved / path.filename();
+  // Only ASCII is folded below, so a file that is there goes by the name that it is stored under.
+  if (folder.ignores_case && files_.link_status(file).kind == FileKind::regular) {
+    if (const fs::path stored = files_.resolve(file); !stored.empty())
+      file.replace_filename(stored.filename());
+  }
+  std::string key = file.string();
   return folder.ignores_case ? lower_case(std::move(key)) : key;
 }
 

@@ -10,7 +10,7 @@ namespace trilace::io {
 namespace {
 
 void stop_on_signal(int signal_number) {
-  discard_pending_files();
+  trilace::discard_pending_files();
   // A closed pipe must not change the signal that ends the process.
   std::signal(SIGPIPE, SIG_IGN);
   [[maybe_unused]] const auto written =

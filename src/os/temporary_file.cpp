@@ -99,16 +99,17 @@ std::error_code Renames::finish(const fs::path& from, const fs::path& to) {
   return error;
 }
 
-}  // namespace io
-
-void discard_pending_files() noexcept {
-  const io::RenamingTurn turn;
-  for (io::PendingSlot* slot = io::pending_slots; slot != nullptr; slot = slot->next) {
+void discard_pending_files(const RenamingTurn& /*turn*/) noexcept {
+  for (PendingSlot* slot = pending_slots; slot != nullptr; slot = slot->next) {
     if (const std::string* name = slot->name.exchange(nullptr)) {
-      io::remove_file_in_handler(name->c_str());
+      remove_file_in_handler(name->c_str());
       slot->discarded = name;
     }
   }
 }
+
+}  // namespace io
+
+void discard_pending_files() noexcept { io::discard_pending_files(io::RenamingTurn()); }
 
 }  // namespace trilace

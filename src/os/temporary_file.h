@@ -44,6 +44,9 @@ class RenamingTurn {
   SignalsHeld signals_;
 };
 
+/// As the public one, for a handler that keeps the turn until the process ends.
+void discard_pending_files(const RenamingTurn& turn) noexcept;
+
 /// Renames that are undone, last first, unless they are finished. A name that is taken is never
 /// empty on the way, in either direction.
 class Renames {

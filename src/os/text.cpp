@@ -2,13 +2,11 @@
 
 #include <utf8.h>
 
+#include <algorithm>
+#include <array>
 #include <iterator>
 
 #include "core/byte_reader.h"
-
-#include <filesystem>
-
-#include <algorithm>
 
 namespace trilace::io {
 namespace {
@@ -54,8 +52,15 @@ std::string to_utf8(std::string_view text) {
   return converted;
 }
 
+bool is_device_name(std::string_view part) {
+  constexpr std::array devices{"con", "prn", "aux", "nul", "com0", "lpt0"};
+  std::string name = lower_case(std::string(part.substr(0, part.find('.'))));
+  if (name.size() == 4 && name[3] >= '0' && name[3] <= '9') name[3] = '0';
+  return std::ranges::count(devices, name) > 0;
+}
+
 std::string path_text(std::string_view name) {
-  if constexpr (std::filesystem::path::preferred_separator == '/') return std::string(name);
+  if constexpr (!is_windows) return std::string(name);
   const std::size_t separators = std::min(name.find_first_not_of("/\\"), name.size());
   return to_utf8(name.substr(separators > 1 ? separators : 0));
 }

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,6 +21,13 @@ std::optional<FileContents> decode_text(FileContents file);
 bool is_utf8(std::string_view text);
 /// What is not UTF-8 is taken for Latin-1.
 std::string to_utf8(std::string_view text);
+
+inline constexpr bool is_windows = std::filesystem::path::preferred_separator != '/';
+
+/// Windows allows none of these in a name.
+inline constexpr std::string_view reserved_letters = "<>:\"|?*";
+/// Whether Windows takes a name for a device, whatever follows its first dot.
+bool is_device_name(std::string_view part);
 
 /// A name from inside a file, as text that `std::filesystem::path` takes. It changes only on
 /// Windows, where that must be UTF-8, and where `//host/share` would send the user's login to that

@@ -24,8 +24,8 @@ trilace_add_module(pack
           write/refining.cpp write/shape_splitting.cpp write/shape_writer.cpp write/space.cpp
           write/step_limits.cpp write/top_level_splits.cpp
   USES core)
-# It needs mutexes, which WebAssembly lacks.
-if(TRILACE_HAS_THREADS)
+# It needs mutexes. For WebAssembly only Emscripten has them, which builds the file formats too.
+if(TRILACE_HAS_THREADS OR TRILACE_FILES)
   target_sources(trilace_pack PRIVATE
     out_of_core/arena_pool.cpp out_of_core/bucket_order.cpp out_of_core/bucket_store.cpp
     out_of_core/component_steps.cpp out_of_core/refinement_store.cpp out_of_core/sorter.cpp

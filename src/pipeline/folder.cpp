@@ -104,7 +104,7 @@ Result<Report> rewrite_folder(const fs::path& input, const fs::path& output,
   std::erase_if(inputs, [&](const Path& path) { return io::is_rsd_ply(environment.files, path); });
   std::ranges::sort(inputs);
   const FolderSelection selection =
-      select_inputs(inputs, extension, environment.files.ignores_case(input));
+      select_inputs(inputs, extension, environment.files.get().ignores_case(input));
   std::vector<Item> items;
   for (const std::size_t i : selection.chosen) {
     items.push_back({inputs[i], output / inputs[i].lexically_relative(input)});

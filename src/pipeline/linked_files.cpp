@@ -8,6 +8,7 @@
 #include "formats/common/source.h"
 #include "formats/named_files.h"
 #include "os/paths.h"
+#include "os/text.h"
 #include "scan/discs/cue_sheet.h"
 #include "trilace/pipeline.h"
 
@@ -53,8 +54,8 @@ std::vector<LinkedFile> linked_files(const Path& file, const Environment& enviro
         LinkedFile{{named.path}, named.role == io::NamedFile::Role::material_library});
     const Path folder = io::folder_of(environment.files, file);
     if (linked.is_library) add_library_paths(environment.files, folder, named.name, linked.paths);
-    if (!named.uri.empty() && folder / named.uri != named.path)
-      linked.paths.push_back(folder / named.uri);
+    const Path as_written = folder / io::path_text(named.uri);
+    if (!named.uri.empty() && as_written != named.path) linked.paths.push_back(as_written);
     if (!io::is_file(environment.files, named.path)) {
       const Path& start = named.folder.empty() ? folder : named.folder;
       for (const Path& tail : io::tails_of(named.name)) linked.paths.push_back(start / tail);

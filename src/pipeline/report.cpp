@@ -1,6 +1,7 @@
 #include "trilace/report.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

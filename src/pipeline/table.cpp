@@ -1,6 +1,7 @@
 // A table as CSV or JSON.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -39,7 +39,7 @@ function(trilace_find_wasi)
     set(TRILACE_HAS_WASI ON CACHE INTERNAL "")
   else()
     message(WARNING "${CMAKE_CXX_COMPILER} cannot build for ${CMAKE_CXX_COMPILER_TARGET}, so "
-                    "`trilace view` will write no HTML. scripts/build installs what it needs.")
+                    "`trilace view` will write no HTML. On Debian, scripts/build installs what it needs.")
   endif()
 endfunction()
 

@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <filesystem>
 #include <utility>
 
 #include "core/try.h"
 #include "os/system.h"
+#include "os/text.h"
 
 namespace trilace::scan {
 namespace {
@@ -71,7 +71,7 @@ void ArchiveReader::open(Packing packing) {
     }
   }
   // On Windows, libarchive takes a tar's names to be in the console's code page.
-  if (std::filesystem::path::preferred_separator != '/') {
+  if (io::is_windows) {
     archive_read_set_format_option(reader_, "tar", "hdrcharset", "UTF-8");
   }
   archive_read_set_callback_data(reader_, this);

@@ -4,6 +4,7 @@
 
 #include "core/try.h"
 #include "os/system.h"
+#include "os/text.h"
 
 namespace trilace::scan {
 namespace {
@@ -99,8 +100,9 @@ Result<SharedData> open_file(Files& files, const std::filesystem::path& path,
 }
 
 Error spool_failure(std::error_code error) {
-  return {ErrorKind::file_system,
-          "cannot write a temporary file, in TMPDIR or /tmp: " + error.message()};
+  return {ErrorKind::file_system, std::string("cannot write a temporary file, in ") +
+                                      (io::is_windows ? "TMP: " : "TMPDIR or /tmp: ") +
+                                      error.message()};
 }
 
 Result<std::shared_ptr<Spool>> Spool::create(Files& files) {

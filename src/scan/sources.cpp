@@ -112,7 +112,7 @@ class SourceLister {
     const fs::path folder = owner.parent_path();
     fs::path path = links_.in_any_case(files_, folder, spelling);
     if (!io::is_file(files_, path)) return {};
-    const bool leaves = spelling.is_absolute() || *spelling.begin() == "..";
+    const bool leaves = spelling.has_root_path() || *spelling.begin() == "..";
     if (leaves && !options_.outside_files &&
         !links_.is_within_reach(files_, path, real_folder(folder)))
       return {};

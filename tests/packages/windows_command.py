@@ -70,6 +70,46 @@ class WindowsCommand(CommandTest):
             self.run_command("convert", name / "é.obj", name / "ß.gltf", "-f")
         self.assertEqual(sorted(os.listdir(folder)), ["ß.bin", "ß.gltf", "é.obj"])
 
+    def test_companions_of_any_name_are_found_by_any_path(self):
+        self.write_grid("a.obj", 1, lambda _: "mtllib a.mtl\nusemtl m")
+        (self.folder / "a.mtl").write_bytes(b"newmtl m\nmap_Kd caf\xe9.png\n")
+        (self.folder / "café.png").write_bytes(b"\x89PNG\r\n\x1a\n")
+        (self.folder / "out").mkdir()
+        verbatim = "\\\\?\\Z:" + str(self.folder / "a.obj").replace("/", "\\")
+        for source in "a.obj", verbatim:
+            self.run_command("convert", source, "out/b.obj", "-f")
+            self.assertIn("café.png", (self.folder / "out/b.mtl").read_text())
+
+    def test_a_read_only_file_stays_and_nothing_is_left(self):
+        self.write_grid("a.obj", 1)
+        self.run_command("convert", "a.obj", "b.gltf")
+        self.write_grid("a.obj", 2)
+        for name in "b.gltf", "b.bin":
+            (self.folder / name).chmod(0o444)
+        before = contents_of(self.folder)
+        self.run_command("convert", "a.obj", "b.gltf", "-f", exits=1)
+        self.assertEqual(contents_of(self.folder), before)
+
+    def test_a_mapped_input_is_rewritten_in_place(self):
+        self.write_grid("a.obj", 2)
+        self.run_command("convert", "a.obj", "b.gltf")
+        os.truncate(self.folder / "b.bin", (260 << 20) + 100)
+        self.run_command("optimize", "b.gltf", "b.gltf", "-f")
+        self.run_command("verify", "a.obj", "b.gltf")
+        self.run_command("convert", "a.obj", "c.obj")
+        with (self.folder / "c.obj").open("a") as file:
+            file.write((" " * 1023 + "\n") * (260 << 10))
+        self.run_command("optimize", "c.obj", "c.obj", "-f")
+        self.run_command("verify", "a.obj", "c.obj")
+        self.assertEqual(list(self.folder.glob(".trilace-*")), [])
+
+    def test_a_sheet_stays_in_its_folder(self):
+        (self.folder / "in").mkdir()
+        shutil.copy(next(CASES.rglob("mode1.bin")), self.folder / "t.bin")
+        sheet = f'FILE "{self.folder}/t.bin" BINARY\nTRACK 01 MODE1/2352\nINDEX 01 00:00:00\n'
+        (self.folder / "in/a.cue").write_text(sheet)
+        self.assertEqual(self.report("scan", "in/a.cue", exits=1)["hits"], [])
+
     def test_wildcards_are_expanded(self):
         for name in "a.obj", "B.OBJ", "c.objx":
             self.write_grid(name, 1)

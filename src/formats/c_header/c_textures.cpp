@@ -1,6 +1,7 @@
 #include "formats/c_header/c_textures.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

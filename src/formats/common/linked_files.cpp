@@ -41,6 +41,10 @@ bool has_image_extension(const fs::path& path) {
 
 bool is_plain_name(const fs::path& name) {
   const std::string text = name.string();
+  if (is_windows && (is_device_name(text) || text.ends_with('.') || text.ends_with(' ') ||
+                     text.find_first_of(reserved_letters) != std::string::npos)) {
+    return false;
+  }
   return !text.starts_with('.') && std::ranges::none_of(text, [](char c) {
     return c == ':' || c == '/' || static_cast<unsigned char>(c) < ' ';
   });

@@ -65,7 +65,7 @@ Result<std::string_view> Source::text() {
   if (!decoded) return error_at(bytes().data(), "the text is marked as UTF-16 but is not");
   decoded_ = *std::move(decoded);
   text_ = decoded_.bytes;
-  counted_ = {};
+  counted_ = {nullptr, 0};
   return text_;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/bounds.h"
 #include "os/paths.h"
+#include "os/text.h"
 
 namespace trilace::io {
 
@@ -111,7 +112,7 @@ std::string texture_path_from(Files& files, const TextureMap& texture, const fs:
 
   const fs::path way = relative_path(files, texture.folder, folder_of(files, referrer));
   if (way == ".") return texture.path;
-  return ((way.empty() ? fs::path(texture.folder) : way) / path)
+  return ((way.empty() ? fs::path(texture.folder) : way) / path_text(path))
       .lexically_normal()
       .generic_string();
 }

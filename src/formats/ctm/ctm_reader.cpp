@@ -20,7 +20,7 @@ namespace trilace::io {
 
 namespace {
 
-CTMuint take_bytes(void* out, CTMuint count, void* unread_bytes) {
+CTMuint CTMCALL take_bytes(void* out, CTMuint count, void* unread_bytes) {
   std::string_view& unread = *static_cast<std::string_view*>(unread_bytes);
   const std::size_t taken = unread.copy(static_cast<char*>(out), count);
   unread.remove_prefix(taken);

@@ -6,6 +6,7 @@
 #include "formats/common/text_cursor.h"
 #include "formats/gltf/meshopt.h"
 #include "formats/gltf/uri.h"
+#include "os/text.h"
 
 namespace trilace::io::gltf {
 namespace {
@@ -181,7 +182,7 @@ std::vector<Link> image_links(Json& root, const fs::path& path) {
     const Json& uri = root["images"].items()[i]["uri"];
     if (!uri || is_data_uri(uri.text())) continue;
     links.push_back({&root.edit("images", i).edit("uri"), std::string(uri.text()),
-                     path.parent_path() / percent_decoded(uri.text())});
+                     path.parent_path() / path_text(percent_decoded(uri.text()))});
   }
   return links;
 }

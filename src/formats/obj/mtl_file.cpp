@@ -16,6 +16,7 @@
 #include "formats/common/writing.h"
 #include "formats/obj/mtl_library.h"
 #include "formats/obj/mtl_statements.h"
+#include "os/text.h"
 
 namespace trilace::io {
 namespace {
@@ -201,7 +202,7 @@ void write_mtl(Files& files, std::span<const Material> materials, const fs::path
                const CompanionPath& path_of, Sink& out) {
   const auto name_of = [&](const TextureMap& texture) {
     const std::string name = texture_path_from(files, texture, path);
-    const fs::path file = path.parent_path() / name;
+    const fs::path file = path.parent_path() / path_text(name);
     const fs::path other = path_of(file);
     return other == file ? name : other.filename().string();
   };

@@ -1,6 +1,7 @@
 #include "formats/output/point_line_output.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A mapped file cannot be replaced, so only those are mapped that are costly to copy.
+/// A mapped file cannot be replaced in one step, so only those are mapped that are costly to copy.
 constexpr std::uint64_t least_mapped_size = std::uint64_t{256} << 20;
 
 DWORD transfer_size(std::size_t left) {
@@ -81,18 +81,42 @@ FileStatus status_of(const fs::path& path, bool follows_links) {
       path, FILE_READ_ATTRIBUTES, OPEN_EXISTING,
       FILE_FLAG_BACKUP_SEMANTICS | (follows_links ? DWORD{0} : FILE_FLAG_OPEN_REPARSE_POINT));
   if (!file) return {.error = last_error()};
-  FILE_ATTRIBUTE_TAG_INFO info = {};
+  BY_HANDLE_FILE_INFORMATION info = {};
   if (GetFileType(file.get()) != FILE_TYPE_DISK ||
-      GetFileInformationByHandleEx(file.get(), FileAttributeTagInfo, &info, sizeof(info)) == 0) {
+      GetFileInformationByHandle(file.get(), &info) == 0) {
     return {FileKind::other};
   }
-  // Symbolic links and junctions stand for another name. A file in the cloud does not.
-  if (!follows_links && (info.FileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 &&
-      IsReparseTagNameSurrogate(info.ReparseTag) != 0) {
+  // Symbolic links and junctions stand for another name. A file in the cloud does not. FAT drives
+  // have no tags, and fail if they are asked.
+  FILE_ATTRIBUTE_TAG_INFO tag = {};
+  if (!follows_links && (info.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 &&
+      GetFileInformationByHandleEx(file.get(), FileAttributeTagInfo, &tag, sizeof(tag)) != 0 &&
+      IsReparseTagNameSurrogate(tag.ReparseTag) != 0) {
     return {FileKind::link};
   }
-  if ((info.FileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) return {FileKind::folder};
+  if ((info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) return {FileKind::folder};
   return {FileKind::regular, size_of(file.get())};
+}
+
+/// Version control marks the files that are not checked out so.
+bool is_read_only_file(const std::wstring& name) {
+  return (GetFileAttributesW(name.c_str()) &
+          (FILE_ATTRIBUTE_READONLY | FILE_ATTRIBUTE_DIRECTORY)) == FILE_ATTRIBUTE_READONLY;
+}
+
+/// A file that is mapped or open, as an input is, cannot be replaced. But it can be moved, and be
+/// marked to go once it is closed.
+std::error_code replace_in_two_steps(const std::wstring& source, const fs::path& to) {
+  const std::wstring target = extended_path(to);
+  const fs::path aside = temporary_name_beside(to);
+  if (MoveFileExW(target.c_str(), extended_path(aside).c_str(), 0) == 0) return last_error();
+  const std::error_code error = error_unless(MoveFileExW(source.c_str(), target.c_str(), 0));
+  if (error) {
+    MoveFileExW(extended_path(aside).c_str(), target.c_str(), 0);
+  } else {
+    open_handle(aside, DELETE, OPEN_EXISTING, FILE_FLAG_DELETE_ON_CLOSE);
+  }
+  return error;
 }
 
 Result<Handle> open_to_read(const fs::path& path, const std::string& name) {
@@ -177,10 +201,8 @@ class Win32Files final : public Files {
     return entries;
   }
 
-  Path absolute(const Path& path) override {
-    std::error_code ignored;
-    return fs::absolute(path, ignored);
-  }
+  /// MinGW's `fs::absolute` would take a network path for one on the current drive.
+  Path absolute(const Path& path) override { return full_path(path); }
   Path resolve(const Path& path) override {
     Path missing;
     for (Path known = absolute(path); !known.empty(); known = known.parent_path()) {
@@ -231,11 +253,16 @@ class Win32Files final : public Files {
     constexpr DWORD longest_wait = 256;
     const std::wstring source = extended_path(from);
     const std::wstring target = extended_path(to);
+    if (is_read_only_file(target)) return make_error_code(std::errc::permission_denied);
     for (DWORD wait = 1;; wait *= 2) {
       if (MoveFileExW(source.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING) != 0) return {};
       const bool is_held =
           GetLastError() == ERROR_SHARING_VIOLATION || GetLastError() == ERROR_ACCESS_DENIED;
-      if (!is_held || wait > longest_wait) return last_error();
+      if (!is_held) return last_error();
+      if (wait > longest_wait) {
+        const std::error_code error = last_error();
+        return status(to).kind == FileKind::regular ? replace_in_two_steps(source, to) : error;
+      }
       Sleep(wait);
     }
   }
@@ -243,6 +270,8 @@ class Win32Files final : public Files {
   std::error_code duplicate(const Path& from, const Path& to) override {
     const std::wstring source = extended_path(from);
     const std::wstring target = extended_path(to);
+    // It is about to be replaced, and its copy could not be removed.
+    if (is_read_only_file(source)) return make_error_code(std::errc::permission_denied);
     return error_unless(CreateHardLinkW(target.c_str(), source.c_str(), nullptr) != 0 ||
                         CopyFileW(source.c_str(), target.c_str(), TRUE) != 0);
   }

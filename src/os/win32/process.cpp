@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "os/temporary_file.h"
 #include "os/win32/win32.h"
 
 // It needs windows.h first.
@@ -24,11 +25,13 @@ void restore_code_page() {
 }
 
 BOOL WINAPI stop_on_request(DWORD /*event*/) {
-  discard_pending_files();
+  // First, since the write may wait.
   DWORD written = 0;
   WriteFile(GetStdHandle(STD_ERROR_HANDLE), stop_notice.data(),
             static_cast<DWORD>(stop_notice.size()), &written, nullptr);
   restore_code_page();
+  const RenamingTurn turn;
+  discard_pending_files(turn);
   // At once, since the other threads go on working, and would make more files.
   return TerminateProcess(GetCurrentProcess(), CONTROL_C_EXIT);
 }

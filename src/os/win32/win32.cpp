@@ -43,13 +43,18 @@ std::wstring utf16_of(std::string_view text) {
   return units;
 }
 
-std::wstring extended_path(const std::filesystem::path& path) {
+std::wstring full_path(const std::filesystem::path& path) {
   const std::wstring& given = path.native();
   if (given.empty()) return given;
   std::wstring full(GetFullPathNameW(given.c_str(), 0, nullptr, nullptr), L'\0');
   const DWORD size =
       GetFullPathNameW(given.c_str(), static_cast<DWORD>(full.size()), full.data(), nullptr);
   full.resize(size < full.size() ? size : 0);
+  return full;
+}
+
+std::wstring extended_path(const std::filesystem::path& path) {
+  std::wstring full = full_path(path);
   if (full.starts_with(LR"(\\.\)") || full.empty()) return full;
   if (!full.starts_with(LR"(\\?\)")) {
     full = full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;

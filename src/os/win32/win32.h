@@ -29,6 +29,9 @@ inline std::error_code error_unless(BOOL has_succeeded) {
 std::string utf8_of(std::wstring_view text);
 std::wstring utf16_of(std::string_view text);
 
+/// Absolute, with no `.` or `..`. Empty if there is no such path.
+std::wstring full_path(const std::filesystem::path& path);
+
 /// The form for the system's calls, which has no limit of 260 characters. A name that Windows
 /// forbids gives one that every call refuses. A colon would otherwise name a hidden stream of a
 /// file.

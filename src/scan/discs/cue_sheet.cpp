@@ -185,7 +185,7 @@ std::vector<std::filesystem::path> spellings_of(const std::string& written, bool
   for (std::string& name : names) {
     std::ranges::replace(name, '\\', '/');
     const auto path = std::filesystem::path(io::path_text(name)).lexically_normal();
-    if (may_leave_folder || (path.is_relative() && *path.begin() != "..")) paths.push_back(path);
+    if (may_leave_folder || (!path.has_root_path() && *path.begin() != "..")) paths.push_back(path);
     if (path.has_parent_path()) paths.push_back(path.filename());
   }
   return paths;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "os/text.h"
 #include "scan/findings.h"
 
@@ -15,26 +13,19 @@ constexpr std::size_t most_parts = 8;
 
 bool is_ascii(char c) { return (c & 0x80) == 0; }
 
-/// Windows takes these for devices, whatever follows a dot.
-bool is_device_name(std::string_view part) {
-  constexpr std::array devices{"con", "prn", "aux", "nul", "com0", "lpt0"};
-  std::string name = lower_case(std::string(part.substr(0, part.find('.'))));
-  if (name.size() == 4 && name[3] >= '0' && name[3] <= '9') name[3] = '0';
-  return std::ranges::count(devices, name) > 0;
-}
-
 std::string safe_part(std::string_view part, bool keeps_dots) {
   std::size_t size = std::min(part.size(), longest_part);
   while (size > 1 && size < part.size() && (part[size] & 0xC0) == 0x80) --size;
   std::string safe(part.substr(0, size));
   const bool is_text = std::ranges::all_of(safe, is_ascii) || io::is_utf8(safe);
   for (char& c : safe) {
-    const bool is_reserved = c < ' ' || std::string_view("<>:\"|?*~\x7F").find(c) != safe.npos;
+    const bool is_reserved =
+        c < ' ' || c == '~' || c == '\x7F' || io::reserved_letters.find(c) != safe.npos;
     if (is_ascii(c) ? is_reserved || (c == '.' && !keeps_dots) : !is_text) c = '_';
   }
   if (safe.front() == '.' || safe.front() == '-') safe.front() = '_';
   if (safe.back() == ' ') safe.back() = '_';
-  return is_device_name(safe) ? "_" + safe : safe;
+  return io::is_device_name(safe) ? "_" + safe : safe;
 }
 
 std::vector<std::string_view> parts_of(std::string_view origin) {

@@ -3,6 +3,7 @@
 #include "formats/gltf/read/vertex_sets.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
