@@ -52,3 +52,6 @@ block()
   endforeach()
   configure_file(${TRILACE_SOURCES}/libarchive/build/cmake/config.h.in libarchive/config.h)
 endblock()
+# Zig has no headers of Apple's cryptography, which only encrypted archives would need. Without a
+# version of the system, libarchive does not ask for them.
+file(CONFIGURE OUTPUT libarchive/AvailabilityMacros.h CONTENT "")

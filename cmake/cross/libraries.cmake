@@ -44,12 +44,16 @@ function(provide_sources package folder wanted unwanted)
 endfunction()
 
 provide_sources(ZLIB zlib "[a-z0-9]+" "^gz")
-# Or it takes macOS for the classic Mac OS, and defines the name away.
-target_compile_definitions(ZLIB PRIVATE fdopen=fdopen)
 
 provide_sources(PNG libpng1.6 "png[a-z]*" test)
 configure_file(${TRILACE_SOURCES}/libpng1.6/scripts/pnglibconf.h.prebuilt ${headers}/pnglibconf.h COPYONLY)
 target_link_libraries(PNG PRIVATE ZLIB)
+target_compile_definitions(PNG PRIVATE PNG_ARM_NEON_OPT=0)
+# Or they take macOS for the classic Mac OS.
+if(APPLE)
+  target_compile_definitions(ZLIB PRIVATE fdopen=fdopen)
+  target_compile_options(PNG PRIVATE "SHELL:-include math.h")
+endif()
 
 # The decoder, less the files that its others include.
 provide_sources(JPEG libjpeg-turbo "j(aricom|comapi|d[a-z]+|error|idct[a-z]+|mem[a-z]+|quant.|simd_none|utils)"

@@ -46,6 +46,7 @@ struct ComputingIterator {
   }
   ComputingIterator& operator++() { return *this += 1; }
   ComputingIterator& operator--() { return *this += -1; }
+  ComputingIterator operator+(difference_type step) const { return {compute, index + step}; }
   difference_type operator-(const ComputingIterator& other) const { return index - other.index; }
   bool operator==(const ComputingIterator& other) const { return index == other.index; }
 };

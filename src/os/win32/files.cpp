@@ -278,6 +278,8 @@ class Win32Files final : public Files {
 
   void copy_permissions(const Path& from, const Path& to) override {
     const std::wstring source = extended_path(from);
+    // It will not be replaced, and the new file must stay removable.
+    if (is_read_only_file(source)) return;
     DWORD size = 0;
     GetFileSecurityW(source.c_str(), DACL_SECURITY_INFORMATION, nullptr, 0, &size);
     std::vector<std::byte> descriptor(size);
