@@ -59,6 +59,10 @@ function(trilace_add_module name)
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     INSTALL_RPATH ${TRILACE_ORIGIN} WINDOWS_EXPORT_ALL_SYMBOLS ON)
   target_compile_options(trilace_${name} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+  # Or a DLL would also export the static libraries inside it.
+  if(MINGW AND BUILD_SHARED_LIBS)
+    target_link_options(trilace_${name} PRIVATE LINKER:--exclude-libs,ALL)
+  endif()
   set_property(GLOBAL APPEND PROPERTY TRILACE_MODULES ${name})
 endfunction()
 

@@ -112,6 +112,12 @@ class Input {
                                       fault_.subject + fault_.predicate};
   }
 
+  /// Files on a disc are often padded with zeros.
+  bool is_padding_from(Offset at) const {
+    while (at < size() && u8(at) == 0) ++at;
+    return at >= size();
+  }
+
  private:
   /// Lets a small file draw one shape many times.
   static constexpr std::uint64_t spare_weight = 1 << 19;

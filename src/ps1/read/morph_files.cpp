@@ -26,6 +26,7 @@ bool read_differences(Input& in, const Model& model, bool are_normals,
     return false;
   }
   Offset at = 4;
+  const double unit = are_normals ? 1 / fixed_one : 1;
   while (differences.size() < in.u32(0)) {
     if (!in.claim(at, record_header_size, "a difference") ||
         !in.need(in.u32(at) < model.objects.size(), at, "the model has no such object")) {
@@ -47,15 +48,11 @@ bool read_differences(Input& in, const Model& model, bool are_normals,
       if (!in.visit(at)) return false;
       if ((entry->first - start) % vector_size != 0) continue;
       const Vector by = in.triple<std::int16_t>(vectors + (entry->first - start));
-      changes.push_back({entry->second, to_gltf_axes(scaled(by, are_normals ? 1 / fixed_one : 1))});
+      changes.push_back({entry->second, to_gltf_axes(scaled(by, unit))});
     }
     at = vectors + (vector_size * count);
   }
-  // Files on a disc are often padded.
-  for (; at < in.size(); ++at) {
-    if (!in.need(in.u8(at) == 0, at, "other data follows the last difference")) return false;
-  }
-  return true;
+  return in.need(in.is_padding_from(at), at, "other data follows the last difference");
 }
 
 }  // namespace

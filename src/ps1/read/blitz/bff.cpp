@@ -264,10 +264,7 @@ class BffReader {
     }
     if (!in_.need(at != 0, 0, "not a BFF, which starts with a block's name and length"))
       return false;
-    // Files on a disc are often padded.
-    for (Offset rest = at; rest < in_.size(); ++rest) {
-      if (!in_.need(in_.u8(rest) == 0, at, "a block is damaged or cut short")) return false;
-    }
+    if (!in_.need(in_.is_padding_from(at), at, "a block is damaged or cut short")) return false;
     for (const BffBlock& block : blocks_) {
       if (block.kind == "FMM") meshes_.emplace(std::pair(block.hash, block.at), &block);
     }
