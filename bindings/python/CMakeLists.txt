@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.26)
+cmake_minimum_required(VERSION 3.25)
 project(trilace_python LANGUAGES CXX)
 
 set(TRILACE_PREFIX "" CACHE PATH "An installed static build of this version, to save compiling it")
