@@ -20,12 +20,8 @@ Result<Mesh> drawable_mesh_of(const Lace& lace, const OrderOptions& options,
   for (Part& part : meshes[0].parts) part.group = no_id;
   meshes[0].custom_attributes.clear();
   TRILACE_CHECK(optimize_meshes(meshes, {.order = options}, {}, context));
-  Mesh& mesh = meshes[0];
-  convert_colors(mesh, ColorSpace::linear);
-  if (mesh.uv_origin == UvOrigin::upper_left) {
-    for (Uv& uv : mesh.uvs) uv[1] = 1 - uv[1];
-  }
-  return std::move(mesh);
+  convert_colors(meshes[0], ColorSpace::linear);
+  return std::move(meshes[0]);
 }
 
 Position origin_for(const Mesh& mesh, const Box& bounds) {

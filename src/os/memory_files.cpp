@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "os/paths.h"
+#include "os/system.h"
 #include "trilace/files.h"
 
 namespace trilace {
@@ -23,7 +24,7 @@ class MemoryFiles::Handle final : public OpenFile {
     const std::scoped_lock lock(node_->mutex);
     const std::span bytes = std::as_bytes(std::span(node_->bytes));
     if (offset > bytes.size() || to.size() > bytes.size() - offset) {
-      return make_error_code(std::errc::no_message_available);
+      return io::file_ends_too_soon();
     }
     std::ranges::copy(bytes.subspan(static_cast<std::size_t>(offset), to.size()), to.begin());
     return {};

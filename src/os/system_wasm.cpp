@@ -77,7 +77,7 @@ class HostFile final : public OpenFile {
   std::error_code read_at(std::uint64_t offset, std::span<std::byte> to) override {
     const auto size = static_cast<double>(to.size());
     const double count = host_read(file_, static_cast<double>(offset), to.data(), size);
-    if (count >= 0 && count < size) return make_error_code(std::errc::no_message_available);
+    if (count >= 0 && count < size) return file_ends_too_soon();
     return error_of(count);
   }
   std::error_code write_at(std::uint64_t offset, std::span<const std::byte> from) override {

@@ -19,9 +19,6 @@ namespace {
 constexpr std::size_t block_size = std::size_t{64} << 10;
 constexpr std::size_t longest_member_name = 1024;
 
-/// libarchive gives names in the thread's locale, and drops those that the locale cannot spell.
-using io::Utf8Locale;
-
 std::string name_of_entry(archive_entry* entry) {
   const char* const stored = archive_entry_pathname(entry);
   std::string_view name = stored != nullptr ? stored : "";
@@ -94,7 +91,8 @@ void ArchiveReader::open(Packing packing) {
     return to;
   };
   if (data_ != nullptr) archive_read_set_seek_callback(reader_, seek);
-  const Utf8Locale locale;
+  // libarchive gives names in the thread's locale, and drops those that the locale cannot spell.
+  const io::Utf8Locale locale;
   if (archive_read_open1(reader_) < ARCHIVE_WARN) note_failure(ARCHIVE_FATAL);
 }
 
@@ -107,7 +105,7 @@ void ArchiveReader::note_failure(int status) {
 }
 
 std::optional<ArchiveEntry> ArchiveReader::next() {
-  const Utf8Locale locale;
+  const io::Utf8Locale locale;
   while (!is_over_) {
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(reader_, &entry);

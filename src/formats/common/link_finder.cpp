@@ -56,14 +56,15 @@ fs::path LinkFinder::in_any_case(Files& files, Path folder, const Path& path) {
 
 std::string LinkFinder::locate(Files& files, const Path& folder, std::string_view name) {
   const bool can_be_file = !has_scheme(name) && name.find('\0') == std::string_view::npos;
-  if (!can_be_file ||
-      (is_file(files, linked_path(files, folder, name)) &&
-       (!files.ignores_case(folder / ".") ||
-        in_any_case(files, folder, with_slashes(name)) == folder / with_slashes(name)))) {
+  if (!can_be_file) return std::string(name);
+  const Path whole = with_slashes(name);
+  const auto has_stored_case = [&] {
+    return !files.ignores_case(folder / ".") || in_any_case(files, folder, whole) == folder / whole;
+  };
+  if (is_file(files, linked_path(files, folder, name)) && has_stored_case())
     return std::string(name);
-  }
   std::vector<Path> paths = tails_of(name);
-  paths.insert(paths.begin(), with_slashes(name));
+  paths.insert(paths.begin(), whole);
   for (const Path& path : paths) {
     const Path file = in_any_case(files, folder, path);
     if (file.empty() || !is_file(files, file)) continue;

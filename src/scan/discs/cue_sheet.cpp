@@ -8,6 +8,7 @@
 
 #include "core/try.h"
 #include "formats/common/source.h"
+#include "os/paths.h"
 #include "os/text.h"
 
 namespace trilace::scan {
@@ -203,9 +204,7 @@ std::vector<std::filesystem::path> CueSheet::spellings(const CueFile& file,
   return paths;
 }
 
-bool has_sheet_name(const std::filesystem::path& path) {
-  return lower_case(path.extension().string()) == ".cue";
-}
+bool has_sheet_name(const std::filesystem::path& path) { return io::has_extension(path, ".cue"); }
 
 std::optional<Result<CueSheet>> parse_cue_sheet(std::string_view bytes) {
   const std::optional<FileContents> text = io::decode_text({bytes, nullptr});
