@@ -9,7 +9,7 @@ add_subdirectory(../.. trilace EXCLUDE_FROM_ALL)
 function(trilace_add_wasm target)
   add_executable(${target} ${ARGN})
   trilace_configure_target(${target})
-  target_include_directories(${target} PRIVATE ..)
+  target_include_directories(${target} PRIVATE ${trilace_SOURCE_DIR}/src)
   # With the stack first, an overflow traps and cannot run into the data.
   target_link_options(${target} PRIVATE -mexec-model=reactor
                                         LINKER:--strip-all,--stack-first,-z,stack-size=1048576)
@@ -29,17 +29,7 @@ include(exports.cmake)
 trilace_export(trilace_npm_wasm trilace lace_c dynamic_world_c)
 set_target_properties(trilace_npm_wasm PROPERTIES RUNTIME_OUTPUT_DIRECTORY npm)
 
-# Its query.wasm has only what an open file needs. `scripts/package` compiles that for size.
-trilace_add_wasm(trilace_query_wasm EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
-target_link_libraries(trilace_query_wasm PRIVATE trilace::c_lace)
-set(queries create_context free open_memory_with close filtered preload get_bounds get_cache_use
-  get_names first_hits any_hits all_hits first_small_hits hit_details nearest_points
-  signed_nearest_points overlap_boxes overlap_spheres sweeps contacts penetrations winding_numbers
-  contains)
-list(TRANSFORM queries PREPEND trilace_)
-trilace_export(trilace_query_wasm ${queries})
-target_link_options(trilace_query_wasm PRIVATE LINKER:--compress-relocations)
-set_target_properties(trilace_query_wasm PROPERTIES OUTPUT_NAME query RUNTIME_OUTPUT_DIRECTORY npm)
+add_subdirectory(query)
 
 get_directory_property(version DIRECTORY ../.. DEFINITION PROJECT_VERSION)
 configure_file(../../bindings/npm/package.json.in npm/package.json @ONLY)
