@@ -16,7 +16,7 @@
 namespace trilace::scan {
 namespace {
 
-constexpr std::size_t block_size = std::size_t{64} << 10;
+constexpr std::size_t read_size = std::size_t{64} << 10;
 constexpr std::size_t longest_member_name = 1024;
 
 std::string name_of_entry(archive_entry* entry) {
@@ -40,14 +40,14 @@ ArchiveReader::~ArchiveReader() { archive_read_free(reader_); }
 
 Result<std::size_t> ArchiveReader::read_block() {
   if (data_ == nullptr) return stream_(block_);
-  const std::size_t size = std::min<std::uint64_t>(block_size, data_->size() - position_);
+  const std::size_t size = std::min<std::uint64_t>(read_size, data_->size() - position_);
   TRILACE_CHECK(data_->read(position_, std::span(block_).first(size)));
   position_ += size;
   return size;
 }
 
 void ArchiveReader::open(Packing packing) {
-  block_.resize(block_size);
+  block_.resize(read_size);
   reader_ = archive_read_new();
   if (reader_ == nullptr) throw std::bad_alloc();
   if (data_ == nullptr) {
@@ -135,7 +135,7 @@ std::size_t ArchiveReader::read(std::span<std::byte> to) {
   while (size < to.size() && !is_member_over_) {
     // A block at a time, since a call that fails gives none of its bytes.
     const la_ssize_t count =
-        archive_read_data(reader_, &to[size], std::min(block_size, to.size() - size));
+        archive_read_data(reader_, &to[size], std::min(read_size, to.size() - size));
     is_member_over_ = count == 0;
     if (count < 0) note_failure(static_cast<int>(count));
     if (count > 0 && expected_crc_) {

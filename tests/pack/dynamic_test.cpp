@@ -2,6 +2,7 @@
 #include <map>
 #include <thread>
 
+#include "pack/collision/plain_capsules.h"
 #include "pack/dynamic/aabb_tree.h"
 #include "pack/scenes.h"
 #include "support/contexts.h"
@@ -20,10 +21,6 @@ Transform any_placement(Dice& dice) {
   const auto [x, y, z] = dice.vector(1);
   const double scale = dice.between(0.3, 2);
   return Transform::of_parts(dice.vector(3), {x, y, z, dice.between(-1, 1)}, {scale, scale, scale});
-}
-
-Position along(const Position& from, const Vector& way, double t) {
-  return {from[0] + (t * way[0]), from[1] + (t * way[1]), from[2] + (t * way[2])};
 }
 
 /// A world that changes at random, beside a plain list of what it should hold.

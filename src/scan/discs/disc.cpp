@@ -10,15 +10,15 @@ namespace trilace::scan {
 namespace {
 
 constexpr std::uint32_t raw_size_with_subchannels = 2448;
-constexpr std::size_t header_size = 16;
+constexpr std::size_t sector_header_size = 16;
 
 /// The payload of a raw sector. Empty for XA audio and video (form 2).
 std::string_view user_data_of(std::string_view sector, std::uint32_t sector_size) {
-  if (sector.size() < header_size + subheader_size) return {};
+  if (sector.size() < sector_header_size + subheader_size) return {};
   if (sector_size != headless_size) {
     if (!sector.starts_with(sector_sync)) return {};
-    const bool is_mode_1 = sector[header_size - 1] == 1;
-    sector.remove_prefix(header_size);
+    const bool is_mode_1 = sector[sector_header_size - 1] == 1;
+    sector.remove_prefix(sector_header_size);
     if (is_mode_1) return sector.substr(0, sector_data_size);
   }
   const bool is_form_2 = (sector[2] & 0x20) != 0;
@@ -28,7 +28,8 @@ std::string_view user_data_of(std::string_view sector, std::uint32_t sector_size
 /// An image that is cut short ends with a part of a sector.
 std::uint64_t user_size_of(std::uint64_t stored_size, std::uint32_t sector_size) {
   if (sector_size == sector_data_size) return stored_size;
-  const std::size_t before = subheader_size + (sector_size == headless_size ? 0 : header_size);
+  const std::size_t before =
+      subheader_size + (sector_size == headless_size ? 0 : sector_header_size);
   const std::uint64_t part =
       std::clamp<std::uint64_t>(stored_size % sector_size, before, before + sector_data_size);
   return (stored_size / sector_size * sector_data_size) + part - before;

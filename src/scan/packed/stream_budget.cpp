@@ -8,8 +8,8 @@ namespace trilace::scan {
 
 void StreamBudget::earn(std::uint64_t bytes_searched) {
   // Deflate's greatest ratio is 1,032.
-  constexpr std::uint64_t allowance_per_byte = 1100;
-  allowance_ += allowance_per_byte * bytes_searched;
+  constexpr std::uint64_t stream_allowance_per_byte = 1100;
+  allowance_ += stream_allowance_per_byte * bytes_searched;
 }
 
 StreamBudget::Outcome StreamBudget::unpack(Unpacker& unpacker, Codec codec,

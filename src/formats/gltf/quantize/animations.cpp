@@ -60,7 +60,7 @@ std::vector<TranslationTolerance> find_tolerances(const Quantizer& quantizer,
   return tolerances;
 }
 
-struct Sampler {
+struct AnimationSampler {
   std::size_t animation = 0;
   std::size_t number = 0;
   /// None if it is to stay as it is.
@@ -84,26 +84,26 @@ class AnimationQuantizer {
       for (const Attribute& attribute : primitive.attributes) is_taken_[attribute.accessor] = true;
     }
     std::map<std::vector<float>, std::size_t> uses_of_times;
-    for (const Sampler& sampler : samplers_) {
+    for (const AnimationSampler& sampler : samplers_) {
       if (sampler.track) ++uses_of_times[*sampler.track->times];
     }
-    for (Sampler& sampler : samplers_) {
+    for (AnimationSampler& sampler : samplers_) {
       if (sampler.track) choose_keys(sampler, uses_of_times[*sampler.track->times] > 1);
       if (!sampler.track) take(sampler, "output");
       if (!sampler.track || sampler.kept.size() == sampler.track->times->size())
         take(sampler, "input");
     }
-    for (const Sampler& sampler : samplers_) {
+    for (const AnimationSampler& sampler : samplers_) {
       if (sampler.track) rewrite(sampler);
     }
   }
 
  private:
-  const Json& json_of(const Sampler& sampler) const {
+  const Json& json_of(const AnimationSampler& sampler) const {
     return root_["animations"].items()[sampler.animation]["samplers"].items()[sampler.number];
   }
 
-  void take(const Sampler& sampler, std::string_view key) {
+  void take(const AnimationSampler& sampler, std::string_view key) {
     const Json& reference = json_of(sampler)[key];
     if (reference.kind() == Json::Kind::number && reference.number() >= 0 &&
         reference.number() < static_cast<double>(is_taken_.size())) {
@@ -120,7 +120,7 @@ class AnimationQuantizer {
     std::vector<bool> is_excluded(json["samplers"].size());
     for (std::size_t i = 0; i < clip->tracks.size(); ++i) {
       const Clip::Track& track = clip->tracks[i];
-      Sampler& sampler = samplers_[first + json["channels"].items()[i]["sampler"].whole()];
+      AnimationSampler& sampler = samplers_[first + json["channels"].items()[i]["sampler"].whole()];
       const Json& output = json_of(sampler)["output"].item_in(root_["accessors"]);
       const std::optional<Keyframes> keys = keyframes_of(track);
       if (!keys || json_of(sampler)["extensions"] || quantizer_.editor.is_quantized(output) ||
@@ -135,16 +135,16 @@ class AnimationQuantizer {
       sampler.tolerance = {std::min(sampler.tolerance.distance, own.distance),
                            sampler.tolerance.is_by_meshes && own.is_by_meshes};
     }
-    for (Sampler& sampler : std::span(samplers_).subspan(first)) {
+    for (AnimationSampler& sampler : std::span(samplers_).subspan(first)) {
       if (is_excluded[sampler.number]) sampler.track.reset();
     }
   }
 
-  TrackPrecision precision_of(const Sampler& sampler) const {
+  TrackPrecision precision_of(const AnimationSampler& sampler) const {
     return {quantizer_.options.rotation_bits, sampler.tolerance};
   }
 
-  void choose_keys(Sampler& sampler, bool shares_times) const {
+  void choose_keys(AnimationSampler& sampler, bool shares_times) const {
     const Keyframes keys = *keyframes_of(*sampler.track);
     sampler.kept = find_needed_keys(keys, precision_of(sampler));
     // Times of its own cost about as much as a key's value does.
@@ -156,7 +156,7 @@ class AnimationQuantizer {
   }
 
   /// In the accessor that the sampler had, unless something else still needs what that holds.
-  std::vector<Value> store(const Sampler& sampler, std::string_view key, Encoded encoded) {
+  std::vector<Value> store(const AnimationSampler& sampler, std::string_view key, Encoded encoded) {
     Json& root = quantizer_.model.root;
     const std::size_t old = json_of(sampler)[key].whole();
     const auto [known, is_new] = stored_.try_emplace({old, encoded.filter, encoded.codes});
@@ -176,7 +176,7 @@ class AnimationQuantizer {
     return accessor;
   }
 
-  void rewrite(const Sampler& sampler) {
+  void rewrite(const AnimationSampler& sampler) {
     const Keyframes given = *keyframes_of(*sampler.track);
     std::vector<float> times;
     times.reserve(sampler.kept.size());
@@ -202,7 +202,7 @@ class AnimationQuantizer {
   ClipReader reader_;
   /// The accessors whose content is settled.
   std::vector<bool> is_taken_;
-  std::vector<Sampler> samplers_;
+  std::vector<AnimationSampler> samplers_;
   /// By the old accessor and the new codes: the accessor that has them, and their values.
   std::map<std::tuple<std::size_t, meshopt::Filter, std::string>,
            std::pair<std::size_t, std::vector<Value>>>

@@ -13,7 +13,6 @@ namespace trilace::io::gltf {
 namespace {
 
 using meshopt::Code;
-using meshopt::Filter;
 using VertexData = AccessorEditor::VertexData;
 
 constexpr std::uint32_t usual_normal_bits = 8;
@@ -40,7 +39,7 @@ Encoded encode_normalized(std::span<const Value> values, std::uint32_t component
                          ScalarType::int16};
   const AccessorType shape{types[(stored_bits == 8 ? 0 : 2) + (is_signed ? 1 : 0)], components,
                            true};
-  return encode(shape, Filter::none, values.size(), [&](std::size_t i) {
+  return encode(shape, meshopt::Filter::none, values.size(), [&](std::size_t i) {
     Code code = {};
     for (std::size_t k = 0; k < components; ++k) {
       code[k] = std::clamp(step * nearest_integer(values[i][k] * one / step), -one, one);
@@ -102,7 +101,7 @@ class AttributeQuantizer {
     const bool is_plain = quantizer_.compression == Compression::none && bits % 8 == 0;
     const std::vector<Value> rounded = editor_.replace(
         id, is_plain ? encode_normalized(values, components, bits, true)
-                     : encode(shape, Filter::octahedral, values.size(), octahedral_of));
+                     : encode(shape, meshopt::Filter::octahedral, values.size(), octahedral_of));
     double chord = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
       const Vector gap = difference(vector_of(values[i]), normalized(vector_of(rounded[i])));
@@ -173,7 +172,7 @@ class AttributeQuantizer {
     const AccessorType shape{bits <= 8 ? ScalarType::uint8 : ScalarType::uint16, components, true};
     Encoded encoded =
         quantizer_.compression == Compression::meshopt_khr && !is_exact && components >= 3
-            ? encode(shape, Filter::color, values.size(), filtered)
+            ? encode(shape, meshopt::Filter::color, values.size(), filtered)
             : encode_normalized(values, components, bits, false);
     quantizer_.raise(&QuantizationError::color,
                      largest_gap(values, editor_.replace(id, std::move(encoded))));
@@ -255,7 +254,8 @@ void round_influences(const Influences& ids, bool owns_joints, Quantizer& quanti
     if (!owns_joints || !lie_within(joints[set], 0, UINT16_MAX)) continue;
     const AccessorType shape{
         lie_within(joints[set], 0, UINT8_MAX) ? ScalarType::uint8 : ScalarType::uint16, 4};
-    editor.replace(ids.joints[set], encode(shape, Filter::none, stored.size(), [&](std::size_t i) {
+    editor.replace(ids.joints[set],
+                   encode(shape, meshopt::Filter::none, stored.size(), [&](std::size_t i) {
                      Code code;
                      std::ranges::transform(joints[set][i], code.begin(), nearest_integer);
                      return code;

@@ -12,7 +12,6 @@ namespace trilace::io::gltf {
 namespace {
 
 using meshopt::Code;
-using meshopt::Filter;
 
 /// A point of it lies at `offset + step * (x, y, z)`. Floats hold both.
 struct IntegerGrid {
@@ -67,7 +66,8 @@ class PositionQuantizer {
         return code;
       };
       store(group, array,
-            encode({ScalarType::uint16, 3}, Filter::none, array.values.size(), code_of), grid);
+            encode({ScalarType::uint16, 3}, meshopt::Filter::none, array.values.size(), code_of),
+            grid);
     }
     for (const std::size_t id : group.deltas) store_deltas(id, grid.step, std::nullopt);
     for (const std::size_t node : group.nodes) {
@@ -89,7 +89,8 @@ class PositionQuantizer {
         return code;
       };
       store(group, array,
-            encode({ScalarType::float32, 3}, Filter::exponential, array.values.size(), code_of),
+            encode({ScalarType::float32, 3}, meshopt::Filter::exponential, array.values.size(),
+                   code_of),
             {});
     }
     for (const std::size_t id : group.deltas) store_deltas(id, 1, delta_exponent);
@@ -126,9 +127,10 @@ class PositionQuantizer {
       return Code{nearest_integer(values[i][0]), nearest_integer(values[i][1]),
                   nearest_integer(values[i][2])};
     };
-    Encoded encoded = !exponent && reach < INT16_MAX
-                          ? encode({ScalarType::int16, 3}, Filter::none, values.size(), code_of)
-                          : encode_multiples(values, 3, exponent.value_or(0));
+    Encoded encoded =
+        !exponent && reach < INT16_MAX
+            ? encode({ScalarType::int16, 3}, meshopt::Filter::none, values.size(), code_of)
+            : encode_multiples(values, 3, exponent.value_or(0));
     quantizer_.raise(&QuantizationError::morph_position,
                      unit * largest_gap(values, editor_.replace(id, std::move(encoded), true)));
   }
