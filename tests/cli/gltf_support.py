@@ -17,7 +17,8 @@ def within_1_gb():
 
 
 def validate(paths, flags=()):
-    if paths:
+    # Every build writes the same bytes, so the run without sanitizers has them validated.
+    if paths and not IS_SANITIZED:
         command = ["node", TESTS / "validator" / "validate.mjs", *flags, *paths]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
