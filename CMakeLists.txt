@@ -7,7 +7,7 @@ option(TRILACE_PACK "Build packing and queries, even without TRILACE_FILES" OFF)
 option(TRILACE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(TRILACE_TESTS "Build the tests" OFF)
 option(TRILACE_BENCH "Build the benchmarks, which need the peers" OFF)
-option(TRILACE_UNITY "Compile many files as one, which halves the time of a full build" ON)
+option(TRILACE_UNITY "Compile many files as one, which makes a full build several times faster" ON)
 option(TRILACE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -1,21 +1,34 @@
 option(TRILACE_PLAIN_CXX "Use no compiler extensions, as with MSVC: slower, with the same results" OFF)
 
+# WebAssembly is compiled by Clang, whose inlining does not depend on the size of the unit.
+set(whole_by_default OFF)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL wasm32 AND CMAKE_BUILD_TYPE STREQUAL Release)
+  set(whole_by_default ON)
+endif()
+option(TRILACE_WHOLE_MODULES "Compile even hot modules as one unit: less work, but GCC's code may be slower"
+       ${whole_by_default})
+
 if(APPLE)
   set(TRILACE_ORIGIN @loader_path)
 else()
   set(TRILACE_ORIGIN $ORIGIN)
 endif()
 
-# Each folder's sources are one unit, so adding a file changes no other folder's inlining or names.
-function(trilace_group_by_folder target)
+# A target's sources are one unit, which instantiates each template once. But what GCC inlines
+# depends on the rest of the unit, so hot code is kept apart: each further argument is a unit, as a
+# regular expression for its folders. Call this after the last source is added.
+function(trilace_split_unit target)
+  if(TRILACE_WHOLE_MODULES)
+    return()
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    if(IS_ABSOLUTE "${folder}")
-      cmake_path(GET folder FILENAME folder)
-    endif()
-    string(MAKE_C_IDENTIFIER "in/${folder}" group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP rest)
+  foreach(folders IN LISTS ARGN)
+    set(members ${sources})
+    list(FILTER members INCLUDE REGEX "^(${folders})/")
+    string(REGEX MATCH "[a-z0-9_]+" group ${folders})
+    set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${group})
   endforeach()
 endfunction()
 
@@ -35,9 +48,7 @@ function(trilace_configure_target target)
                                              $<$<BOOL:${TRILACE_WERROR}>:-Werror>)
   endif()
   if(TRILACE_UNITY)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-    # Deferred, to take in the sources that the rest of the file adds.
-    cmake_language(EVAL CODE "cmake_language(DEFER CALL trilace_group_by_folder ${target})")
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     # GCC takes each included source for a header.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Parses the modules that touch files as 32-bit Windows code, with the flags in build/lint.
 
-That finds, in a minute, what most often breaks the builds for Windows and for npm: a POSIX call
+That finds what most often breaks the builds for Windows and for npm: a POSIX call
 outside `os`, a path that is taken for a string, and a `size_t` that is taken for 64 bits.
 """
 
@@ -15,7 +15,7 @@ import subprocess
 import sys
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
-COMPILER = ["i686-w64-mingw32-g++-posix", "-std=c++20", "-fsyntax-only", "-w", "-DFMT_HEADER_ONLY"]
+COMPILER = ["i686-w64-mingw32-g++-posix", "-std=c++20", "-fsyntax-only", "-w"]
 LIBRARY_HEADERS = (
     "CLI archive*.h draco fast_float fmt hwy j*.h nlohmann openctm.h png*.h xxhash.h z*.h"
 )

@@ -16,6 +16,11 @@ function(trilace_add_tests module)
   target_compile_options(${module}_tests PRIVATE -O0)
   target_link_libraries(${module}_tests PRIVATE trilace::${module} GTest::gmock_main rapidcheck
                                               rapidcheck_gtest)
+  if(module STREQUAL core)
+    target_precompile_headers(core_tests PRIVATE <gmock/gmock.h> <rapidcheck/gtest.h> <filesystem> <random>)
+  else()
+    target_precompile_headers(${module}_tests REUSE_FROM core_tests)
+  endif()
   gtest_discover_tests(${module}_tests DISCOVERY_MODE PRE_TEST
                        PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
@@ -53,4 +58,6 @@ endif()
 if(TRILACE_FILES AND TRILACE_INSTALL)
   add_test(NAME Install.ExamplesBuildAgainstTheInstalledTree
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check ${PROJECT_BINARY_DIR} "${CMAKE_CXX_FLAGS}")
+  # It is long, so it should not start last.
+  set_tests_properties(Install.ExamplesBuildAgainstTheInstalledTree PROPERTIES COST 10)
 endif()

@@ -107,4 +107,6 @@ else()
   target_link_libraries(trilace_io PRIVATE trilace::openctm)
   list(APPEND TRILACE_LIBRARIES openctm)
 endif()
+
+trilace_split_unit(trilace_io "gltf|draco" "common|csv|json|m|meshopt|obj|off|out_of_core|ply|stl")
 return(PROPAGATE TRILACE_PACKAGES TRILACE_LIBRARIES)

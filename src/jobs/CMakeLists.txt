@@ -9,3 +9,4 @@ trilace_add_module(jobs
           simplify/scene_meter.cpp simplify/scene_surface.cpp simplify/simplify_scene.cpp
           simplify/vertex_blending.cpp
   USES core order simplify)
+trilace_split_unit(trilace_jobs simplify)

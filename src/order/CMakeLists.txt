@@ -12,3 +12,4 @@ trilace_add_module(order
           search/beam_search.cpp search/fan_beam.cpp search/fan_scorer.cpp search/fan_walk.cpp
           search/walk_scores.cpp search/weights.cpp
   USES core)
+trilace_split_unit(trilace_order codec meshlets search)

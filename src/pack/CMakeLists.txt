@@ -47,5 +47,6 @@ set_source_files_properties(codec/geometry.cpp query/region_traversal.cpp query/
 # An object of its own, so that the viewer can link src/wasm/no_adaptation.cpp in its place.
 set_source_files_properties(fast/adaptation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+trilace_split_unit(trilace_pack codec collision dynamic fast format inside out_of_core query write)
 trilace_use_highway(trilace_pack)
 return(PROPAGATE TRILACE_PACKAGES TRILACE_LIBRARIES)

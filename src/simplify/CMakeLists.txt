@@ -5,3 +5,4 @@ trilace_add_module(simplify
           collapse/mesh_analysis.cpp collapse/wedges.cpp
           distance/distance_meter.cpp distance/triangle_bvh.cpp
   USES core)
+trilace_split_unit(trilace_simplify collapse distance)

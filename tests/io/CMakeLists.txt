@@ -6,5 +6,5 @@ trilace_add_tests(io files.cpp assembly_test.cpp cases_test.cpp decoders_test.cp
                   material_test.cpp memory_files_test.cpp meshopt_test.cpp picture_builder_test.cpp)
 target_link_libraries(io_tests PRIVATE trilace::scan trilace::view tinyobjloader::tinyobjloader
                                        $<TARGET_NAME_IF_EXISTS:trilace::openctm>)
-set_source_files_properties(decoders_test.cpp PROPERTIES COMPILE_DEFINITIONS
-  "TRILACE_DRACO=$<BOOL:${TRILACE_DRACO}>;TRILACE_OPENCTM=$<BOOL:${TRILACE_OPENCTM}>")
+target_compile_definitions(io_tests PRIVATE TRILACE_DRACO=$<BOOL:${TRILACE_DRACO}>
+                                            TRILACE_OPENCTM=$<BOOL:${TRILACE_OPENCTM}>)
