@@ -28,7 +28,7 @@ target_compile_options(_native PRIVATE -Wall -Wextra -Wconversion -Wshadow
                                        $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 find_package(fmt REQUIRED)
 target_include_directories(_native PRIVATE ../../src)
-target_link_libraries(_native PRIVATE trilace::trilace fmt::fmt)
+target_link_libraries(_native PRIVATE trilace::pipeline fmt::fmt)
 
 # The types of trilace.verbs come from the library's table, which takes running the module.
 if(NOT CMAKE_CROSSCOMPILING)
