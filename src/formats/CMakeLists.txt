@@ -108,5 +108,6 @@ else()
   list(APPEND TRILACE_LIBRARIES openctm)
 endif()
 
-trilace_split_unit(trilace_io "gltf|draco" "common|csv|json|m|meshopt|obj|off|out_of_core|ply|stl")
+# In one unit, the text parsers take up to a quarter more instructions.
+trilace_split_unit(trilace_io common csv "gltf|draco" json m meshopt obj off out_of_core ply stl)
 return(PROPAGATE TRILACE_PACKAGES TRILACE_LIBRARIES)
