@@ -44,8 +44,11 @@ function(trilace_configure_target target)
       $<$<CXX_COMPILER_ID:MSVC>:/Zc:preprocessor> $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>
       $<$<BOOL:${TRILACE_WERROR}>:/WX>)
   elseif(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-    target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wconversion -Wshadow
-                                             $<$<BOOL:${TRILACE_WERROR}>:-Werror>)
+    target_compile_options(${target} PRIVATE -ffp-contract=off $<$<BOOL:${TRILACE_WERROR}>:-Werror>)
+    # They take a twentieth of the time, and are of no use to a project that only takes trilace in.
+    if(PROJECT_IS_TOP_LEVEL OR TRILACE_WERROR)
+      target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wshadow)
+    endif()
   endif()
   if(TRILACE_UNITY)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
