@@ -114,8 +114,40 @@ cross_headers=(libcli11-dev libfast-float-dev libfmt-dev libhwy-dev libutfcpp-de
   nlohmann-json3-dev)
 
 need_cross_libraries() {
-  need_packages cmake ninja-build "${cross_headers[@]}" "${wasm_packages[@]}"
+  need_packages cmake ninja-build "${cross_headers[@]}"
   need_sources "${cross_sources[@]}"
+}
+
+# build_with_emscripten TARGET...: of src/wasm/verbs, in build/verbs.
+build_with_emscripten() {
+  need_cross_libraries
+  need_conda emscripten emscripten=4.0.9
+  local PATH=$PATH:$root/build/emscripten/bin
+  # Flags in the environment are meant for this machine's compiler.
+  local -x CFLAGS='' CXXFLAGS='' LDFLAGS=''
+  [[ -f $root/build/verbs/build.ninja ]] ||
+    emcmake cmake -S "$root/src/wasm/verbs" -B "$root/build/verbs" -G Ninja --log-level=WARNING \
+      -DEMSCRIPTEN_SYSTEM_PROCESSOR=wasm32 -DCMAKE_BUILD_TYPE=Release \
+      -DCMAKE_{C,CXX}_FLAGS_RELEASE="-O2 -DNDEBUG" -DTRILACE_SOURCES="$root/build/sources" >&2
+  cmake --build "$root/build/verbs" --target "$@" >&2
+}
+
+# build_with_wasi TARGET...: of src/wasm, in build/wasm.
+build_with_wasi() {
+  need_packages cmake ninja-build libhwy-dev libxxhash-dev "${wasm_packages[@]}"
+  [[ -f $root/build/wasm/build.ninja ]] ||
+    CXXFLAGS='' LDFLAGS='' cmake -S "$root/src/wasm" -B "$root/build/wasm" -G Ninja \
+      --log-level=WARNING --toolchain "$root/cmake/wasi.cmake" -DCMAKE_BUILD_TYPE=Release >&2
+  cmake --build "$root/build/wasm" --target "$@" >&2
+}
+
+# Builds the viewer's page where its tools can be installed. All else works without it.
+build_page_if_possible() {
+  if command -v micromamba >/dev/null && command -v apt-get >/dev/null; then
+    "$root/scripts/build-page"
+  else
+    echo "The viewer's page is not built: that needs Debian and micromamba." >&2
+  fi
 }
 
 # Puts it on the path. Debian 12's is too old for names that are not ASCII.
@@ -127,9 +159,10 @@ need_mingw() {
 # cross_build FOLDER TOOLCHAIN [CMAKE_ARGUMENT...]: leaves the command in build/FOLDER/bin.
 cross_build() {
   need_cross_libraries
+  build_page_if_possible
   cmake -S "$root/cmake/cross" -B "$root/build/$1" -G Ninja --log-level=WARNING \
     --toolchain "$root/cmake/$2.cmake" -DCMAKE_BUILD_TYPE="${CMAKE_BUILD_TYPE:-Release}" \
-    -DTRILACE_SOURCES="$root/build/sources" -DTRILACE_WASM_DIR="$root/build/wasm" "${@:3}" >&2
+    -DTRILACE_SOURCES="$root/build/sources" "${@:3}" >&2
   cmake --build "$root/build/$1" >&2
 }
 
@@ -175,7 +208,7 @@ build() {
 # check_fingerprint COMMAND...: another build of tests/portability must print what this one's does.
 check_fingerprint() {
   local expected=$root/build/fingerprint.txt
-  need_packages "${build_packages[@]}" "${wasm_packages[@]}" "${test_packages[@]}"
+  need_packages "${build_packages[@]}" "${test_packages[@]}"
   configure release -DTRILACE_TESTS=ON
   build release fingerprint
   if [[ ! $expected -nt $root/build/fingerprint ]]; then

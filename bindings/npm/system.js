@@ -54,8 +54,9 @@ function withErrno(work) {
 /**
  * @param {() => ArrayBuffer} memory
  * @param {import("./disk.js").Disk} [disk]
+ * @param {() => Uint8Array} [page] Gives the viewer's page, when a verb first needs it.
  */
-export function importsFor(memory, disk) {
+export function importsFor(memory, disk, page = () => new Uint8Array()) {
   // An address over 2 GB arrives as a negative number.
   /** @type {(address: number, size?: number) => Uint8Array} */
   const bytes = (address, size) => new Uint8Array(memory(), address >>> 0, size);
@@ -81,6 +82,7 @@ export function importsFor(memory, disk) {
       bytes(to, answer.length).set(answer);
       answer = new Uint8Array();
     },
+    page_size: () => (answer = page()).length,
     open: (path, mode) => needDisk().open(text(path), mode),
     size: (file) => needDisk().size(file),
     read: (file, offset, to, size) => needDisk().read(file, offset, bytes(to, size)),

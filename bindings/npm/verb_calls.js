@@ -1,7 +1,7 @@
 // Calls the C interface of verbs_c.h, as verbs.wasm exports it.
 
 import { bytesOf, cString } from "./arguments.js";
-import { Native, readBeside, structs } from "./native.js";
+import { importFromNode, Native, readBeside, structs } from "./native.js";
 import { importsFor } from "./system.js";
 
 /** @typedef {Map<string, ArrayBufferLike | ArrayBufferView>} Files */
@@ -13,10 +13,15 @@ const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 /**
  * @param {ArrayBufferLike | ArrayBufferView | undefined} wasm
  * @param {import("./disk.js").Disk | undefined} disk
+ * @param {ArrayBufferLike | ArrayBufferView} [page] Without it, Node reads the package's when it is needed.
  */
-export async function loadVerbs(wasm, disk) {
+export async function loadVerbs(wasm, disk, page) {
   const code = wasm ?? (await readBeside(new URL("./verbs.wasm", import.meta.url)));
-  return Native.load(bytesOf("wasm", code).slice(), (memory) => importsFor(memory, disk));
+  const fs = disk && !page ? await importFromNode("fs") : undefined;
+  // The name is not written out, so that bundlers for the web leave the page behind.
+  const readPage = () =>
+    page ? bytesOf("page", page) : (fs?.readFileSync(new URL("page".concat(".html"), import.meta.url)) ?? new Uint8Array());
+  return Native.load(bytesOf("wasm", code).slice(), (memory) => importsFor(memory, disk, readPage));
 }
 
 /**

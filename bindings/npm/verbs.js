@@ -14,10 +14,13 @@ export class VerbError extends Error {
   }
 }
 
-/** @param {ArrayBufferLike | ArrayBufferView} [wasm] */
-export async function load(wasm) {
+/**
+ * @param {ArrayBufferLike | ArrayBufferView} [wasm]
+ * @param {ArrayBufferLike | ArrayBufferView} [page]
+ */
+export async function load(wasm, page) {
   const disk = await findDisk();
-  const native = await loadVerbs(wasm, disk);
+  const native = await loadVerbs(wasm, disk, page);
   const table = listVerbs(native);
   /** @type {(verb: import("./verb_options.js").Verb, ...given: unknown[]) => object} */
   const run = (verb, ...given) => {

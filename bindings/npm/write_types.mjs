@@ -69,5 +69,8 @@ ${table.verbs.map(functionOf).join("")}}
  * Starts an instance of the library, with memory of its own.
  * @param wasm verbs.wasm, if it is not beside this file.
  */
-export function load(wasm?: ArrayBufferLike | ArrayBufferView): Promise<Verbs>;
+export function load(
+  wasm?: ArrayBufferLike | ArrayBufferView,
+  page?: ArrayBufferLike | ArrayBufferView,
+): Promise<Verbs>;
 `);

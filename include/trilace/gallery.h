@@ -34,6 +34,10 @@ struct GalleryFind {
   std::vector<std::string> guessed_textures = {};
   /// An earlier find with the same bytes.
   std::optional<std::size_t> duplicate_of = {};
+  /// The finds that a model has its textures and motions from.
+  std::vector<std::size_t> companions = {};
+  /// It has clips or morphs.
+  bool moves = false;
 };
 
 struct WrittenGallery {

@@ -60,6 +60,9 @@ struct Environment {
   /// A folder whose files do not count as outside. An input that is a folder is one too.
   Path root = {};
   Ps1Pose pose = {};
+  /// Sees each scene that a verb has changed, before it is rounded and written. It still has what
+  /// the output may not hold, such as meshlets. An error that it returns ends the verb.
+  std::function<Result<void>(const Scene&)> on_scene = {};
 };
 
 /// Describes a mesh, a TIM image or a TOD motion.
@@ -239,6 +242,7 @@ struct ScanRequest {
 Result<Report> scan(const ScanRequest& request, const Environment& environment = {});
 
 struct ViewRequest {
+  /// If empty, the page has no mesh in it.
   Path input;
   /// A page or a PNG. If empty, a temporary page is opened on the desktop.
   Path output = {};

@@ -45,6 +45,10 @@ struct ScanHit {
   std::optional<std::string> flaw = {};
   /// The images that its `.glb` took textures from. Those of the scan are named as `short_source`.
   std::vector<ps1::ImageUse> images_used = {};
+  /// The hits that its `.glb` took textures and motions from.
+  std::vector<std::size_t> companions = {};
+  /// Its `.glb` has clips or morph targets.
+  bool moves = false;
 };
 
 enum class ScanStage : std::uint8_t { scanning, extracting };

@@ -51,14 +51,17 @@ struct Option {
   std::optional<Range> range = {};
   /// Empty if leaving the option out is not the same as any one value.
   std::string default_value = {};
-  /// What the help calls an operand, such as "IN". Operands are required; options have no label.
+  /// What the help calls an operand, such as "IN". Options have no label.
   std::string label = {};
   /// Each value adds to the others.
   bool repeats = false;
   /// For a list of paths: the extension of its files, such as ".tim".
   std::string listed_extension = {};
+  /// For an operand: the verb itself says when it is needed.
+  bool is_optional = false;
 
   bool is_operand() const { return !label.empty(); }
+  bool is_required() const { return is_operand() && !is_optional; }
 };
 
 /// One use of a verb. Set its options, in their order, and then run it. `run` owns their values.

@@ -1,5 +1,5 @@
-// A web page that shows a mesh's cache misses, strips, cells and textures. It works from disk, and
-// makes no request to any network.
+// A web page that shows a mesh, runs the command's jobs on it and saves the result. It works from
+// disk, and makes no request to any network.
 
 #pragma once
 
@@ -31,10 +31,9 @@ struct CompanionPaths {
 struct ViewOptions {
   /// The page's heading, in UTF-8 or else Latin-1.
   std::string title;
-  /// The mesh's file. The page shows commands to run in its folder, and nothing of where that is.
-  /// With none, it shows none.
+  /// The mesh's file, after which the page names what it saves. It tells nothing of where that is.
   std::filesystem::path source = {};
-  /// Those commands name these too.
+  /// For the commands that the page shows.
   CompanionPaths companions = {};
   /// Lets a texture from outside its asset's folder be copied into the page.
   bool outside_files = false;
@@ -46,7 +45,7 @@ struct ViewOptions {
   Ps1Pose pose = {};
 };
 
-/// All that the page knows of one mesh.
+/// A mesh as the page holds it: as files.
 struct ViewPayload {
   /// It holds no `<`, so it is safe inside a script element.
   std::string json;
@@ -56,16 +55,16 @@ struct ViewPayload {
   std::vector<std::string> warnings = {};
 };
 
-/// Fails if the mesh fails `check_mesh` or is past the limits above, or a texture lies outside its
-/// asset's folder.
+/// Holds the mesh as a GLB. Fails if it fails `check_mesh` or is past the limits above, or a
+/// texture lies outside its asset's folder.
 Result<ViewPayload> view_payload(const Mesh& mesh, const ViewOptions& options);
 
 /// The same for what `flatten_small_parts` gives. There is at least one mesh, and all have the same
 /// materials.
 Result<ViewPayload> view_payload(std::span<const InstancedMesh> meshes, const ViewOptions& options);
 
-/// The same for any file that `read_mesh` takes. A .lace file stays packed, so its cells show,
-/// unless its instances come to over `max_view_triangles`.
+/// The same for any file that `read_mesh` takes. It holds the file and its companions as they are,
+/// or a GLB if they name other folders.
 Result<ViewPayload> read_view_payload(const std::filesystem::path& path,
                                       const ReadOptions& options = {},
                                       CompanionPaths companions = {});
@@ -75,6 +74,9 @@ Result<void> check_view_page();
 
 /// One HTML file that holds the payload, and can load nothing. It fails as `check_view_page` does.
 Result<std::string> view_page(const ViewPayload& payload);
+
+/// The page with no mesh in it, which opens the user's files.
+Result<std::string> app_page();
 
 /// One page for many payloads: `page.html#finds/7.js` shows the file `finds/7.js` beside it, which
 /// holds a `view_script`. Each step of that path is letters, digits, `_`, `-` and `.`, and does not

@@ -32,13 +32,13 @@ void add_argument(CLI::App& app, const Option& argument) {
     app.add_option_function<std::vector<std::string>>(name, take_all, argument.help)
         ->type_name(argument.value_name)
         ->allow_extra_args(argument.is_operand())
-        ->required(argument.is_operand());
+        ->required(argument.is_required());
     return;
   }
   app.add_option_function<std::string>(name, take, argument.help)
       ->type_name(argument.value_name)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast)
-      ->required(argument.is_operand());
+      ->required(argument.is_required());
 }
 
 bool is_called(const Option& argument, const std::string& word) {

@@ -169,7 +169,7 @@ Result<void> set_options(std::span<const Option> options, std::span<const Argume
                                           option.value_name.empty() ? "yes|no" : option.value_name,
                                           printable(value)));
     }
-    if (option.is_operand() && !is_given)
+    if (option.is_required() && !is_given)
       return invalid_argument(mention_option(option.name) + " is required");
   }
   return {};

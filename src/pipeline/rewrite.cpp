@@ -150,6 +150,7 @@ class FileRewrite {
     TRILACE_CHECK(simplify(input));
     TRILACE_CHECK(fit_meshes(scene_, format_, output, options_, report_));
     TRILACE_CHECK(change());
+    if (environment_.on_scene) TRILACE_CHECK(environment_.on_scene(scene_));
     const double work_seconds = stopwatch.lap();
     TRILACE_CHECK(write(output));
     add_times(read_seconds, work_seconds + work_in_writing_, stopwatch.lap() - work_in_writing_);

@@ -113,6 +113,8 @@ std::optional<std::string> add_gallery(ScanResult& result, const std::filesystem
     finds.back().textures = image_names(hit.images_used, false);
     finds.back().guessed_textures = image_names(hit.images_used, true);
     finds.back().duplicate_of = hit.duplicate_of;
+    finds.back().companions = hit.companions;
+    finds.back().moves = hit.moves;
     for (const auto& file : hit.files)
       finds.back().files.push_back(file.lexically_relative(folder));
   }

@@ -25,8 +25,7 @@ std::span<const Verb> verbs() {
       {"overlap", "List the triangles in boxes, spheres or capsules, as CSV", overlap_call},
       {"sweep", "Move capsules or spheres, and print their first contacts as CSV", sweep_call},
       {"scan", "Find PlayStation 1 models, images and motions in any data", scan_call},
-      {"view", "Show a mesh's cache misses, strips, cells and textures in a web page or a PNG",
-       view_call},
+      {"view", "Show a mesh in a web page that runs the other verbs too, or in a PNG", view_call},
   });
   return table;
 }

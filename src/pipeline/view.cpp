@@ -24,6 +24,7 @@ struct ViewArguments {
   RenderOptions picture;
   /// One that was given, of the options that only a picture takes.
   std::string picture_option;
+  bool is_app = false;
 };
 
 Result<void> check_page_output(const std::filesystem::path& path, const Environment& environment) {
@@ -49,11 +50,12 @@ Result<WrittenFiles> write_view(std::string_view bytes, const std::filesystem::p
 Report report_of_view(const std::filesystem::path& input, const WrittenFiles& written,
                       std::uint64_t triangles, std::vector<std::string> warnings) {
   Report report;
-  report.title = fmt::format("{} -> {}", input.string(), written.paths[0].string());
+  report.title = input.empty() ? written.paths[0].string()
+                               : fmt::format("{} -> {}", input.string(), written.paths[0].string());
   report.warnings = std::move(warnings);
   report.add("input", "", input.string());
   report.add("files", "", std::vector{written.paths[0].string()});
-  report.add("triangles", "triangles", triangles);
+  report.add("triangles", input.empty() ? "" : "triangles", triangles);
   report.add("bytes", "bytes", std::uint64_t{written.bytes});
   return report;
 }
@@ -102,9 +104,12 @@ Result<Report> run_page(const ViewRequest& request, const OpenEnvironment& envir
                  "only the system's files open on the desktop; name an output"};
   if (!opens) TRILACE_CHECK(check_page_output(request.output, environment));
   TRILACE_CHECK(check_view_page());
-  TRILACE_TRY(ViewPayload payload, read_view_payload(request.input, environment.reading(),
-                                                     {environment.textures, environment.motions}));
-  TRILACE_TRY(const std::string page, view_page(payload));
+  const bool is_app = request.input.empty();
+  TRILACE_TRY(ViewPayload payload,
+              is_app ? ViewPayload{}
+                     : read_view_payload(request.input, environment.reading(),
+                                         {environment.textures, environment.motions}));
+  TRILACE_TRY(const std::string page, is_app ? app_page() : view_page(payload));
   TRILACE_TRY(const std::filesystem::path path, opens ? private_page_path() : request.output);
   TRILACE_TRY(const WrittenFiles written, write_view(page, path, environment));
 
@@ -118,7 +123,13 @@ Result<Report> run_page(const ViewRequest& request, const OpenEnvironment& envir
 }
 
 Result<Report> run_view(const ViewArguments& arguments, const Environment& environment) {
-  const std::vector<Path>& files = arguments.files;
+  std::vector<Path> files = arguments.files;
+  if (arguments.is_app) files.emplace(files.begin());
+  if (files.empty() || files.size() > 2 ||
+      (arguments.is_app && io::has_extension(files.back(), ".png"))) {
+    return Error{ErrorKind::invalid_argument,
+                 "give a mesh to show, or " + mention_option("app") + " and at most OUT.html"};
+  }
   const ViewRequest request{files.at(0), files.size() > 1 ? files[1] : Path(), arguments.picture};
   if (arguments.picture_option.empty() || io::has_extension(request.output, ".png"))
     return view(request, environment);
@@ -177,6 +188,11 @@ std::vector<Option> view_options(ViewArguments& arguments) {
   files.set = [&arguments, add = files.set](std::string_view text) {
     return add(text) && arguments.files.size() <= 2;
   };
+  files.is_optional = true;
+  options.insert(
+      options.begin(),
+      flag("app", "Take no IN, and write the page with no mesh in it, which opens any file",
+           arguments.is_app));
   options.push_back(as_operand("FILES", std::move(files)));
   return options;
 }

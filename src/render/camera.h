@@ -8,8 +8,8 @@
 
 namespace trilace::render {
 
-/// Where viewer/camera.js starts, except that it looks at the front of a flat mesh. It is always
-/// outside the mesh, and sees all of it.
+/// The camera of a picture, and the one that the page starts with. It is outside the mesh, sees
+/// all of it, and looks at the front of a flat one.
 class Camera {
  public:
   Camera(const PlacedMeshes& all, const RenderOptions& options);
@@ -17,6 +17,7 @@ class Camera {
   /// Frames the meshes anew, from the same direction.
   void refit(const PlacedMeshes& all);
 
+  bool is_z_up() const { return is_z_up_; }
   /// A direction in view space: right, up, and towards the viewer.
   Vector turned(const Vector& direction) const;
   /// The reverse of that.

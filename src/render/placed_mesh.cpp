@@ -62,11 +62,4 @@ bool PlacedMeshes::measure() {
   return are_finite;
 }
 
-void PlacedMeshes::warn_of_undrawn(const std::string& name,
-                                   std::vector<std::string>& warnings) const {
-  const auto has_any = [](const PlacedMesh& each) { return !each.mesh.point_line_parts.empty(); };
-  if (std::ranges::any_of(meshes, has_any))
-    warnings.push_back(name + ": points and lines are not drawn");
-}
-
 }  // namespace trilace::render

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/bounds.h"
@@ -52,7 +51,6 @@ struct PlacedMeshes {
 
   /// Sets `bounds`. False if a point is not finite.
   bool measure();
-  void warn_of_undrawn(const std::string& name, std::vector<std::string>& warnings) const;
 
   /// Those with an instance.
   std::vector<PlacedMesh> meshes = {};

@@ -7,18 +7,30 @@
 #include "trilace/color.h"
 
 namespace trilace::render {
+namespace {
+
+/// Linear. Without its texture, an emissive colour would wash out the whole surface.
+Rgb emission_of(const Material& material, bool shows_its_texture) {
+  if (material.is_unlit ||
+      (!shows_its_texture && material.find(TextureRole::emissive) != nullptr)) {
+    return {};
+  }
+  Rgb emission = material.emissive;
+  for (float& channel : emission) channel *= material.emissive_strength;
+  return emission;
+}
+
+}  // namespace
 
 Result<SurfaceLoader> SurfaceLoader::open(const MaterialList& materials,
                                           const RenderOptions& options) {
-  TRILACE_TRY(PageMaterials gathered,
-              gather_materials(materials, {.title = options.name,
-                                           .outside_files = options.outside_files,
-                                           .files = options.files}));
+  TRILACE_TRY(MaterialImages gathered,
+              gather_images(materials, options.name, options.files, options.outside_files));
   return SurfaceLoader(materials, options.name, std::move(gathered));
 }
 
 SurfaceLoader::SurfaceLoader(const MaterialList& materials, std::string name,
-                             PageMaterials gathered)
+                             MaterialImages gathered)
     : materials_(&materials), name_(std::move(name)), gathered_(std::move(gathered)) {}
 
 const Mipmaps& SurfaceLoader::image(const ShownMap& shown, const Material& material) {

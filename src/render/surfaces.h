@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "render/page_materials.h"
+#include "render/material_images.h"
 #include "render/texture.h"
 #include "trilace/render.h"
 
@@ -26,7 +26,7 @@ struct Surface {
 /// Makes surfaces for any meshes with one list of materials, and decodes each image once.
 class SurfaceLoader {
  public:
-  /// It borrows `materials`. Fails as `gather_materials` does.
+  /// It borrows `materials`. Fails as `gather_images` does.
   static Result<SurfaceLoader> open(const MaterialList& materials, const RenderOptions& options);
 
   /// The surface borrows from the mesh and from this.
@@ -35,14 +35,14 @@ class SurfaceLoader {
   const std::vector<std::string>& warnings() const { return gathered_.warnings; }
 
  private:
-  SurfaceLoader(const MaterialList& materials, std::string name, PageMaterials gathered);
+  SurfaceLoader(const MaterialList& materials, std::string name, MaterialImages gathered);
 
   /// Empty if its file cannot be decoded.
   const Mipmaps& image(const ShownMap& shown, const Material& material);
 
   const MaterialList* materials_;
   std::string name_;
-  PageMaterials gathered_;
+  MaterialImages gathered_;
   std::map<std::pair<std::size_t, ColorSpace>, Mipmaps> images_;
 };
 

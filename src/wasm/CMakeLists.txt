@@ -1,5 +1,5 @@
-# A project of its own, for cmake/wasi.cmake. It leaves the viewer's trilace.wasm, and on request
-# the npm package, less its types and verbs.wasm, in npm/.
+# A project of its own, for cmake/wasi.cmake. Its target trilace_npm leaves the npm package, less its
+# types, verbs.wasm and the page, in npm/.
 cmake_minimum_required(VERSION 3.25)
 project(trilace_wasm LANGUAGES CXX)
 
@@ -15,9 +15,6 @@ function(trilace_add_wasm target)
                                         LINKER:--strip-all,--stack-first,-z,stack-size=1048576)
   set_target_properties(${target} PROPERTIES OUTPUT_NAME trilace SUFFIX .wasm)
 endfunction()
-
-trilace_add_wasm(trilace_wasm laces.cpp meshes.cpp no_adaptation.cpp)
-target_link_libraries(trilace_wasm PRIVATE trilace::jobs trilace::pack)
 
 # The npm package's trilace.wasm exports the C interface to ordering, packing and queries.
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")

@@ -372,10 +372,10 @@ class GalleryFiles(PictureTest):
         inputs = (self.MODEL, CASES / "ps1/loose/depth0.tim")
         report = self.report("scan", *inputs, "--extract", "./out/")
         index = (self.folder / report["gallery"]).read_text()
-        finds = json.loads(re.search('id="data">(.*?)</script>', index, re.DOTALL)[1])
+        finds = json.loads(re.search('id="data">(.*?)</script>', index, re.DOTALL)[1])["finds"]
         self.assertEqual([find["format"] for find in finds], ["tmd", "tim"])
         for find in finds:
-            for url in filter(None, [*find["files"], find["picture"], find["viewer"]]):
+            for url in filter(None, [*find["files"], find["picture"], find["script"]]):
                 self.assertTrue(
                     (self.folder / "out" / urllib.parse.unquote(url.split("#")[0])).is_file()
                 )

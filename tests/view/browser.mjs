@@ -1,40 +1,65 @@
-// One browser for all tests of the page. Any error in its console, and any request, fails a test.
+// One browser for all tests of the page: Chromium, or Firefox if FIREFOX names it. Any error in its
+// console, and any request, fails a test.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import path from "node:path";
 import process from "node:process";
 import { after, afterEach } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 import { paste, report } from "./files.mjs";
 
-export const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM,
-  args: ["--enable-unsafe-swiftshader", "--disable-quic"],
-});
+export const isFirefox = Boolean(process.env.FIREFOX);
+const downloads = path.resolve("downloads");
+mkdirSync(downloads);
+
+export const browser = await (isFirefox
+  ? firefox.launch({
+      channel: "moz-firefox",
+      executablePath: process.env.FIREFOX,
+      headless: false,
+      downloadsPath: downloads,
+      firefoxUserPrefs: {
+        "webgl.force-enabled": true,
+        "browser.download.folderList": 2,
+        "browser.download.dir": downloads,
+        "browser.download.alwaysOpenPanel": false,
+      },
+    })
+  : chromium.launch({
+      executablePath: process.env.CHROMIUM,
+      args: ["--enable-unsafe-swiftshader", "--disable-quic"],
+    }));
 after(() => browser.close());
 
+/** Wide enough for both panels, and small, since the tests have no GPU. */
+export const viewport = { width: 1208, height: 400 };
 export const page = await browser.newPage({
-  viewport: { width: 760, height: 300 },
-  hasTouch: true,
-  offline: true,
+  viewport,
+  ...(isFirefox ? {} : { hasTouch: true, offline: true }),
 });
 /** Since the test began. One that expects any takes them out. */
 export const complaints = [];
+/** Those for files of the test's own. */
+const requests = [];
 page.on("pageerror", (error) => complaints.push(error.message));
 page.on("console", (message) => {
-  const isAboutSpeed = message.text().includes("GPU stall");
+  const isAboutSpeed = /GPU stall|KHR_parallel_shader_compile/.test(message.text());
   if (!isAboutSpeed) complaints.push(message.text());
 });
 page.on("request", (request) => {
-  if (request.isNavigationRequest() || request.url().startsWith("blob:")) return;
-  complaints.push(request.url());
+  if (request.isNavigationRequest() || /^(blob|data):/.test(request.url())) return;
+  // A gallery and a shared page load the files beside them.
+  if (!request.url().startsWith(pathToFileURL(process.cwd()).href)) complaints.push(request.url());
+  else requests.push(request.url());
 });
 afterEach(() => assert.deepEqual(complaints.splice(0), []));
 
-export const settled = () =>
-  page.waitForFunction(() => document.getElementById("stage").ariaBusy === "false");
+export const settled = () => page.waitForFunction(() => document.body.ariaBusy === "false");
 
 export async function visit(file, fragment = "") {
   await page.goto(pathToFileURL(file).href + fragment);
@@ -42,45 +67,94 @@ export async function visit(file, fragment = "") {
 }
 
 let pages = 0;
-export async function view(mesh) {
-  report("view", mesh, `${++pages}.html`);
+/** The page that `view` writes for a mesh. */
+export async function view(mesh, ...options) {
+  report("view", mesh, `${++pages}.html`, ...options);
+  requests.length = 0;
   await visit(`${pages}.html`);
+  assert.deepEqual(requests, []);
+}
+
+export async function visitApp() {
+  if (!existsSync("app.html")) report("view", "--app", "app.html");
+  await visit("app.html");
+}
+
+/** Gives files, or one folder, to the page that is showing. */
+export async function choose(...paths) {
+  const isFolder = statSync(paths[0]).isDirectory();
+  await page.setInputFiles(isFolder ? "#choose-folder" : "#choose-files", paths.map((name) => path.resolve(name)));
+  await settled();
 }
 
 /** Sets controls by their ids as input does, with none of the waiting for them to stand still. */
 export async function set(values, waits = true) {
-  await page.evaluate((entries) => {
-    for (const [id, value] of entries) {
+  for (const entry of Object.entries(values)) {
+    await page.evaluate(([id, value]) => {
       const control = document.getElementById(id);
       if (control.disabled || !control.checkVisibility()) throw new Error(`${id} is not offered`);
       if (typeof value !== "boolean") {
         control.value = value;
         control.dispatchEvent(new Event("input", { bubbles: true }));
       } else if (control.checked !== value) control.click();
-    }
-  }, Object.entries(values));
+    }, entry);
+    if (waits && entry[0].startsWith("tab-")) await settled();
+  }
   if (waits) await settled();
 }
 
 export const press = (id) => set({ [id]: true });
 
-export const text = (id) => page.evaluate((css) => document.querySelector(css).textContent, id);
+export const text = (css) => page.evaluate((own) => document.querySelector(own).textContent, css);
+export const texts = (css) =>
+  page.evaluate((own) => Array.from(document.querySelectorAll(own), (each) => each.textContent), css);
 
 /** A table's cells, by the heading of their row. */
 export const table = (id) =>
   page.evaluate((body) => {
-    const rows = [...document.getElementById(body).rows];
-    const texts = rows.map((row) => [...row.cells].map((cell) => cell.textContent));
-    return Object.fromEntries(texts.map(([heading, ...cells]) => [heading, cells]));
+    const rows = [...document.getElementById(body).rows].filter(({ cells }) => cells.length > 1);
+    const all = rows.map((row) => [...row.cells].map((cell) => cell.textContent));
+    return Object.fromEntries(all.map(([heading, ...cells]) => [heading, cells]));
   }, id);
 
-/** Saves the strips, runs the command that the page shows, and compares their files. */
-export async function assertSavedAsCommand(output) {
-  const [download] = await Promise.all([page.waitForEvent("download"), press("save")]);
-  const command = await text("#strip-command code");
-  paste(`${command} -f`);
-  const written = readFileSync(output ?? download.suggestedFilename());
-  assert.ok(readFileSync(await download.path()).equals(written), command);
+/** Presses a button, and gives the path of what it downloads. */
+export async function download(id) {
+  for (const name of readdirSync(downloads)) rmSync(path.join(downloads, name), { recursive: true });
+  if (!isFirefox) {
+    const [file] = await Promise.all([page.waitForEvent("download"), press(id)]);
+    await file.saveAs(path.join(downloads, file.suggestedFilename()));
+    return path.join(downloads, file.suggestedFilename());
+  }
+  // Playwright hears of no download from Debian's Firefox.
+  await press(id);
+  for (let tries = 0; tries < 500; tries++) {
+    const files = readdirSync(downloads).map((name) => path.join(downloads, name));
+    const isWhole = files.length === 1 && !files[0].endsWith(".part") && statSync(files[0], { throwIfNoEntry: false })?.size > 0;
+    if (isWhole) return files[0];
+    await setTimeout(20);
+  }
+  assert.fail("nothing was downloaded");
+}
+
+/** The files of a download, by name. A zip is read by Python's module. */
+export function contentsOf(file) {
+  if (!file.endsWith(".zip")) return { [path.basename(file)]: readFileSync(file) };
+  const folder = `${file}.files`;
+  execFileSync("python3", ["-m", "zipfile", "-e", file, folder]);
+  const names = readdirSync(folder, { recursive: true }).filter((name) => statSync(path.join(folder, name)).isFile());
+  return Object.fromEntries(names.map((name) => [name, readFileSync(path.join(folder, name))]));
+}
+
+/** Saves the result, runs the command that the page shows, and compares their files. Gives its report. */
+export async function assertSavedAsCommand(folder = ".") {
+  const saved = contentsOf(await download("save"));
+  const command = await text("#command code");
+  const done = JSON.parse(paste(`cd '${folder}' && ${command} --json`));
+  const written = done.files ?? Object.keys(saved);
+  assert.deepEqual(written.filter((name) => !saved[name]), [], command);
+  for (const [name, bytes] of Object.entries(saved)) assert.ok(bytes.equals(readFileSync(path.join(folder, name))), `${name}: ${command}`);
+  for (const name of written) rmSync(path.join(folder, name));
+  return { ...done, saved: Object.keys(saved).sort() };
 }
 
 export const isNear = (a, b, reach = 3) =>
@@ -92,7 +166,7 @@ export async function picture(pane = 0, panes = 1) {
   const { width, height, data } = await page.evaluate(
     ([index, count]) => {
       const source = document.getElementById("picture");
-      const [width, height] = [source.width / count, source.height];
+      const [width, height] = [Math.floor(source.width / count), source.height];
       const pen = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
       pen.drawImage(source, -index * width, 0);
       const { data } = pen.getImageData(0, 0, width, height);

@@ -13,14 +13,16 @@ import {
 } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 
-import { folder, fourTexels, objLines, report, sheet, trilace, write } from "./files.mjs";
+import { caseFile, folder, fourTexels, objLines, report, sheet, trilace, write } from "./files.mjs";
 import { Gltf } from "./gltf_writer.mjs";
 
-// By its text, since Node does not know the viewer's files for modules.
-const commands = readFileSync(new URL("../../viewer/commands.js", import.meta.url), "base64");
-const { raycastCommand, stripCommand } = await import(`data:text/javascript;base64,${commands}`);
+/** What a page holds: how its mesh is read, and its files by their paths. */
+function payloadOf(page) {
+  const { about, files } = JSON.parse(readFileSync(page, "utf8").match(/id="data">(.*?)<\/script>/s)[1]).payload;
+  const decoded = Object.entries(files).map(([name, text]) => [decodeURIComponent(name), Buffer.from(text, "base64")]);
+  return { ...about, files: Object.fromEntries(decoded) };
+}
 
 const mesh = write("sheet.obj", objLines(sheet(3)));
 
@@ -41,6 +43,8 @@ test("an existing page is kept unless -f is given", () => {
 
 test("bad usage and bad input leave nothing", () => {
   trilace(["view"], { exits: 2 });
+  trilace(["view", "--app", mesh, "bad.html"], { exits: 2 });
+  trilace(["view", "--app", "bad.png"], { exits: 2 });
   trilace(["view", mesh, "other.obj"], { exits: 2 });
   trilace(["view", mesh, "bad.html", "third.html"], { exits: 2 });
   trilace(["view", write("bad.obj", "f 1 2 3"), "bad.html"], { exits: 1 });
@@ -95,55 +99,71 @@ test("the bytes are the same for any number of threads", () => {
 });
 
 test("only images are copied in, and from outside the folder only when allowed", () => {
-  const holds = (bytes) => readFileSync("t.html", "utf8").includes(bytes.toString("base64"));
+  const holds = (bytes) => Object.values(payloadOf("t.html").files).some((file) => file.includes(bytes));
   const secret = Buffer.from("a file that is no image");
-  write("outside.bmp", fourTexels);
+  const image = readFileSync(new URL("cases/viewer/quad.png", import.meta.url));
+  write("outside.png", image);
   write("asset/secret.png", secret);
   const textured = (texture) => {
     write("asset/t.mtl", "newmtl m", `map_Kd ${texture}`);
-    return write("asset/t.obj", "mtllib t.mtl", "usemtl m", objLines(sheet(1)));
+    return write("asset/t.obj", "mtllib t.mtl", "usemtl m", objLines(sheet(1)), "vt 0 0", "f 1/1 2/1 3/1");
   };
 
-  const refusal = trilace(["view", textured("../outside.bmp"), "t.html"], { exits: 1 }).stderr;
-  assert.match(refusal, /outside\.bmp.*--outside-files/);
+  const refusal = trilace(["view", textured("../outside.png"), "t.html"], { exits: 1 }).stderr;
+  assert.match(refusal, /outside\.png.*--outside-files/);
   assert.ok(!existsSync("t.html"));
   report("view", "asset/t.obj", "t.html", "--outside-files");
-  assert.ok(holds(fourTexels));
+  assert.ok(holds(image));
 
   assert.match(trilace(["view", textured("secret.png"), "t.html", "-f"]).stderr, /is no image/);
   assert.ok(!holds(secret));
 });
 
 test("a page does not tell where its files were", () => {
-  const aboutOf = (...words) => {
+  const heldFor = (...words) => {
     report("view", ...words, path.resolve("shared.html"), "-f");
-    const page = readFileSync("shared.html", "utf8");
-    assert.ok(!page.includes(path.basename(folder)) && !page.includes("someone"));
-    return JSON.parse(page.match(/"about":(.*?),"arrays":/)[1]);
+    const payload = payloadOf("shared.html");
+    for (const bytes of [readFileSync("shared.html"), ...Object.values(payload.files)]) {
+      assert.ok(!bytes.includes(path.basename(folder)) && !bytes.includes("someone"), String(words));
+    }
+    return payload;
   };
-  write("someone/kit/a.mtl", "newmtl m", "map_Kd C:\\Users\\someone\\bark.png");
   const obj = write("someone/kit/a.obj", "mtllib a.mtl", "usemtl m", objLines(sheet(1)));
+  write("someone/kit/a.mtl", "newmtl m", "map_Kd bark.png");
+  write("someone/kit/bark.png", fourTexels);
   for (const typed of [obj, path.resolve(obj)]) {
-    const { source, warnings } = aboutOf(typed);
-    assert.equal(stripCommand(source, "strip"), "trilace strip a.obj a.strip");
-    assert.deepEqual(warnings, ["a.obj: the texture bark.png is not found"]);
+    assert.deepEqual(Object.keys(heldFor(typed).files), ["a.mtl", "a.obj", "bark.png"]);
   }
+  const lines = ["map_Kd C:\\Users\\someone\\bark.png", "map_Kd D:/someone/x.png", "bump ../someone/t.png", "# From /home/someone/a.blend"];
+  for (const line of lines) {
+    write("someone/kit/a.mtl", "newmtl m", line);
+    assert.deepEqual(Object.keys(heldFor(obj).files), ["a.glb"]);
+  }
+
+  const gltf = JSON.parse(readFileSync(new URL("cases/gltf/morph_weight.gltf", import.meta.url)));
+  const named = { ...gltf, extras: { from: "/Users/someone/a b.blend" }, images: [{ uri: "file:///home/someone/a%20b.png" }] };
+  const copy = write("copy.glb", heldFor(write("someone/a.gltf", JSON.stringify(named))).files["a.glb"]);
+  report("verify", "someone/a.gltf", copy);
 
   write("someone/kit/a.mtl", "newmtl m", "map_Kd /home/someone/s.png", "bump ../someone/t.png");
   report("pack", obj, "someone/kit/a.lace");
-  aboutOf("someone/kit/a.lace");
-  const [, embedded] = readFileSync("shared.html", "utf8").match(/"arrays":\{"lace":"(.*?)"/);
-  writeFileSync("embedded.lace", Buffer.from(embedded, "base64"));
+  writeFileSync("embedded.lace", heldFor("someone/kit/a.lace").files["a.lace"]);
   report("convert", "embedded.lace", "embedded.obj");
   assert.match(readFileSync("embedded.mtl", "utf8"), /^map_Kd s\.png\nbump t\.png$/m);
+});
 
-  const loose = fileURLToPath(new URL("../cases/ps1/loose", import.meta.url));
-  const image = readFileSync(path.join(loose, "depth0.tim"));
-  const near = ["someone/kit/maps/a.tim", "someone/maps/b.tim"].map((name) => write(name, image));
-  const options = near.map((name) => `--textures=${path.resolve(name)}`);
-  assert.equal(
-    raycastCommand(aboutOf(obj, ...options).source),
-    "trilace raycast a.obj --textures=maps/a.tim --textures=../maps/b.tim",
-  );
-  assert.match(raycastCommand(aboutOf(obj, `--textures=${loose}/`).source), / --textures=loose$/);
+test("a PlayStation model brings only the images that it uses", () => {
+  const loose = (name) => readFileSync(caseFile(`ps1/loose/${name}`));
+  const model = write("someone/ps1/mixed.tmd", loose("mixed.tmd"));
+  const images = [0, 1, 2, 3].map((depth) => write(`someone/maps/depth${depth}.tim`, loose(`depth${depth}.tim`)));
+  const used = report("info", model, "--textures", "someone/maps").textures;
+  assert.ok(used.length > 0 && used.length < images.length);
+  report("view", model, "ps1.html", "--textures", path.resolve("someone/maps"));
+  const { files, arguments: given } = payloadOf("ps1.html");
+  assert.deepEqual(Object.keys(files), [...used.map((name) => `../maps/${name}`), "mixed.tmd"]);
+  assert.deepEqual(given, [["textures", "../maps"]]);
+
+  write("someone/game.dat", Buffer.concat([Buffer.from("a diary"), ...images.map((name) => readFileSync(name))]));
+  report("view", model, "ps1.html", "--textures", "someone/game.dat");
+  assert.deepEqual(Object.keys(payloadOf("ps1.html").files), ["mixed.glb"]);
 });

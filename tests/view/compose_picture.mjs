@@ -25,7 +25,7 @@ const browser = await chromium.launch({
   args: ["--disable-lcd-text"],
 });
 const page = await browser.newPage({ offline: true });
-await page.setContent(`<!doctype html><style>${source("viewer/page.css")}
+await page.setContent(`<!doctype html><style>${source("viewer/styles/base.css")}${source("viewer/styles/panels.css")}
   body { display: flex; gap: 1px; width: max-content; height: auto; background: var(--line) }
   figure { margin: 0; background: var(--backdrop); font: 19px "DejaVu Sans" }
   figure div { display: flex; justify-content: space-between; padding: 16px 22px }

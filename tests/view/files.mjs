@@ -7,6 +7,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import process from "node:process";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 
 export const startFolder = process.cwd();
@@ -66,3 +67,6 @@ export const fourTexels = Buffer.from(
     "0000ff00ff000000ff0000ffffff0000",
   "hex",
 );
+
+/** A file of tests/cases. */
+export const caseFile = (name) => fileURLToPath(new URL(`../cases/${name}`, import.meta.url));

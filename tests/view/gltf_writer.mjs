@@ -23,7 +23,7 @@ export class Gltf {
     return this.#accessor(new Float32Array(rows.flat()), {
       componentType: 5126,
       count: rows.length,
-      type: `VEC${rows[0].length}`,
+      type: rows[0].length === 1 ? "SCALAR" : `VEC${rows[0].length}`,
       min: extreme(Math.min),
       max: extreme(Math.max),
     });

@@ -8,7 +8,7 @@ import process from "node:process";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { isNear, picture, press, view } from "./browser.mjs";
+import { isNear, picture, set, view } from "./browser.mjs";
 import { report, write } from "./files.mjs";
 import { madeCases } from "./made_cases.mjs";
 import { assertAlike, call, compressedCopies, everyTrip, judgeOf } from "./three.mjs";
@@ -105,7 +105,7 @@ function viewerCase(name) {
   return [source, write(`${name}.meant.gltf`, JSON.stringify(json))];
 }
 
-// A flat case is seen from its front, where the viewer's headlight is as even light is.
+// A flat case is seen from its front, where a PNG's headlight is as even light is.
 const shownCases = ["wrap", "cases", "noglow", "blend"].map((name) => `viewer/${name}.gltf`);
 for (const name of [...shownCases, "obj/magnified_texels.gltf"]) {
   test(`the page and a PNG show ${name} as three.js does`, async () => {
@@ -124,7 +124,7 @@ for (const name of [...shownCases, "obj/magnified_texels.gltf"]) {
 
     report("view", source, "shown.png", "--show", "textured", "--size", "420x240");
     await view(source);
-    await press("tab-textured");
+    await set({ "job-none": true, "tab-textured": true, light: "even" });
     for (const shown of [await call("readPng", "shown.png"), await picture()].map(samplerOf)) {
       const wrong = places.filter((place) => !isNear(shown(...place), expected(...place), 4));
       assert.deepEqual(wrong, []);

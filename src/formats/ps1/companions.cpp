@@ -233,10 +233,12 @@ void Ps1Companions::add_given_motions_that_fit(ps1::Model& model) const {
   }
 }
 
-Result<void> Ps1Companions::animate(ps1::Model& model, io::Source& source) {
+Result<std::vector<std::filesystem::path>> Ps1Companions::animate(ps1::Model& model,
+                                                                  io::Source& source) {
+  std::vector<std::filesystem::path> used;
   if (!io::takes_tods(source.path())) {
     source.pass_over_harmlessly("files of motions, which only a TMD or PMD takes", motions_.size());
-    return {};
+    return used;
   }
   std::vector<MotionFile> files = motions_;
   if (!are_motions_given_) {
@@ -252,7 +254,10 @@ Result<void> Ps1Companions::animate(ps1::Model& model, io::Source& source) {
   for (const MotionFile& file : files) {
     const Result<void> added = companions::add_motion_file(home, model, file.path, copies);
     if (!added && file.is_named) return added.error();
-    if (added) continue;
+    if (added) {
+      used.push_back(file.path);
+      continue;
+    }
     if (!io::has_extension(file.path, ".tod")) {
       source.pass_over_harmlessly("VDF and NDF files that are damaged or do not fit");
       continue;
@@ -264,7 +269,7 @@ Result<void> Ps1Companions::animate(ps1::Model& model, io::Source& source) {
                   " allows"
             : "TOD files that are damaged or do not fit");
   }
-  return {};
+  return used;
 }
 
 Result<std::shared_ptr<Ps1Companions>> open_ps1_companions(

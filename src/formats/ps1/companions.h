@@ -70,8 +70,8 @@ class Ps1Companions {
   Candidates candidates_for(const io::Source& model);
 
   /// Adds each TOD, VDF and NDF that was given, or else that lies beside the model and is its own.
-  /// Fails only for one that was given by name.
-  Result<void> animate(ps1::Model& model, io::Source& source);
+  /// Returns those that fitted. Fails only for one that was given by name.
+  Result<std::vector<std::filesystem::path>> animate(ps1::Model& model, io::Source& source);
 
   /// For the files that models of the other formats name.
   const std::shared_ptr<io::LinkFinder> links = std::make_shared<io::LinkFinder>();

@@ -29,11 +29,11 @@ void add_nodes(const ps1::Model& model, const ps1::display::Rig& rig, Json& root
 }  // namespace
 
 gltf::Model document_of(const ps1::Model& model, const ps1::display::Textures& textures,
-                        const std::filesystem::path& name) {
+                        const std::filesystem::path& name, SurfaceMaterials::Purpose purpose) {
   gltf::Model document = gltf::new_document();
   const ps1::display::Rig rig = or_throw(ps1::display::rig_of(model, name.string()));
   add_nodes(model, rig, document.root);
-  const MorphedNodes morphed = add_meshes(model, rig, textures, name, document);
+  const MorphedNodes morphed = add_meshes(model, rig, {model, textures, purpose}, name, document);
   add_animations(model.clips, morphed, name, document);
   return document;
 }

@@ -42,14 +42,13 @@ std::array<float, 16> float_matrix_of(const Transform& transform) {
 
 class MeshMaker {
  public:
-  MeshMaker(const ps1::Model& model, const ps1::display::Rig& rig,
-            const ps1::display::Textures& textures, const std::filesystem::path& name,
-            gltf::Model& document)
+  MeshMaker(const ps1::Model& model, const ps1::display::Rig& rig, SurfaceMaterials surfaces,
+            const std::filesystem::path& name, gltf::Model& document)
       : model_(model),
         rig_(rig),
         name_(name),
         document_(document),
-        surfaces_(model, textures, SurfaceMaterials::Purpose::showing),
+        surfaces_(std::move(surfaces)),
         materials_(document, name, no_files_),
         joint_numbers_(model.nodes.size(), no_id),
         skin_spaces_(model.nodes.size()),
@@ -185,9 +184,9 @@ class MeshMaker {
 }  // namespace
 
 MorphedNodes add_meshes(const ps1::Model& model, const ps1::display::Rig& rig,
-                        const ps1::display::Textures& textures, const std::filesystem::path& name,
+                        SurfaceMaterials surfaces, const std::filesystem::path& name,
                         gltf::Model& document) {
-  return MeshMaker(model, rig, textures, name, document).run();
+  return MeshMaker(model, rig, std::move(surfaces), name, document).run();
 }
 
 }  // namespace trilace::io::from_ps1

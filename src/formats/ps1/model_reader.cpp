@@ -2,13 +2,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "core/try.h"
 #include "formats/common/linked_files.h"
 #include "formats/formats.h"
 #include "formats/gltf/asset.h"
+#include "formats/gltf/container.h"
 #include "formats/ps1/companions.h"
 #include "formats/ps1/gltf_document.h"
+#include "formats/ps1/preview.h"
 #include "formats/ps1/rsd.h"
 #include "formats/ps1/surface_materials.h"
 #include "formats/scene_source.h"
@@ -27,6 +30,7 @@ struct TexturedModel {
   Ps1Companions::Candidates candidates;
   /// Those of the file that the pose does not show.
   std::size_t hidden_triangles = 0;
+  std::vector<std::filesystem::path> motion_files;
 };
 
 Result<ps1::Model> read_stored(Source& source) {
@@ -63,7 +67,7 @@ Result<TexturedModel> read_textured(Source& source) {
   Ps1Companions own(source.files());
   Ps1Companions* const given = source.options().companions;
   Ps1Companions& companions = given != nullptr ? *given : own;
-  TRILACE_CHECK(companions.animate(textured.model, source));
+  TRILACE_TRY(textured.motion_files, companions.animate(textured.model, source));
   TRILACE_CHECK(ps1::set_rest_pose(textured.model, source.options().pose, name));
   textured.hidden_triangles = count_hidden_triangles(textured.model, own_triangles);
   for (const std::string& warning : textured.model.warnings) source.warn_of_loss(warning);
@@ -119,6 +123,19 @@ Result<Mesh> rest_mesh_of(const TexturedModel& textured, const Source& source) {
   return mesh;
 }
 
+/// Absolute.
+std::vector<std::filesystem::path> texture_files_of(const TexturedModel& textured, Files& files) {
+  std::vector<std::filesystem::path> paths;
+  const auto is_used = [&](const ps1::Tim& image) { return textured.textures.uses(image); };
+  for (const auto group : textured.candidates.files) {
+    for (const Ps1Companions::ImageFile& file : group) {
+      if (std::ranges::any_of(file.images, is_used))
+        paths.push_back(folder_of(files, file.path) / file.path.filename());
+    }
+  }
+  return paths;
+}
+
 }  // namespace
 }  // namespace io::from_ps1
 
@@ -144,17 +161,39 @@ Result<Scene> io::read_ps1(Source& source) {
 }
 
 std::vector<std::string> io::ps1_texture_files(Source& source) {
-  std::vector<std::string> paths;
   const Result<from_ps1::TexturedModel> textured = from_ps1::read_textured(source);
-  if (!textured) return paths;
-  const auto is_used = [&](const ps1::Tim& image) { return textured->textures.uses(image); };
-  for (const auto files : textured->candidates.files) {
-    for (const Ps1Companions::ImageFile& file : files) {
-      if (std::ranges::none_of(file.images, is_used)) continue;
-      paths.push_back((folder_of(source.files(), file.path) / file.path.filename()).string());
-    }
+  if (!textured) return {};
+  return texts_of(from_ps1::texture_files_of(*textured, source.files()));
+}
+
+Result<io::Ps1Sources> io::ps1_sources(const std::filesystem::path& model,
+                                       const ReadOptions& options) {
+  TRILACE_TRY(Source source, Source::open(model, options));
+  TRILACE_TRY(const from_ps1::TexturedModel textured, from_ps1::read_textured(source));
+  return Ps1Sources{from_ps1::texture_files_of(textured, options.files), textured.motion_files};
+}
+
+Result<io::Ps1Preview> io::write_ps1_preview(const std::filesystem::path& model,
+                                             const ReadOptions& options,
+                                             const std::filesystem::path& glb) {
+  TRILACE_TRY(Source source, Source::open(model, options));
+  TRILACE_TRY(const from_ps1::TexturedModel textured, from_ps1::read_textured(source));
+  OutputSet output({.files = options.files});
+  TRILACE_CHECK(catch_errors(model, {}, [&] {
+    gltf::Model document = from_ps1::document_of(textured.model, textured.textures, model,
+                                                 SurfaceMaterials::Purpose::keeping);
+    gltf::write_container(document, glb, output);
+  }));
+  TRILACE_CHECK(output.commit());
+
+  Ps1Preview preview{{}, textured.textures.missing().size(), source.warnings()};
+  for (const ps1::display::Candidate& candidate : textured.candidates.list) {
+    if (textured.textures.uses(*candidate.tim)) preview.images.push_back(*candidate.tim);
   }
-  return paths;
+  // The earlier candidates are the preferred ones.
+  std::ranges::reverse(preview.images);
+  std::ranges::copy(textured.model.images, std::back_inserter(preview.images));
+  return preview;
 }
 
 Result<LoadedPs1Model> read_ps1_model(const std::filesystem::path& path,

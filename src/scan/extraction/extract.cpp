@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <atomic>
 #include <set>
 
@@ -51,27 +52,32 @@ class Extractor {
     TRILACE_TRY(const std::string bytes, catalog_.load(index));
     io::OutputSet output({.overwrite = options_.overwrite, .files = options_.files});
     TRILACE_CHECK(output.add_bytes(name_of(index), bytes));
-    Texturing texturing;
+    Sources sources;
     if (catalog_.content_of(index) == ps1::Content::image) {
       TRILACE_TRY(const auto images, ps1::read_images(bytes_of(bytes), hit.format, name_of(index)));
       TRILACE_CHECK(add_pictures(output, index, images, images.size() > 1));
     } else if (catalog_.content_of(index) == ps1::Content::model) {
-      TRILACE_TRY(texturing, add_model(output, index, bytes));
+      TRILACE_TRY(sources, add_model(output, index, bytes));
     }
     protect_others(index, output);
     TRILACE_TRY(WrittenFiles written, output.commit());
     hit.files = std::move(written.paths);
-    hit.missing_textures = std::move(texturing.missing);
-    hit.images_used = std::move(texturing.used);
+    hit.missing_textures = std::move(sources.missing);
+    hit.images_used = std::move(sources.used);
+    hit.companions = std::move(sources.entries);
+    hit.moves = sources.moves;
     return {};
   }
 
   bool is_pose_in_no_model() const { return some_lack_pose_ && !some_have_pose_; }
 
  private:
-  struct Texturing {
+  /// What a model was made from.
+  struct Sources {
     std::vector<std::string> missing = {};
     std::vector<ps1::ImageUse> used = {};
+    std::vector<std::size_t> entries = {};
+    bool moves = false;
   };
 
   fs::path path_of(std::size_t index, std::string_view extension) const {
@@ -105,26 +111,32 @@ class Extractor {
     return {};
   }
 
-  Result<Texturing> add_model(io::OutputSet& output, std::size_t index,
-                              std::string_view bytes) const {
+  Result<Sources> add_model(io::OutputSet& output, std::size_t index,
+                            std::string_view bytes) const {
     const ps1::Format format = catalog_.entries[index].hit.format;
     TRILACE_TRY(ps1::Model model, ps1::read_model(bytes_of(bytes), format, name_of(index)));
     if (model.triangles.empty() && model.lines.empty() && model.sprites.empty()) {
       TRILACE_CHECK(add_pictures(output, index, model.images, true));
-      return Texturing{};
+      return Sources{};
     }
-    if (ps1::info_of(format).takes_tods) TRILACE_CHECK(add_motions(model, index));
+    TRILACE_TRY(std::vector<std::size_t> entries, add_motions(model, index));
     const bool has_pose = ps1::set_rest_pose(model, options_.pose, "").has_value();
     (has_pose ? some_have_pose_ : some_lack_pose_) = true;
     if (!has_pose) {
       TRILACE_CHECK(ps1::set_rest_pose(model, {}, name_of(index)));
     }
-    TRILACE_TRY(const auto found, images_.images_for(model, index));
+    const std::vector<std::size_t> chosen = images_.choose(model, index);
+    TRILACE_TRY(const auto found, images_.images_for(chosen, index));
     const fs::path path = path_of(index, "glb");
     TRILACE_TRY(const auto textures,
                 ps1::display::Textures::find(model, candidates_among(found, index), path.string()));
     TRILACE_CHECK(io::write_ps1_glb(model, textures, path, output));
-    return Texturing{textures.missing(), textures.images_used()};
+    const auto is_used = [&](const ps1::Tim& image) { return textures.uses(image); };
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      if (std::ranges::any_of(found[i].images, is_used)) entries.push_back(chosen[i]);
+    }
+    return Sources{textures.missing(), textures.images_used(), std::move(entries),
+                   !model.clips.empty() || !model.morphs.empty()};
   }
 
   /// The user's come first. Nearness has ranked the others, by their names too.
@@ -143,12 +155,15 @@ class Extractor {
     return candidates;
   }
 
-  Result<void> add_motions(ps1::Model& model, std::size_t index) const {
+  /// Returns the entries that it took.
+  Result<std::vector<std::size_t>> add_motions(ps1::Model& model, std::size_t index) const {
+    const std::vector<std::size_t> none;
+    if (!ps1::info_of(catalog_.entries[index].hit.format).takes_tods) return none;
     if (options_.companions == nullptr || !options_.companions->are_motions_given()) {
       return motions_.animate(model, index);
     }
     options_.companions->add_given_motions_that_fit(model);
-    return {};
+    return none;
   }
 
   const Catalog& catalog_;
@@ -161,6 +176,18 @@ class Extractor {
   mutable std::atomic<bool> some_lack_pose_ = false;
 };
 
+/// Where some entries stand in the rising list of those that are reported, if they do.
+std::vector<std::size_t> places_in(std::span<const std::size_t> listed,
+                                   std::span<const std::size_t> entries) {
+  std::vector<std::size_t> places;
+  for (const std::size_t entry : entries) {
+    const auto found = std::ranges::lower_bound(listed, entry);
+    if (found != listed.end() && *found == entry)
+      places.push_back(static_cast<std::size_t>(found - listed.begin()));
+  }
+  return places;
+}
+
 }  // namespace
 
 void extract_hits(Catalog& catalog, std::span<const std::size_t> listed, const ScanOptions& options,
@@ -171,6 +198,7 @@ void extract_hits(Catalog& catalog, std::span<const std::size_t> listed, const S
     if (!context.advance(0)) return;
     ScanHit& hit = catalog.entries[listed[i]].hit;
     outcomes[i] = extractor.extract(listed[i], hit);
+    hit.companions = places_in(listed, hit.companions);
     if (outcomes[i] && options.on_extracted) options.on_extracted(i, hit);
     context.advance(1);
   });

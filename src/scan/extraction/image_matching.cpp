@@ -117,10 +117,10 @@ std::vector<std::size_t> ImageMatcher::choose(const ps1::Model& model, std::size
   return chosen;
 }
 
-Result<std::vector<ImageFile>> ImageMatcher::images_for(const ps1::Model& model,
+Result<std::vector<ImageFile>> ImageMatcher::images_for(std::span<const std::size_t> chosen,
                                                         std::size_t entry) const {
   std::vector<ImageFile> files;
-  for (const std::size_t image : choose(model, entry)) {
+  for (const std::size_t image : chosen) {
     TRILACE_TRY(ImageFile file, load(image));
     file.has_rival = summaries_.at(image).has_rival_in_file;
     file.is_named = catalog_.addresses[image].is_in_file_of(catalog_.addresses[entry]);

@@ -17,8 +17,10 @@ class ImageMatcher {
   /// It borrows the catalog.
   ImageMatcher(const Catalog& catalog, const Context& context);
 
-  /// The images that are of use to the model that an entry holds, nearest first.
-  Result<std::vector<Ps1Companions::ImageFile>> images_for(const ps1::Model& model,
+  /// The entries of the images that are of use to the model that an entry holds, nearest first.
+  std::vector<std::size_t> choose(const ps1::Model& model, std::size_t entry) const;
+  /// Loads those.
+  Result<std::vector<Ps1Companions::ImageFile>> images_for(std::span<const std::size_t> chosen,
                                                            std::size_t entry) const;
 
   /// Each distinct image of the catalog.
@@ -34,7 +36,6 @@ class ImageMatcher {
     bool has_rival_in_file = false;
   };
 
-  std::vector<std::size_t> choose(const ps1::Model& model, std::size_t entry) const;
   Result<Ps1Companions::ImageFile> load(std::size_t entry) const;
 
   const Catalog& catalog_;

@@ -128,21 +128,24 @@ std::vector<std::size_t> MotionMatcher::motions_for(std::size_t entry, std::size
   return motions;
 }
 
-Result<void> MotionMatcher::animate(ps1::Model& model, std::size_t entry) const {
+Result<std::vector<std::size_t>> MotionMatcher::animate(ps1::Model& model,
+                                                        std::size_t entry) const {
+  std::vector<std::size_t> used;
   for (const std::size_t motion : motions_for(entry, model.nodes.size())) {
     TRILACE_TRY(const std::string bytes, catalog_.load(motion));
     const ps1::Format format = catalog_.entries[motion].hit.format;
     // One that does not fit changes nothing.
     if (format == ps1::Format::tod) {
       const std::string clip = catalog_.entries[motion].stem.filename().string();
-      static_cast<void>(ps1::add_motion(model, bytes_of(bytes), clip, clip, ps1::Copies::refused));
+      if (ps1::add_motion(model, bytes_of(bytes), clip, clip, ps1::Copies::refused))
+        used.push_back(motion);
     } else {
       const std::string stem =
           std::filesystem::path(catalog_.addresses[motion].name).stem().string();
-      static_cast<void>(ps1::add_morphs(model, bytes_of(bytes), format, stem, stem));
+      if (ps1::add_morphs(model, bytes_of(bytes), format, stem, stem)) used.push_back(motion);
     }
   }
-  return {};
+  return used;
 }
 
 }  // namespace trilace::scan

@@ -15,7 +15,8 @@ class MotionMatcher {
   MotionMatcher(const Catalog& catalog, const Context& context);
 
   /// Adds those that are its own and fit, in stored order, to the model that an entry holds.
-  Result<void> animate(ps1::Model& model, std::size_t entry) const;
+  /// Returns their entries.
+  Result<std::vector<std::size_t>> animate(ps1::Model& model, std::size_t entry) const;
 
  private:
   struct Owner {

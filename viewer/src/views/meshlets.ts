@@ -1,0 +1,18 @@
+import { distinctColor, rgba } from "../painted/colors.ts";
+import { noId } from "../worker/answers.ts";
+import type { View } from "./view.ts";
+
+const grey = rgba([170, 176, 188]);
+
+/** Each meshlet in its own colour, beside the plain mesh. */
+export const meshletsView: View = {
+  async prepare({ sides: [before, after], cacheModel }) {
+    const plain = await before.painted(cacheModel);
+    return () => {
+      const meshlets = after?.meshlets();
+      plain.paint(() => () => grey);
+      meshlets?.paint(({ groups }) => (triangle) => (groups[triangle] === noId ? grey : distinctColor(groups[triangle])));
+      return { panes: [plain, meshlets] };
+    };
+  },
+};
