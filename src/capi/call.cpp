@@ -1,7 +1,7 @@
 #include "capi/call.h"
 
-#include <cstdio>
 #include <new>
+#include <string_view>
 
 namespace trilace::c {
 namespace {
@@ -21,15 +21,16 @@ trilace_status status_of(ErrorKind kind) {
   }
 }
 
-trilace_status fail(trilace_context* context, trilace_status status, const char* message) {
-  if (context != nullptr) std::snprintf(context->message, sizeof(context->message), "%s", message);
+trilace_status fail(trilace_context* context, trilace_status status, std::string_view message) {
+  if (context != nullptr)
+    context->message[message.copy(context->message, sizeof(context->message) - 1)] = '\0';
   return status;
 }
 
 }  // namespace
 
 trilace_status finish(trilace_context* context, const Result<void>& result) noexcept {
-  if (!result) return fail(context, status_of(result.error().kind), result.error().message.c_str());
+  if (!result) return fail(context, status_of(result.error().kind), result.error().message);
   if (context != nullptr) context->message[0] = '\0';
   return TRILACE_OK;
 }
