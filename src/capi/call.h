@@ -74,7 +74,8 @@ trilace_status guard_given(trilace_context* context, const Body& body,
   });
 }
 
-/// As `guard`, with the caller's threads, allocator and progress.
+/// As `guard`, with the caller's threads, allocator and progress. A small build takes only the
+/// allocator.
 trilace_status call(trilace_context* context,
                     const std::function<Result<void>(const Context&)>& body) noexcept;
 

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "capi/call.h"
+#include "core/small_build.h"
 #include "core/try.h"
 #if TRILACE_HAS_THREADS
 #include <mutex>
@@ -121,6 +122,7 @@ trilace_status call(trilace_context* context,
   return guard(context, [&]() -> Result<void> {
     CallerMemory memory(context);
     TRILACE_TRY(std::pmr::memory_resource* const resource, memory.resource());
+    if (is_small_build) return body({.memory = resource});
     CallerProgress progress(caller);
     CallerExecutor executor(caller.executor);
     if (caller.executor.run != nullptr) return body({&executor, resource, &progress});

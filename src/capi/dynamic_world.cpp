@@ -188,10 +188,9 @@ trilace_status trilace_world_all_hits(const trilace_world* world,
                                       const trilace_ray* rays, size_t count, size_t* ends,
                                       trilace_hit* hits, size_t capacity,
                                       trilace_context* context) {
-  const auto ask = [&](auto queries, auto answers, const Context& running) {
-    return world->world.all_hits(queries, answers, filter_of(filter), running);
-  };
-  return query_lists<Ray, InWorld<Hit>>(world, rays, count, ends, hits, capacity, context, ask);
+  const auto ask = [&](auto... given) { return world->world.all_hits(given...); };
+  return query_lists<Ray, InWorld<Hit>>(world, rays, count, ends, hits, capacity, context, ask,
+                                        filter_of(filter));
 }
 
 trilace_status trilace_world_overlap_boxes(const trilace_world* world,
@@ -199,11 +198,9 @@ trilace_status trilace_world_overlap_boxes(const trilace_world* world,
                                            const trilace_box* boxes, size_t count, size_t* ends,
                                            trilace_overlap* overlaps, size_t capacity,
                                            trilace_context* context) {
-  const auto ask = [&](auto queries, auto answers, const Context& running) {
-    return world->world.overlapping(queries, answers, filter_of(filter), running);
-  };
+  const auto ask = [&](auto... given) { return world->world.overlapping(given...); };
   return query_lists<Box, InWorld<Overlap>>(world, boxes, count, ends, overlaps, capacity, context,
-                                            ask);
+                                            ask, filter_of(filter));
 }
 
 trilace_status trilace_world_overlap_spheres(const trilace_world* world,
@@ -211,11 +208,9 @@ trilace_status trilace_world_overlap_spheres(const trilace_world* world,
                                              const trilace_sphere* spheres, size_t count,
                                              size_t* ends, trilace_overlap* overlaps,
                                              size_t capacity, trilace_context* context) {
-  const auto ask = [&](auto queries, auto answers, const Context& running) {
-    return world->world.overlapping(queries, answers, filter_of(filter), running);
-  };
+  const auto ask = [&](auto... given) { return world->world.overlapping(given...); };
   return query_lists<Sphere, InWorld<Overlap>>(world, spheres, count, ends, overlaps, capacity,
-                                               context, ask);
+                                               context, ask, filter_of(filter));
 }
 
 trilace_status trilace_world_contacts(const trilace_world* world,
@@ -223,11 +218,9 @@ trilace_status trilace_world_contacts(const trilace_world* world,
                                       const trilace_capsule* capsules, size_t count, size_t* ends,
                                       trilace_penetration* contacts, size_t capacity,
                                       trilace_context* context) {
-  const auto ask = [&](auto queries, auto answers, const Context& running) {
-    return world->world.contacts(queries, answers, filter_of(filter), running);
-  };
+  const auto ask = [&](auto... given) { return world->world.contacts(given...); };
   return query_lists<Capsule, InWorld<Penetration>>(world, capsules, count, ends, contacts,
-                                                    capacity, context, ask);
+                                                    capacity, context, ask, filter_of(filter));
 }
 
 trilace_status trilace_world_containing(const trilace_world* world,

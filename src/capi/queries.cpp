@@ -170,28 +170,28 @@ trilace_status trilace_any_float_hits(const trilace_lace* lace, const trilace_fl
 trilace_status trilace_all_hits(const trilace_lace* lace, const trilace_ray* rays, size_t count,
                                 size_t* ends, trilace_hit* hits, size_t capacity,
                                 trilace_context* context) {
-  const auto ask = [&](auto... batch) { return lace->lace.all_hits(batch...); };
+  const auto ask = [&](auto... given) { return lace->lace.all_hits(given...); };
   return query_lists<Ray, Hit>(lace, rays, count, ends, hits, capacity, context, ask);
 }
 
 trilace_status trilace_overlap_boxes(const trilace_lace* lace, const trilace_box* boxes,
                                      size_t count, size_t* ends, trilace_overlap* overlaps,
                                      size_t capacity, trilace_context* context) {
-  const auto ask = [&](auto... batch) { return lace->lace.overlapping(batch...); };
+  const auto ask = [&](auto... given) { return lace->lace.overlapping(given...); };
   return query_lists<Box, Overlap>(lace, boxes, count, ends, overlaps, capacity, context, ask);
 }
 
 trilace_status trilace_overlap_spheres(const trilace_lace* lace, const trilace_sphere* spheres,
                                        size_t count, size_t* ends, trilace_overlap* overlaps,
                                        size_t capacity, trilace_context* context) {
-  const auto ask = [&](auto... batch) { return lace->lace.overlapping(batch...); };
+  const auto ask = [&](auto... given) { return lace->lace.overlapping(given...); };
   return query_lists<Sphere, Overlap>(lace, spheres, count, ends, overlaps, capacity, context, ask);
 }
 
 trilace_status trilace_contacts(const trilace_lace* lace, const trilace_capsule* capsules,
                                 size_t count, size_t* ends, trilace_penetration* contacts,
                                 size_t capacity, trilace_context* context) {
-  const auto ask = [&](auto... batch) { return lace->lace.contacts(batch...); };
+  const auto ask = [&](auto... given) { return lace->lace.contacts(given...); };
   return query_lists<Capsule, Penetration>(lace, capsules, count, ends, contacts, capacity, context,
                                            ask);
 }

@@ -2,6 +2,7 @@
 // No file uses an extension directly but this one and simd.h.
 //
 // The plain forms serve compilers other than GCC and Clang, and the build option TRILACE_PLAIN_CXX.
+// A small build (see small_build.h) also forces no inlining or unrolling.
 
 #pragma once
 
@@ -18,7 +19,7 @@
 #define TRILACE_HAS_SSE2 0
 #endif
 
-#if TRILACE_GNU_CXX
+#if TRILACE_GNU_CXX && !defined(TRILACE_SMALL)
 /// An attribute only: a free function in a header still needs `inline`.
 #define TRILACE_ALWAYS_INLINE [[gnu::always_inline]]
 #define TRILACE_NOINLINE [[gnu::noinline]]

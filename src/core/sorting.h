@@ -3,9 +3,32 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <utility>
 #include <vector>
 
+#include "core/small_build.h"
+
 namespace trilace {
+
+/// As `std::ranges::sort`, for items whose ties need no order. Each use of that is kilobytes of
+/// code, so a small build has Shell's sort, with Knuth's gaps.
+template <class Range, class Less = std::ranges::less, class Key = std::identity>
+void sort_items(Range&& items, Less less = {}, Key key = {}) {
+  if constexpr (is_small_build) {
+    std::size_t gap = 1;
+    while (gap < items.size() / 3) gap = (3 * gap) + 1;
+    for (; gap > 0; gap /= 3) {
+      for (std::size_t i = gap; i < items.size(); ++i) {
+        for (std::size_t k = i;
+             k >= gap && less(std::invoke(key, items[k]), std::invoke(key, items[k - gap]));
+             k -= gap)
+          std::swap(items[k], items[k - gap]);
+      }
+    }
+  } else {
+    std::ranges::sort(items, less, key);
+  }
+}
 
 /// A stable sort. Clang warns of a deprecated call inside libstdc++ 12's `std::stable_sort`.
 template <class T, class Key>

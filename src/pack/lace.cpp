@@ -2,6 +2,7 @@
 
 #include "core/checks.h"
 #include "core/try.h"
+#include "pack/fast/adaptation.h"
 #include "pack/fast/region_builder.h"
 #include "pack/format/outline.h"
 #include "pack/query/kernels.h"
@@ -100,7 +101,7 @@ Result<Preloaded> Lace::preload(const Context& context) const {
 }
 
 Result<Preloaded> Lace::preload(const Box& region, const Context& context) const {
-  return lace::preload(*world_, region, context);
+  return lace::preload(*this, region, context);
 }
 
 Result<std::optional<Hit>> Lace::first_hit(const Ray& ray) const {
@@ -200,20 +201,20 @@ Result<void> Lace::any_hit(std::span<const FloatRay> rays, std::span<std::uint8_
 
 Result<void> Lace::all_hits(std::span<const Ray> rays, std::span<std::vector<Hit>> hits,
                             const Context& context, std::size_t most_found) const {
-  return QueryRunner<Ray, std::vector<Hit>>{*world_, rays, hits, "ray"}.run_lists(
+  return QueryRunner<Ray, std::vector<Hit>>{*world_, rays, hits}.run_lists(
       context, most_found, [&](const Ray& ray) { return list_hits(*this, ray, context); });
 }
 
 Result<void> Lace::nearest(std::span<const Position> points,
                            std::span<std::optional<NearestPoint>> found, double max_distance,
                            const Context& context) const {
-  return QueryRunner<Position, std::optional<NearestPoint>>{*world_, points, found, "point"}.run(
+  return QueryRunner<Position, std::optional<NearestPoint>>{*world_, points, found}.run(
       context, [&](const Position& point) { return nearest(point, max_distance); });
 }
 
 Result<void> Lace::overlapping(std::span<const Box> boxes, std::span<std::vector<Overlap>> found,
                                const Context& context, std::size_t most_found) const {
-  return QueryRunner<Box, std::vector<Overlap>>{*world_, boxes, found, "box"}.run_lists(
+  return QueryRunner<Box, std::vector<Overlap>>{*world_, boxes, found}.run_lists(
       context, most_found,
       [&](const Box& box) { return as_vector(lace::find_overlaps(*this, box, context)); });
 }
@@ -221,7 +222,7 @@ Result<void> Lace::overlapping(std::span<const Box> boxes, std::span<std::vector
 Result<void> Lace::overlapping(std::span<const Sphere> spheres,
                                std::span<std::vector<Overlap>> found, const Context& context,
                                std::size_t most_found) const {
-  return QueryRunner<Sphere, std::vector<Overlap>>{*world_, spheres, found, "sphere"}.run_lists(
+  return QueryRunner<Sphere, std::vector<Overlap>>{*world_, spheres, found}.run_lists(
       context, most_found,
       [&](const Sphere& sphere) { return as_vector(lace::find_overlaps(*this, sphere, context)); });
 }
@@ -233,10 +234,9 @@ Result<LaceNames> Lace::names() const {
     for (const auto& entry : entries) names.push_back(entry.name);
     return names;
   };
-  if (const auto& assembly = world_->assembly)
+  if (const auto& assembly = world_->assembly; world_->has_unpacked_meshes())
     return LaceNames{names_in(assembly->instances), names_in(assembly->geometry.materials)};
-  TRILACE_TRY(const lace::Catalog catalog, world_->file.catalog());
-  return LaceNames{names_in(catalog.meshes), names_in(catalog.materials)};
+  return world_->file.names();
 }
 
 Result<LaceContents> Lace::contents() const {

@@ -1,5 +1,6 @@
 #include "pack/codec/labels.h"
 
+#include "core/sorting.h"
 #include "pack/codec/number_model.h"
 #include "trilace/indices.h"
 
@@ -33,7 +34,7 @@ template <class Stream>
 bool code_sources(Stream& stream, std::span<std::uint32_t> sources, const Context& context) {
   Scratch<std::uint32_t> set(sources.size(), context);
   std::ranges::transform(sources, set.begin(), [](std::uint32_t source) { return source / 4; });
-  std::ranges::sort(set);
+  sort_items(set);
   NumberModel gaps;
   std::uint32_t next = 0;
   std::uint32_t gap = 0;

@@ -2,6 +2,7 @@
 
 #include "pack/collision/contacts.h"
 
+#include "core/sorting.h"
 #include "core/try.h"
 #include "pack/collision/depenetration.h"
 #include "pack/query/query_runner.h"
@@ -51,7 +52,7 @@ Result<std::vector<Contact>> find_contacts(const Lace& lace, const Capsule& caps
   ContactSearch search(lace, capsule, tolerance, exit);
   TRILACE_CHECK(search.run());
   std::vector<Contact>& contacts = search.contacts;
-  std::ranges::sort(contacts, comes_before, &Contact::id);
+  sort_items(contacts, comes_before, &Contact::id);
   contacts.erase(std::ranges::unique(contacts, {}, &Contact::id).begin(), contacts.end());
   return std::move(contacts);
 }
@@ -82,15 +83,15 @@ Result<std::optional<Penetration>> Lace::penetration(const Capsule& capsule) con
 Result<void> Lace::contacts(std::span<const Capsule> capsules,
                             std::span<std::vector<Penetration>> found, const Context& context,
                             std::size_t most_found) const {
-  return lace::QueryRunner<Capsule, std::vector<Penetration>>{*world_, capsules, found, "capsule"}
-      .run_lists(context, most_found, [this](const Capsule& capsule) { return contacts(capsule); });
+  return lace::QueryRunner<Capsule, std::vector<Penetration>>{*world_, capsules, found}.run_lists(
+      context, most_found, [this](const Capsule& capsule) { return contacts(capsule); });
 }
 
 Result<void> Lace::penetration(std::span<const Capsule> capsules,
                                std::span<std::optional<Penetration>> found,
                                const Context& context) const {
-  return lace::QueryRunner<Capsule, std::optional<Penetration>>{*world_, capsules, found, "capsule"}
-      .run(context, [this](const Capsule& capsule) { return penetration(capsule); });
+  return lace::QueryRunner<Capsule, std::optional<Penetration>>{*world_, capsules, found}.run(
+      context, [this](const Capsule& capsule) { return penetration(capsule); });
 }
 
 }  // namespace trilace

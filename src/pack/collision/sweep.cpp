@@ -9,6 +9,7 @@
 
 #include "pack/collision/sweep.h"
 
+#include "core/sorting.h"
 #include "core/try.h"
 #include "pack/collision/capsule_cast.h"
 #include "pack/collision/contacts.h"
@@ -83,7 +84,7 @@ void turn_against_motion(const SweepPath& path, Contact& contact) {
 class StartingPlanes {
  public:
   StartingPlanes(const SweepPath& path, std::vector<Contact> contacts) : path_(path) {
-    std::ranges::sort(contacts, [](const Contact& a, const Contact& b) {
+    sort_items(contacts, [](const Contact& a, const Contact& b) {
       return a.clearance != b.clearance ? a.clearance < b.clearance : comes_before(a.id, b.id);
     });
     for (const Contact& contact : contacts) {
@@ -264,7 +265,7 @@ Result<std::optional<SweepHit>> Lace::sweep(const Sweep& sweep) const {
 
 Result<void> Lace::sweep(std::span<const Sweep> sweeps, std::span<std::optional<SweepHit>> hits,
                          const Context& context) const {
-  return lace::QueryRunner<Sweep, std::optional<SweepHit>>{*world_, sweeps, hits, "sweep"}.run(
+  return lace::QueryRunner<Sweep, std::optional<SweepHit>>{*world_, sweeps, hits}.run(
       context, [this](const Sweep& one) { return sweep(one); });
 }
 

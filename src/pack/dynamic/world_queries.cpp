@@ -290,20 +290,20 @@ Result<std::optional<InWorld<NearestPoint>>> DynamicWorld::signed_nearest(
 Result<void> DynamicWorld::first_hit(std::span<const Ray> rays,
                                      std::span<std::optional<InWorld<Hit>>> hits,
                                      InstanceFilter filter, const Context& context) const {
-  return lace::answer_each(rays, hits, "ray", context,
+  return lace::answer_each(rays, hits, context,
                            [&](const Ray& ray) { return first_hit(ray, filter); });
 }
 
 Result<void> DynamicWorld::any_hit(std::span<const Ray> rays, std::span<std::uint8_t> hits,
                                    InstanceFilter filter, const Context& context) const {
-  return lace::answer_each(rays, hits, "ray", context,
+  return lace::answer_each(rays, hits, context,
                            [&](const Ray& ray) { return any_hit(ray, filter); });
 }
 
 Result<void> DynamicWorld::all_hits(std::span<const Ray> rays,
                                     std::span<std::vector<InWorld<Hit>>> hits,
                                     InstanceFilter filter, const Context& context) const {
-  return lace::answer_each(rays, hits, "ray", context,
+  return lace::answer_each(rays, hits, context,
                            [&](const Ray& ray) { return all_hits(ray, filter); });
 }
 
@@ -311,7 +311,7 @@ Result<void> DynamicWorld::nearest(std::span<const Position> points,
                                    std::span<std::optional<InWorld<NearestPoint>>> found,
                                    double max_distance, InstanceFilter filter,
                                    const Context& context) const {
-  return lace::answer_each(points, found, "point", context, [&](const Position& point) {
+  return lace::answer_each(points, found, context, [&](const Position& point) {
     return nearest(point, max_distance, filter);
   });
 }
@@ -319,42 +319,42 @@ Result<void> DynamicWorld::nearest(std::span<const Position> points,
 Result<void> DynamicWorld::overlapping(std::span<const Box> boxes,
                                        std::span<std::vector<InWorld<Overlap>>> found,
                                        InstanceFilter filter, const Context& context) const {
-  return lace::answer_each(boxes, found, "box", context,
+  return lace::answer_each(boxes, found, context,
                            [&](const Box& box) { return overlapping(box, filter); });
 }
 
 Result<void> DynamicWorld::overlapping(std::span<const Sphere> spheres,
                                        std::span<std::vector<InWorld<Overlap>>> found,
                                        InstanceFilter filter, const Context& context) const {
-  return lace::answer_each(spheres, found, "sphere", context,
+  return lace::answer_each(spheres, found, context,
                            [&](const Sphere& sphere) { return overlapping(sphere, filter); });
 }
 
 Result<void> DynamicWorld::sweep(std::span<const Sweep> sweeps,
                                  std::span<std::optional<InWorld<SweepHit>>> hits,
                                  InstanceFilter filter, const Context& context) const {
-  return lace::answer_each(sweeps, hits, "sweep", context,
+  return lace::answer_each(sweeps, hits, context,
                            [&](const Sweep& one) { return sweep(one, filter); });
 }
 
 Result<void> DynamicWorld::contacts(std::span<const Capsule> capsules,
                                     std::span<std::vector<InWorld<Penetration>>> found,
                                     InstanceFilter filter, const Context& context) const {
-  return lace::answer_each(capsules, found, "capsule", context,
+  return lace::answer_each(capsules, found, context,
                            [&](const Capsule& capsule) { return contacts(capsule, filter); });
 }
 
 Result<void> DynamicWorld::penetration(std::span<const Capsule> capsules,
                                        std::span<std::optional<InWorld<Penetration>>> found,
                                        InstanceFilter filter, const Context& context) const {
-  return lace::answer_each(capsules, found, "capsule", context,
+  return lace::answer_each(capsules, found, context,
                            [&](const Capsule& capsule) { return penetration(capsule, filter); });
 }
 
 Result<void> DynamicWorld::winding_number(std::span<const Position> points,
                                           std::span<double> numbers, InstanceFilter filter,
                                           const Context& context) const {
-  return lace::answer_each(points, numbers, "point", context,
+  return lace::answer_each(points, numbers, context,
                            [&](const Position& point) { return winding_number(point, filter); });
 }
 
@@ -365,13 +365,13 @@ Result<void> DynamicWorld::containing(std::span<const Position> points,
     TRILACE_TRY(const std::optional<InstanceId> instance, containing(point, filter));
     return instance.value_or(no_id);
   };
-  return lace::answer_each(points, instances, "point", context, ask);
+  return lace::answer_each(points, instances, context, ask);
 }
 
 Result<void> DynamicWorld::contains(std::span<const Position> points,
                                     std::span<std::uint8_t> are_inside, InstanceFilter filter,
                                     const Context& context) const {
-  return lace::answer_each(points, are_inside, "point", context,
+  return lace::answer_each(points, are_inside, context,
                            [&](const Position& point) { return contains(point, filter); });
 }
 
@@ -379,7 +379,7 @@ Result<void> DynamicWorld::signed_nearest(std::span<const Position> points,
                                           std::span<std::optional<InWorld<NearestPoint>>> found,
                                           double max_distance, InstanceFilter filter,
                                           const Context& context) const {
-  return lace::answer_each(points, found, "point", context, [&](const Position& point) {
+  return lace::answer_each(points, found, context, [&](const Position& point) {
     return signed_nearest(point, max_distance, filter);
   });
 }

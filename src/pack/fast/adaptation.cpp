@@ -1,6 +1,8 @@
 #include "pack/fast/adaptation.h"
 
+#include "core/try.h"
 #include "core/vector_math.h"
+#include "pack/boxes.h"
 #include "pack/fast/region_builder.h"
 
 namespace trilace::lace {
@@ -103,11 +105,11 @@ void Adaptation::take_step(Zone& zone) {
     RegionBuilder::Limits limits = unasked;
     limits.triangles = 2 * most_zone_triangles;
     growing_ = &zone;
-    builder_ = std::make_unique<RegionBuilder>(world_, zone.box, limits,
+    builder_ = std::make_shared<RegionBuilder>(world_, zone.box, limits,
                                                Pace{{.memory = world_.memory()}, true});
   }
   // If the step throws, the builder goes.
-  std::unique_ptr<RegionBuilder> builder = std::move(builder_);
+  std::shared_ptr<RegionBuilder> builder = std::move(builder_);
   if (builder->take_step()) {
     builder_ = std::move(builder);
     return;
@@ -141,6 +143,21 @@ void Adaptation::anticipate(double work, const Context& context) {
                         {{context.executor, context.memory, &cancellation}});
   while (builder.take_step()) continue;
   if (context.advance(0)) is_on_ = false;
+}
+
+Result<Preloaded> preload(const Lace& lace, const Box& box, const Context& context) {
+  World& world = world_of(lace);
+  TRILACE_CHECK(check_corners(box, "a box"));
+  const bool is_whole = common_part(box, world.bounds) == world.bounds;
+  if (is_whole ? world.fast.whole() != nullptr : world.fast.covers(box, world.fast.latest()))
+    return Preloaded{};
+  // Meshes that are not packed have no other tier.
+  RegionBuilder builder(world, box, {.budget_share = world.assembly ? 0.0 : 1.0}, {context});
+  world.adaptation.make_way_for([&builder] {
+    while (builder.take_step()) continue;
+  });
+  if (builder.outcome == RegionBuilder::Outcome::failed) return builder.error;
+  return Preloaded{builder.outcome == RegionBuilder::Outcome::built};
 }
 
 }  // namespace trilace::lace

@@ -70,7 +70,10 @@ class Adaptation {
   std::atomic<bool> is_taken_ = false;
   std::deque<Zone> zones_;
   Zone* growing_ = nullptr;
-  std::unique_ptr<RegionBuilder> builder_;
+  /// Shared, so that only what makes one needs its destructor.
+  std::shared_ptr<RegionBuilder> builder_;
 };
+
+Result<Preloaded> preload(const Lace& lace, const Box& box, const Context& context);
 
 }  // namespace trilace::lace

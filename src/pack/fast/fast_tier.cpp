@@ -1,7 +1,6 @@
 #include "pack/fast/fast_tier.h"
 
-#include "core/try.h"
-#include "pack/fast/region_builder.h"
+#include "pack/boxes.h"
 
 namespace trilace::lace {
 namespace {
@@ -46,20 +45,6 @@ std::size_t FastTier::bytes() const {
   std::size_t total = 0;
   for (const auto& region : regions_) total += region->bytes();
   return total;
-}
-
-Result<Preloaded> preload(World& world, const Box& box, const Context& context) {
-  TRILACE_CHECK(check_corners(box, "a box"));
-  const bool is_whole = common_part(box, world.bounds) == world.bounds;
-  if (is_whole ? world.fast.whole() != nullptr : world.fast.covers(box, world.fast.latest()))
-    return Preloaded{};
-  // Meshes that are not packed have no other tier.
-  RegionBuilder builder(world, box, {.budget_share = world.assembly ? 0.0 : 1.0}, {context});
-  world.adaptation.make_way_for([&builder] {
-    while (builder.take_step()) continue;
-  });
-  if (builder.outcome == RegionBuilder::Outcome::failed) return builder.error;
-  return Preloaded{builder.outcome == RegionBuilder::Outcome::built};
 }
 
 }  // namespace trilace::lace

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "core/small_build.h"
 #include "pack/fast/quad_bvh.h"
 #include "pack/query/cell_cache.h"
 
@@ -13,9 +14,9 @@ class FastTier {
   explicit FastTier(const Box& world_bounds) : bounds_(world_bounds) {}
 
   /// A region that has every triangle, or null.
-  const FastRegion* whole() const { return whole_.load(std::memory_order_acquire); }
+  const FastRegion* whole() const { return read(whole_); }
   /// The start of a list through `FastRegion::next`, or null.
-  const FastRegion* latest() const { return latest_.load(std::memory_order_acquire); }
+  const FastRegion* latest() const { return read(latest_); }
 
   /// Whether the regions from `first` on have every triangle that reaches into the box.
   bool covers(const Box& box, const FastRegion* first) const;
@@ -24,13 +25,16 @@ class FastTier {
   std::size_t bytes() const;
 
  private:
+  /// A small build has no regions. With that known, the code that searches them drops out.
+  static const FastRegion* read(const std::atomic<const FastRegion*>& region) {
+    return is_small_build ? nullptr : region.load(std::memory_order_acquire);
+  }
+
   Box bounds_;
   std::atomic<const FastRegion*> whole_ = nullptr;
   std::atomic<const FastRegion*> latest_ = nullptr;
   mutable Mutex mutex_;
   std::vector<std::unique_ptr<FastRegion>> regions_;
 };
-
-Result<Preloaded> preload(World& world, const Box& box, const Context& context);
 
 }  // namespace trilace::lace

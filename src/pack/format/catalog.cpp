@@ -273,6 +273,17 @@ void get_digests(FieldReader& in, std::span<Material> materials) {
   }
 }
 
+LaceContents::MeshEntry get_mesh(FieldReader& in) {
+  return {std::string(in.text()), in.varint<std::uint32_t>(max_triangles)};
+}
+
+/// The first stands for no image.
+std::vector<EmbeddedImage> get_images(FieldReader& in, const std::shared_ptr<const void>& owner) {
+  std::vector<EmbeddedImage> images(1);
+  get_list(in, images, [&] { return EmbeddedImage{in.text(), owner}; });
+  return images;
+}
+
 }  // namespace
 
 Catalog catalog_of(const Mesh& geometry, std::size_t meshes) {
@@ -337,11 +348,8 @@ Bytes write_catalog(const Catalog& catalog) {
 std::optional<Catalog> read_catalog(ByteSpan section, const std::shared_ptr<const void>& owner) {
   FieldReader in(section);
   Catalog catalog;
-  get_list(in, catalog.meshes, [&] {
-    return LaceContents::MeshEntry{std::string(in.text()), in.varint<std::uint32_t>(max_triangles)};
-  });
-  std::vector<EmbeddedImage> images(1);
-  get_list(in, images, [&] { return EmbeddedImage{in.text(), owner}; });
+  get_list(in, catalog.meshes, [&] { return get_mesh(in); });
+  const std::vector<EmbeddedImage> images = get_images(in, owner);
   get_list(in, catalog.materials, [&] { return get_statements(in, images, TextureRole::other); });
   get_list(in, catalog.groups, [&] {
     return Group{std::string(in.text()), std::string(in.text()), in.varint<std::uint32_t>()};
@@ -355,6 +363,17 @@ std::optional<Catalog> read_catalog(ByteSpan section, const std::shared_ptr<cons
   if (!in.rest().empty()) get_digests(in, catalog.materials);
   if (!in.is_good()) return std::nullopt;
   return catalog;
+}
+
+std::optional<LaceNames> read_names(ByteSpan section) {
+  FieldReader in(section);
+  LaceNames names;
+  get_list(in, names.meshes, [&] { return get_mesh(in).name; });
+  const std::vector<EmbeddedImage> images = get_images(in, nullptr);
+  get_list(in, names.materials,
+           [&] { return get_statements(in, images, TextureRole::other).name; });
+  if (!in.is_good()) return std::nullopt;
+  return names;
 }
 
 }  // namespace trilace::lace

@@ -22,5 +22,7 @@ Catalog catalog_of(const Mesh& geometry, std::size_t meshes);
 Bytes write_catalog(const Catalog& catalog);
 /// Embedded images point into the section, and share `owner`.
 std::optional<Catalog> read_catalog(ByteSpan section, const std::shared_ptr<const void>& owner);
+/// Reads only as far as the last material's name.
+std::optional<LaceNames> read_names(ByteSpan section);
 
 }  // namespace trilace::lace

@@ -148,13 +148,20 @@ auto LaceBytes::read(const BlockRef& ref, const char* what, Read&& read_block) c
   return *std::move(value);
 }
 
-Result<Catalog> LaceBytes::catalog() const {
+template <class T, class Read>
+Result<T> LaceBytes::read_list(const Read& read_section) const {
   TRILACE_CHECK(matching(catalog_, catalog_checksum_, "the list of names and materials"));
-  std::optional<Catalog> catalog = read_catalog(catalog_, owner_);
-  if (!catalog) return error_at(catalog_.data(), "the list of names and materials makes no sense");
+  std::optional<T> value = read_section(catalog_);
+  if (!value) return error_at(catalog_.data(), "the list of names and materials makes no sense");
   TRILACE_CHECK(check_still_there());
-  return *std::move(catalog);
+  return *std::move(value);
 }
+
+Result<Catalog> LaceBytes::catalog() const {
+  return read_list<Catalog>([&](ByteSpan bytes) { return read_catalog(bytes, owner_); });
+}
+
+Result<LaceNames> LaceBytes::names() const { return read_list<LaceNames>(read_names); }
 
 Result<std::vector<Link>> LaceBytes::directory(const Link& link) const {
   return read(link.block, "a directory",

@@ -41,6 +41,7 @@ class LaceBytes {
   std::size_t catalog_size() const { return catalog_.size(); }
 
   Result<Catalog> catalog() const;
+  Result<LaceNames> names() const;
   Result<std::vector<Link>> directory(const Link& link) const;
   Result<MeshRecord> mesh_record(const Link& link) const;
   Result<Shape> shape(const BlockRef& ref) const;
@@ -75,6 +76,8 @@ class LaceBytes {
   template <class Read>
   auto read(const BlockRef& ref, const char* what, Read&& read_block) const
       -> Result<typename decltype(read_block(ByteSpan()))::value_type>;
+  template <class T, class Read>
+  Result<T> read_list(const Read& read_section) const;
 
   std::string name_;
   std::shared_ptr<const void> owner_;

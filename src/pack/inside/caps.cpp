@@ -1,6 +1,7 @@
 #include "pack/inside/caps.h"
 
 #include "core/first_seen.h"
+#include "core/sorting.h"
 
 namespace trilace::lace {
 namespace {
@@ -30,12 +31,12 @@ BoundaryGraph cancel_opposite_edges(std::span<const BoundaryEdge> edges, const C
     if (from < to) rising.push_back(edge_key(from, to));
     if (to < from) falling.push_back(edge_key(to, from));
   }
-  std::ranges::sort(rising);
-  std::ranges::sort(falling);
+  sort_items(rising);
+  sort_items(falling);
   std::ranges::set_difference(falling, rising, std::back_inserter(graph.edges));
   for (std::uint64_t& edge : graph.edges) edge = std::rotl(edge, 32);
   std::ranges::set_difference(rising, falling, std::back_inserter(graph.edges));
-  std::ranges::sort(graph.edges);
+  sort_items(graph.edges);
   return graph;
 }
 

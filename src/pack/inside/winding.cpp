@@ -160,14 +160,14 @@ Result<std::optional<NearestPoint>> Lace::signed_nearest(const Position& point,
 Result<void> Lace::winding_number(std::span<const Position> points, std::span<double> numbers,
                                   const Context& context) const {
   TRILACE_TRY(const auto query, lace::winding_query(*this, context));
-  return lace::QueryRunner<Position, double>{*world_, points, numbers, "point"}.run(
+  return lace::QueryRunner<Position, double>{*world_, points, numbers}.run(
       context, [&](const Position& point) { return query.number(point); });
 }
 
 Result<void> Lace::contains(std::span<const Position> points, std::span<std::uint8_t> are_inside,
                             const Context& context) const {
   TRILACE_TRY(const auto query, lace::winding_query(*this, context));
-  return lace::QueryRunner<Position, std::uint8_t>{*world_, points, are_inside, "point"}.run(
+  return lace::QueryRunner<Position, std::uint8_t>{*world_, points, are_inside}.run(
       context, [&](const Position& point) { return query.contains(point); });
 }
 
@@ -175,9 +175,8 @@ Result<void> Lace::signed_nearest(std::span<const Position> points,
                                   std::span<std::optional<NearestPoint>> found, double max_distance,
                                   const Context& context) const {
   TRILACE_TRY(const auto query, lace::winding_query(*this, context));
-  return lace::QueryRunner<Position, std::optional<NearestPoint>>{*world_, points, found, "point"}
-      .run(context,
-           [&](const Position& point) { return query.signed_nearest(point, max_distance); });
+  return lace::QueryRunner<Position, std::optional<NearestPoint>>{*world_, points, found}.run(
+      context, [&](const Position& point) { return query.signed_nearest(point, max_distance); });
 }
 
 }  // namespace trilace

@@ -5,16 +5,29 @@
 #include <algorithm>
 #include <atomic>
 #include <functional>
+#include <type_traits>
 
 #include "core/checks.h"
 #include "core/scratch.h"
 #include "core/try.h"
+#include "trilace/capsules.h"
+#include "trilace/queries.h"
 
 namespace trilace::lace {
 
 inline Result<void> check_counts(std::size_t queries, std::size_t answers) {
   if (queries != answers) return invalid_argument("there must be as many results as queries");
   return {};
+}
+
+/// What an error calls a query.
+template <class Query>
+constexpr const char* noun_of() {
+  if (std::is_same_v<Query, Position>) return "point";
+  if (std::is_same_v<Query, Box>) return "box";
+  if (std::is_same_v<Query, Sphere>) return "sphere";
+  if (std::is_same_v<Query, Capsule>) return "capsule";
+  return std::is_same_v<Query, Sweep> ? "sweep" : "ray";
 }
 
 /// Says which query of a batch was not valid.
@@ -50,12 +63,12 @@ inline Result<void> for_chunks(
 /// `ask` takes one query and gives a `Result`.
 template <class Query, class Answer, class Ask>
 Result<void> answer_each(std::span<const Query> queries, std::span<Answer> answers,
-                         const char* noun, const Context& context, const Ask& ask) {
+                         const Context& context, const Ask& ask) {
   TRILACE_CHECK(check_counts(queries.size(), answers.size()));
   const auto answer_chunk = [&](std::size_t start, std::size_t size) -> Result<void> {
     for (std::size_t i = start; i < start + size; ++i) {
       auto one = ask(queries[i]);
-      if (!one) return of_query(one.error(), noun, i);
+      if (!one) return of_query(one.error(), noun_of<Query>(), i);
       answers[i] = *std::move(one);
     }
     return {};

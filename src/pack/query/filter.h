@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/sorting.h"
 #include "pack/inside/boundary_slot.h"
 #include "trilace/queries.h"
 
@@ -11,7 +12,7 @@ namespace trilace::lace {
 class NumberSet {
  public:
   explicit NumberSet(std::vector<std::uint32_t> numbers) : numbers_(std::move(numbers)) {
-    std::ranges::sort(numbers_);
+    sort_items(numbers_);
     for (const std::uint32_t number : numbers_) mask_ |= std::uint64_t{1} << (number % 64);
   }
 

@@ -67,7 +67,7 @@ std::uint32_t weld_position(const Position& position, Scratch<Position>& positio
 }
 
 PatchList::PatchList(const World& world, const Box& region) : world_(world), region_(region) {
-  if (world.assembly) {
+  if (world.has_unpacked_meshes()) {
     list_assembly(*world.assembly);
   } else if (world.root.link.triangles > 0) {
     waiting_.push_back({world.root.link, no_id, 0});
@@ -90,7 +90,8 @@ Result<void> PatchList::complete() {
 
 Result<Patch> PatchList::read(const ListedShape& shape, const Entry& entry,
                               const Context& context) const {
-  if (world_.assembly) return weld_run(world_.assembly->geometry.positions, entry, context);
+  if (world_.has_unpacked_meshes())
+    return weld_run(world_.assembly->geometry.positions, entry, context);
   return read_cell_patch(world_.file, shape.stored, entry, context);
 }
 

@@ -19,7 +19,6 @@ struct QueryRunner {
   World& world;
   std::span<const Query> queries;
   std::span<Answer> answers;
-  const char* noun;
   /// An optional kernel for many queries at once. It returns the numbers of those
   /// that it leaves unanswered.
   std::function<Scratch<std::uint32_t>(std::span<const Query>, std::span<Answer>)> ask_many = {};
@@ -121,7 +120,7 @@ struct QueryRunner {
     }
     for (const std::uint32_t i : left) {
       auto one = ask(some[i]);
-      if (!one) return of_query(one.error(), noun, first + i);
+      if (!one) return of_query(one.error(), noun_of<Query>(), first + i);
       found[i] = *std::move(one);
     }
     return {};

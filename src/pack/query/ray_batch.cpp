@@ -2,6 +2,7 @@
 
 #include "pack/query/ray_batch.h"
 
+#include "core/small_build.h"
 #include "pack/query/kernels.h"
 #include "pack/query/query_runner.h"
 
@@ -54,12 +55,13 @@ Result<void> trace_batch(const Lace& lace, std::span<const Query> rays, std::spa
     return left;
   };
 
-  QueryRunner<Query, Answer> runner{world, rays, answers, "ray"};
+  QueryRunner<Query, Answer> runner{world, rays, answers};
   runner.anticipate(context, ask);
   if (const FastRegion* const whole = world.fast.whole()) {
     if (filter_of(lace) == nullptr && whole->instances.empty() && rays.size() >= 32)
       runner.ask_many = std::cref(together);
-  } else if (rays.size() > 2 && overflows_the_cache(world, [&] { return ask(rays[0]); })) {
+  } else if (!is_small_build && rays.size() > 2 &&
+             overflows_the_cache(world, [&] { return ask(rays[0]); })) {
     runner.ask_many = std::cref(mesh_by_mesh);
   }
   return runner.run_all(context, ask);

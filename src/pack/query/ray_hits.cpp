@@ -1,5 +1,6 @@
 #include "pack/query/ray_hits.h"
 
+#include "core/sorting.h"
 #include "core/try.h"
 #include "pack/query/query_checks.h"
 
@@ -103,7 +104,7 @@ void RayHits::keep(const Candidate& candidate) {
 
 /// Sorts them too.
 void RayHits::drop_repeats() {
-  std::ranges::sort(*all_candidates, [](const Candidate& a, const Candidate& b) {
+  sort_items(*all_candidates, [](const Candidate& a, const Candidate& b) {
     return a.intersection.t != b.intersection.t ? a.intersection.t < b.intersection.t
                                                 : comes_before(a.found.id(), b.found.id());
   });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/small_build.h"
 #include "pack/query/ray_hits.h"
 #include "pack/query/search.h"
 
@@ -42,7 +43,7 @@ class RaySearch : public Search {
   /// Tests a triangle of the current cell. False when the search is over.
   bool test_triangle(const Leaf& leaf, std::size_t triangle) {
     RayHits::Candidate& candidate = hits.next_candidate();
-    if (!mesh->transform && !leaf.has_low_bits()) [[likely]] {
+    if (!is_small_build && !mesh->transform && !leaf.has_low_bits()) [[likely]] {
       read_plain_corners(leaf, triangle, candidate.corners);
     } else {
       candidate.corners = hits.permuted(corners_of(leaf, triangle));

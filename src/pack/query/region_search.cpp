@@ -4,6 +4,7 @@
 
 #include "pack/query/region_search.h"
 
+#include "core/sorting.h"
 #include "core/try.h"
 #include "pack/query/kernels.h"
 #include "pack/query/query_checks.h"
@@ -137,7 +138,7 @@ class OverlapSearch final : public RegionSearch {
 
   /// Sorts them too.
   void drop_repeats() {
-    std::ranges::sort(overlaps_, comes_before);
+    sort_items(overlaps_, comes_before);
     const auto repeats = std::ranges::unique(overlaps_, std::equal_to<TriangleId>());
     overlaps_.erase(repeats.begin(), repeats.end());
   }

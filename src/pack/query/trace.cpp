@@ -1,6 +1,7 @@
 // The ray kernels. Each stretch of a ray goes to the fast tier if a region covers it, and otherwise
 // to the compact one.
 
+#include "core/small_build.h"
 #include "pack/boxes.h"
 #include "pack/query/kernels.h"
 
@@ -186,12 +187,13 @@ bool trace_mesh_by_mesh(World& world, const TriangleFilter* filter, std::span<co
 }  // namespace
 
 const RayKernels& ray_kernels() {
+  // A small build asks each ray singly, and a pointer here would keep a kernel's code.
   static constexpr RayKernels kernels{first_hit<std::optional<Hit>>,
                                       first_hit<SmallHit>,
                                       any_hit,
                                       trace,
-                                      trace_many,
-                                      trace_mesh_by_mesh};
+                                      is_small_build ? nullptr : trace_many,
+                                      is_small_build ? nullptr : trace_mesh_by_mesh};
   return kernels;
 }
 

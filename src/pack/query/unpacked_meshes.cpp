@@ -1,5 +1,7 @@
 #include "pack/query/unpacked_meshes.h"
 
+#include <memory>
+
 #include "core/checks.h"
 #include "core/try.h"
 #include "pack/write/packer.h"
@@ -50,7 +52,8 @@ Result<CheckedMeshes> check_meshes(Assembly assembly) {
     if (!whole) whole = box;
     whole->add(box);
   }
-  return CheckedMeshes{std::move(assembly), whole.value_or(Box{})};
+  return CheckedMeshes{std::make_shared<const Assembly>(std::move(assembly)),
+                       whole.value_or(Box{})};
 }
 
 LaceContents contents_of(const Assembly& assembly, const Box& bounds) {

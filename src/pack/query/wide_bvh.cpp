@@ -4,6 +4,8 @@
 
 #include "pack/query/wide_bvh.h"
 
+#include "core/sorting.h"
+
 namespace trilace::lace {
 
 BvhNode empty_node() {
@@ -56,7 +58,7 @@ void WideNodes::WideNode::sort_by_occlusion() {
   const auto promise = [](const BinaryNode* branch) {
     return branch->surface / (branch->costs[0] + branch->leaf_area);
   };
-  std::ranges::sort(std::span(branches).first(count), std::greater(), promise);
+  sort_items(std::span(branches).first(count), std::greater(), promise);
 }
 
 bool WideNodes::extend(std::size_t count) {

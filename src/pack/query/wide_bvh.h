@@ -2,9 +2,12 @@
 
 #include <deque>
 #include <functional>
+#include <list>
 #include <optional>
+#include <type_traits>
 
 #include "core/scratch.h"
+#include "core/small_build.h"
 #include "pack/split.h"
 
 namespace trilace::lace {
@@ -106,7 +109,10 @@ class BvhBuilder {
   const BinaryNode* branch(std::span<PrimRef> items, std::span<PrimRef> spare, std::size_t depth,
                            const Options& options);
 
-  BinaryNodes branches_;
+  /// A list takes far less code than a deque.
+  std::conditional_t<is_small_build, std::list<BinaryNode, ScratchAllocator<BinaryNode>>,
+                     BinaryNodes>
+      branches_;
   Scratch<PrimRef> spare_;
   WideNodes wide_;
 };

@@ -36,7 +36,7 @@ Result<void> check_placement(const LaceBytes& file, const Link& link, const Shap
 
 World::World(LaceBytes bytes, const OpenOptions& options, std::optional<CheckedMeshes> meshes)
     : file(std::move(bytes)),
-      assembly(meshes ? std::optional(std::move(meshes->assembly)) : std::nullopt),
+      assembly(meshes ? std::move(meshes->assembly) : nullptr),
       bounds(meshes ? meshes->bounds
                     : Box{file.head().grid.position_of(file.head().root.box.low),
                           file.head().grid.position_of(file.head().root.box.high)}),

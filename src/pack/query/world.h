@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
+#include "core/small_build.h"
 #include "core/vector_math.h"
 #include "pack/fast/adaptation.h"
 #include "pack/fast/fast_tier.h"
@@ -33,7 +35,7 @@ Result<void> check_placement(const LaceBytes& file, const Link& link, const Shap
 
 /// Meshes that are queried without being packed. They have no strips.
 struct CheckedMeshes {
-  Assembly assembly;
+  std::shared_ptr<const Assembly> assembly;
   Box bounds;
 };
 
@@ -53,12 +55,14 @@ class World {
     const FastRegion* const whole = fast.whole();
     return (whole != nullptr ? 2 * whole->flat.tags.size() : root.link.triangles) >= 1'000'000;
   }
+  /// A small build cannot open any, since they need the fast tier.
+  bool has_unpacked_meshes() const { return !is_small_build && assembly != nullptr; }
   /// `OpenOptions::memory`.
   std::pmr::memory_resource* memory() const { return context_.memory; }
 
   const LaceBytes file;
   /// For meshes that are not packed: their positions and triangle lists. The file is then empty.
-  const std::optional<Assembly> assembly;
+  const std::shared_ptr<const Assembly> assembly;
   const Box bounds;
   /// The top-level BVH's.
   const Grid grid;
