@@ -1,15 +1,18 @@
 // The npm package's filters, capsules, inside tests and worlds, on cubes whose answers are known.
+// Then the query module, against the whole one.
 
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import process from "node:process";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 
-import { report, write } from "../view/files.mjs";
+import { report, sheet, write } from "../view/files.mjs";
 
-const { load, NONE } = await import(pathToFileURL(path.join(process.env.PACKAGE, "index.js")));
+const fromPackage = (name) => import(pathToFileURL(path.join(process.env.PACKAGE, name)));
+const { load, NONE } = await fromPackage("index.js");
 const { createWorld, open, openMeshes, pack } = await load();
 
 const indices = [..."021123456576014154263367042246135375"].map(Number);
@@ -152,4 +155,129 @@ test("bad arguments throw", async () => {
     assert.throws(call, message);
   }
   assert.equal(world.size(), 0);
+});
+
+const small = await (await fromPackage("query.js")).load();
+
+/** An open sheet in two materials and several cells, among instances of a cube. */
+function packScene() {
+  const { points, triangles } = sheet(20);
+  const scene = { asset: { version: "2.0" }, buffers: [], bufferViews: [], accessors: [] };
+  const accessor = (array, componentType, type, width) => {
+    const { byteLength } = array;
+    const digits = Buffer.from(array.buffer).toString("base64");
+    const uri = `data:application/octet-stream;base64,${digits}`;
+    const buffer = scene.buffers.push({ uri, byteLength }) - 1;
+    const bufferView = scene.bufferViews.push({ buffer, byteLength }) - 1;
+    const count = array.length / width;
+    return scene.accessors.push({ bufferView, componentType, type, count }) - 1;
+  };
+  const primitive = (positions, corners, material) => ({
+    attributes: { POSITION: accessor(new Float32Array(positions), 5126, "VEC3", 3) },
+    indices: accessor(new Uint32Array(corners), 5125, "SCALAR", 1),
+    material,
+  });
+  const halves = [triangles.slice(0, 333), triangles.slice(333)];
+  scene.materials = [{ name: "stone" }, { name: "glass", alphaMode: "BLEND" }];
+  scene.meshes = [
+    { primitives: halves.map((half, i) => primitive(points.flat(), half.flat(), i)) },
+    { primitives: [primitive(cube("", 0).positions, indices, 0)] },
+  ];
+  scene.nodes = [
+    { name: "floor", mesh: 0 },
+    { name: "roof", mesh: 0, translation: [0, 0, 4] },
+    { name: "box", mesh: 1, scale: [9, 9, 9], rotation: [0, 0, 0.6, 0.8], translation: [9, 2, -3] },
+    { name: "mirrored", mesh: 1, scale: [-6, 6, 6], translation: [19, 12, -1] },
+  ];
+  scene.scenes = [{ nodes: [0, 1, 2, 3] }];
+  write("scene.gltf", JSON.stringify(scene));
+  report("pack", "scene.gltf", "scene.lace", "--source-ids", "--cell-size=6");
+  return readFileSync("scene.lace");
+}
+const scene = packScene();
+
+const spotAt = (i) => [(i * 7.31) % 21, (i * 3.77) % 21, (i % 9) - 2.9];
+const spots = Array.from({ length: 80 }, (_, i) => spotAt(i));
+const heading = (i) => [Math.sin(i), Math.cos(3 * i), i % 2 ? 1 : -1];
+const rays = spots.flatMap((spot, i) => [...spot, ...heading(i)]);
+const capsules = spots.map((spot, i) => [...spot, ...spot.map((x, k) => x + heading(i)[k]), 0.7]);
+const rowsOf = {
+  raycast: rays,
+  raycastAny: rays,
+  raycastAll: rays,
+  raycastSmall: rays,
+  nearest: spots.flat(),
+  signedNearest: spots.flat(),
+  windingNumber: spots.flat(),
+  contains: spots.flat(),
+  // These find more than the first guess has room for.
+  overlappingBox: spots.flatMap((spot) => [...spot, ...spot.map((x) => x + 4)]),
+  overlappingSphere: spots.flatMap((spot) => [...spot, 3]),
+  sweep: capsules.flatMap((capsule, i) => [...capsule, ...heading(i + 1).map((x) => 5 * x)]),
+  contacts: capsules.flat(),
+  penetration: capsules.flat(),
+};
+
+function assertSameAnswers(own, other) {
+  for (const [name, rows] of Object.entries(rowsOf)) {
+    for (const some of [rows, rows.slice(0, rows.length / spots.length), []]) {
+      assert.deepEqual(own[name](some), other[name](some), name);
+    }
+  }
+  assert.deepEqual(own.details(rays, own.raycastSmall(rays)), other.raycast(rays));
+  for (const [name, options] of [
+    ["raycastAll", { tMin: 1, tMax: 5 }],
+    ["signedNearest", { maxDistance: 0.5 }],
+  ]) {
+    assert.deepEqual(own[name](rowsOf[name], options), other[name](rowsOf[name], options), name);
+  }
+}
+
+test("the query module answers every query as the whole one does", () => {
+  const [own, other] = [small.open(scene), open(scene)];
+  const rest = ["details", "preload", "filtered", "names", "bounds", "cacheUse", "close"];
+  assert.deepEqual(Object.keys(other).sort(), [...Object.keys(rowsOf), ...rest].sort());
+  assert.deepEqual([own.names(), own.bounds()], [other.names(), other.bounds()]);
+  assert.deepEqual(own.names().materials, ["stone", "glass"]);
+  assert.ok(other.preload());
+  assertSameAnswers(own, other);
+  for (const filter of [{ skipMaterials: ["glass"] }, { skipMeshes: [3, 1], cull: "back" }]) {
+    assertSameAnswers(own.filtered(filter), other.filtered(filter));
+  }
+});
+
+test("the query module preloads cells, if its memory has room", () => {
+  const lace = small.open(scene);
+  assert.ok(lace.preload([0, 0, 0, 1, 1, 1]));
+  const { cells } = lace.cacheUse();
+  assert.ok(lace.preload());
+  const whole = lace.cacheUse();
+  assert.ok(cells > 0 && whole.cells > cells && whole.fastTierBytes === 0);
+  const hits = lace.raycast(rays);
+  assert.deepEqual(lace.cacheUse(), whole);
+  assert.ok(small.open(scene, { memory: whole.bytes }).preload());
+  const tight = small.open(scene, { memory: whole.bytes >> 1 });
+  assert.ok(!tight.preload());
+  assert.deepEqual(tight.raycast(rays), hits);
+});
+
+test("the query module fails as the whole one does", () => {
+  const messageOf = (call) => {
+    try {
+      call();
+    } catch (error) {
+      return error.message;
+    }
+    return assert.fail("it did not throw");
+  };
+  const damaged = scene.map((byte, i) => (i === scene.length >> 1 ? ~byte : byte));
+  const endingInNaN = (name) => (from) => from(scene)[name]([...rowsOf[name].slice(0, -1), NaN]);
+  for (const call of [
+    ...Object.keys(rowsOf).map(endingInNaN),
+    (from) => from(scene).preload([1, 1, 1, 0, 0, 0]),
+    (from) => from(scene.subarray(0, 99)),
+    (from) => from(damaged).preload(),
+  ]) {
+    assert.equal(messageOf(() => call(small.open)), messageOf(() => call(open)));
+  }
 });
