@@ -44,7 +44,7 @@ endif()
 # Highway includes each of these again for every instruction set.
 set_source_files_properties(codec/geometry.cpp query/region_traversal.cpp query/trace.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# An object of its own, so that the viewer can link src/wasm/no_adaptation.cpp in its place.
+# An object of its own, so that query.wasm can link src/wasm/query/no_adaptation.cpp in its place.
 set_source_files_properties(fast/adaptation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 trilace_use_highway(trilace_pack)

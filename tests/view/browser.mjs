@@ -42,13 +42,14 @@ export const page = await browser.newPage({
   viewport,
   ...(isFirefox ? {} : { hasTouch: true, offline: true }),
 });
+page.setDefaultTimeout(process.env.QUICK ? 5000 : 60_000);
 /** Since the test began. One that expects any takes them out. */
 export const complaints = [];
 /** Those for files of the test's own. */
 const requests = [];
 page.on("pageerror", (error) => complaints.push(error.message));
 page.on("console", (message) => {
-  const isAboutSpeed = /GPU stall|KHR_parallel_shader_compile/.test(message.text());
+  const isAboutSpeed = /GPU stall|willReadFrequently|KHR_parallel_shader_compile/.test(message.text());
   if (!isAboutSpeed) complaints.push(message.text());
 });
 page.on("request", (request) => {

@@ -55,7 +55,7 @@ test("Back closes the dialog, and brings the filter back with its cards", async 
   await page.evaluate(() => history.back());
   await dialogIs(false);
   await page.goto("about:blank");
-  await page.evaluate(() => history.back());
+  await page.evaluate(() => void setTimeout(() => history.back(), 50));
   await page.waitForSelector("#cards li");
   assert.deepEqual([await page.inputValue("#filter"), await cardCount()], ["moves", 1]);
 });

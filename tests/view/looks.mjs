@@ -124,7 +124,7 @@ for (const name of [...shownCases, "obj/magnified_texels.gltf"]) {
 
     report("view", source, "shown.png", "--show", "textured", "--size", "420x240");
     await view(source);
-    await set({ "job-none": true, "tab-textured": true, light: "even" });
+    await set({ "job-none": true, "tab-textured": true, light: "none" });
     for (const shown of [await call("readPng", "shown.png"), await picture()].map(samplerOf)) {
       const wrong = places.filter((place) => !isNear(shown(...place), expected(...place), 4));
       assert.deepEqual(wrong, []);

@@ -66,7 +66,7 @@ test("zooming never passes through the surface", async () => {
   // A red square lies well in front of the middle, and a blue one behind it.
   const square = (z, color) => ["0 0", "4 0", "4 4", "0 4"].map((xy) => `v ${xy} ${z} ${color}`);
   await choose(write("layers.obj", square(1, "1 0 0"), square(-1, "0 0 1"), "f 1 2 3 4", "f 5 6 7 8"));
-  await set({ "job-none": true, light: "even" });
+  await set({ "job-none": true, light: "none" });
   const stage = await page.locator("#viewport").boundingBox();
   for (const zoom of [() => page.mouse.wheel(0, -900), () => page.keyboard.press("+")]) {
     await press("fit");
@@ -102,11 +102,15 @@ test("map coordinates give the picture that small ones do", async () => {
     return [...pictures, (await picture()).data];
   }
   const differing = (a, b) => a.filter((value, i) => Math.abs(value - b[i]) > 2).length;
-  const near = await picturesOf(ribbonFile);
-  const gltf = new Gltf();
-  const { points, triangles } = ribbon(500000, 5400000, 1);
-  gltf.show([gltf.primitive({ POSITION: points }, triangles.flat())]);
-  for (const file of [write("map.obj", objLines(ribbon(500000.01, 5400000.01, 0.03))), gltf.save("map.gltf")]) {
-    for (const [i, far] of (await picturesOf(file)).entries()) assert.ok(differing(near[i], far) < 30, `${file} ${i}`);
+  const asObj = (mesh) => write("map.obj", objLines(mesh));
+  function asGltf({ points, triangles }) {
+    const gltf = new Gltf();
+    gltf.show([gltf.primitive({ POSITION: points }, triangles.flat())]);
+    return gltf.save("map.gltf");
+  }
+  for (const [fileOf, side] of [[asObj, 0.03], [asGltf, 1]]) {
+    const near = await picturesOf(fileOf(ribbon()));
+    const far = await picturesOf(fileOf(ribbon(500000 + side, 5400000 + side, side)));
+    for (const i of [0, 1]) assert.ok(differing(near[i], far[i]) < 30, `${side} ${i}`);
   }
 });

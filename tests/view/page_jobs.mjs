@@ -48,7 +48,7 @@ test("each meshlet has a colour of its own", async () => {
   for (const point of flat.points) point[2] = 0;
   await choose(write("flat_meshlets.obj", objLines(flat)));
   await set({ "job-meshlets": true, "option-meshlets": "32,40" });
-  const colors = [...(await picture(1, 2)).counts.values()].filter((pixels) => pixels > 60);
+  const colors = [...(await picture(1, 2)).counts.values()].filter((pixels) => pixels > 400);
   assert.equal(colors.length, (await assertSavedAsCommand()).meshlets);
 });
 

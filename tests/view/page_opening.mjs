@@ -45,7 +45,8 @@ test("a page with a mesh takes dropped files, and their companions later", async
   assert.match(await text("#warnings"), /four\.bmp is not found/);
   assert.ok(!(await redAtCenter()));
   await drop("kit/maps/four.bmp");
-  assert.ok((await redAtCenter()) && (await page.isHidden("#warning-box")));
+  assert.equal(await text("#warnings"), "");
+  assert.ok(await redAtCenter());
 });
 
 test("a folder offers its meshes, which may link to all of it", { skip: isFirefox && "Playwright cannot choose one" }, async () => {
@@ -62,7 +63,8 @@ test("a folder is dropped whole", { skip: isFirefox && "Playwright cannot drop o
   const device = await page.context().newCDPSession(page);
   const data = { items: [], files: [path.resolve("kit")], dragOperationsMask: 1 };
   for (const type of ["dragEnter", "dragOver", "drop"]) await device.send("Input.dispatchDragEvent", { type, x: 99, y: 99, data });
-  await page.waitForSelector("#save:enabled");
+  await page.waitForSelector("#save:enabled, #notice:not([hidden])");
+  assert.equal(await text("#notice-text"), "");
   assert.ok(await redAtCenter());
 });
 

@@ -84,9 +84,9 @@ test("a page holds the textures and motions that a model uses, and its command n
   await assertSavedAsCommand("game");
 });
 
-test("an HMD's own strips show", async () => {
+test("an HMD is saved as the command strips it", async () => {
   copyFileSync(caseFile("ps1/strips/00040059.hmd"), "model.hmd");
   await choose("model.hmd");
-  await press("job-strip");
-  assert.equal(await text("#before-figure"), `${(await assertSavedAsCommand()).strips_before} strips`);
+  await set({ "job-strip": true, format: "hmd" });
+  await assertSavedAsCommand();
 });

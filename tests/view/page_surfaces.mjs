@@ -74,7 +74,7 @@ test("textures, vertex colours, back faces and edges show", async () => {
     const { at } = await picture();
     return [at(0.2, 0.1), at(0.8, 0.1), at(0.2, 0.9), at(0.8, 0.9)];
   };
-  await set({ "job-none": true, light: "even" });
+  await set({ "job-none": true, light: "none" });
   const colors = [[255, 0, 0], [0, 255, 0], [0, 0, 51], [255, 255, 51]];
   assert.ok(isNear((await quarters()).flat(), colors.flat()), String(await quarters()));
   await set({ "vertex-colors": false });
@@ -114,10 +114,11 @@ test("a second UV set, its transform, mirroring and emission show", async () => 
     buffers: [{ byteLength: data.length, uri: `data:;base64,${data.toString("base64")}` }],
     bufferViews: [{ buffer: 0, byteLength: data.length }],
     accessors: [
-      { ...accessor, bufferView: 0, type: "VEC3" },
+      { ...accessor, bufferView: 0, type: "VEC3", min: [0, 0, 0], max: [1, 1, 0] },
       accessor,
       { ...accessor, bufferView: 0, byteOffset: 72 },
     ],
+    extensionsUsed: ["KHR_texture_transform"],
     images: [{ uri: "four.bmp" }],
     samplers: [{ wrapS: 33648, magFilter: 9728 }],
     textures: [{ source: 0, sampler: 0 }],
@@ -132,7 +133,7 @@ test("a second UV set, its transform, mirroring and emission show", async () => 
   report("pack", "mirrored.gltf", "mirrored.lace");
   for (const file of ["mirrored.gltf", "mirrored.lace"]) {
     await choose(file, "four.bmp");
-    await set({ "job-none": true, "tab-textured": true, textures: true });
+    await set({ "job-none": true, "tab-textured": true, textures: true, light: "none" });
     const { at } = await picture();
     assert.ok(isNear(at(0.2, 0.1), [0, 255, 128]), `${file}: ${at(0.2, 0.1)}`);
     assert.ok(isNear(at(0.8, 0.1), [255, 0, 128]), `${file}: ${at(0.8, 0.1)}`);

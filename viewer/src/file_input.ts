@@ -6,6 +6,8 @@ import { type Path, pathOfText } from "./paths.ts";
 /** By their paths, which start with the name of a folder that was chosen. */
 export type Chosen = Map<Path, Blob>;
 
+type ItemWithHandle = DataTransferItem & { getAsFileSystemHandle?(): Promise<FileSystemHandle | null> };
+
 async function addEntry(entry: FileSystemEntry, chosen: Chosen) {
   if (entry.isFile) {
     const file = await new Promise<File>((succeed, fail) => (entry as FileSystemFileEntry).file(succeed, fail));
@@ -24,14 +26,24 @@ async function addEntry(entry: FileSystemEntry, chosen: Chosen) {
 const chosenOf = (files: Iterable<File>): Chosen =>
   new Map(Array.from(files, (file) => [pathOfText(file.webkitRelativePath || file.name), file]));
 
+async function addHandle(handle: FileSystemHandle, folder: string, chosen: Chosen) {
+  const path = folder + handle.name;
+  if (handle.kind === "file") return void chosen.set(pathOfText(path), await (handle as FileSystemFileHandle).getFile());
+  for await (const each of (handle as FileSystemDirectoryHandle).values()) {
+    if (!each.name.startsWith(".")) await addHandle(each, `${path}/`, chosen);
+  }
+}
+
 async function dropped({ items, files }: DataTransfer) {
   const entries = Array.from(items, (item) => item.webkitGetAsEntry()).filter((entry) => entry !== null);
-  // Chromium lets a page on disk read dropped files, but not always their entries.
   if (!entries.some(({ isDirectory }) => isDirectory)) return chosenOf(files);
+  // Chromium gives a page on disk no folder's entries, and Firefox has no handles.
+  const handles = Array.from(items, (item: ItemWithHandle) => item.getAsFileSystemHandle?.());
   const chosen: Chosen = new Map();
-  await Promise.all(entries.map((entry) => addEntry(entry, chosen))).catch(() => {
-    throw new Error("This browser does not let the page read that folder. Choose it with Open folder.");
-  });
+  for (const [i, entry] of entries.entries()) {
+    const handle = await handles[i]?.catch(() => null);
+    await (handle ? addHandle(handle, "", chosen) : addEntry(entry, chosen));
+  }
   return chosen;
 }
 

@@ -21,7 +21,7 @@ export const textOf = (path: Path) => asUtf8(path) ?? path;
 
 export const nameOf = (path: Path) => path.slice(path.lastIndexOf("/") + 1);
 export const folderOf = (path: Path) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
-export const stemOf = (path: Path) => nameOf(path).replace(/(?<=.)\.[^.]*$/, "");
+export const stemOf = (path: Path) => nameOf(path).replace(/(?<=.)\.[^.]*$/s, "");
 /** In lower case, without its dot. */
 export const extensionOf = (path: Path) =>
   nameOf(path)

@@ -48,7 +48,7 @@ export class Side {
     const own = stored && (await previewOf(stored).catch(() => undefined));
     const isWhole = own && own.answer.missingTextures! <= stored.missingTextures;
     const { answer, written } = isWhole ? own : await previewOf(this.source);
-    return ShownScene.load(written.get(path)!, files, this.space, answer);
+    return ShownScene.load(written.get(path)!, new Map([...files, ...written]), this.space, answer);
   }
 
   dispose() {

@@ -68,10 +68,10 @@ std::string LinkFinder::locate(Files& files, const Path& folder, std::string_vie
   for (const Path& path : paths) {
     const Path file = in_any_case(files, folder, path);
     if (file.empty() || !is_file(files, file)) continue;
-    // Only the last parts of `file` are those of `path`.
+    // Only the last parts of `file` are those of `path`. In libc++, `std::prev` cannot step a path.
     Path spelling;
-    for (auto part = std::prev(file.end(), std::distance(path.begin(), path.end()));
-         part != file.end(); ++part) {
+    for (auto part = std::ranges::prev(file.end(), std::ranges::distance(path)); part != file.end();
+         ++part) {
       spelling /= *part;
     }
     return spelling.generic_string();

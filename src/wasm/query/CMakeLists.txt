@@ -1,5 +1,5 @@
 # The npm package's query.wasm has only what an open file needs, and no fast tier.
-trilace_add_wasm(trilace_query_wasm EXCLUDE_FROM_ALL ../no_adaptation.cpp silent_abort.cpp)
+trilace_add_wasm(trilace_query_wasm EXCLUDE_FROM_ALL no_adaptation.cpp silent_abort.cpp)
 target_link_libraries(trilace_query_wasm PRIVATE trilace::c_lace)
 set(queries create_context free open_memory_with close filtered preload get_bounds get_cache_use
   get_names first_hits any_hits all_hits first_small_hits hit_details nearest_points

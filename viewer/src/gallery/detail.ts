@@ -18,7 +18,10 @@ export class Detail {
     byId("detail-name").textContent = titleOf(find);
     byId("detail-place").textContent = `${originOf(find)} · ${offsetOf(find)}`;
     byId("detail-files").replaceChildren(cards.linksOf(find));
-    if (!this.dialog.open) this.dialog.showModal();
+    if (!this.dialog.open) {
+      this.dialog.showModal();
+      byId("close").focus();
+    }
     this.#clear();
     byId("enlarged").append(cards.imageOf(find));
     if (!modelOf(find)) return;

@@ -2,7 +2,8 @@
 
 import { Matrix4, Quaternion, Vector3 } from "three";
 
-import { type Files, pathOfUrl } from "../paths.ts";
+import { type Files, pathOfUrl, resolve } from "../paths.ts";
+import { previewFolder } from "../pipeline.ts";
 
 interface Node {
   name?: string;
@@ -19,6 +20,7 @@ export interface Document {
   scene?: number;
   scenes?: { nodes?: number[] }[];
   nodes?: Node[];
+  meshes?: unknown[];
   buffers?: { uri?: string }[];
   images?: { uri?: string }[];
   textures?: { source?: number; extensions?: Record<string, { source?: number }> }[];
@@ -41,9 +43,10 @@ export async function readDocument(glb: Blob, files: Files, addressOf: (blob: Bl
   const jsonEnd = jsonAt + new DataView(await glb.slice(0, jsonAt).arrayBuffer()).getUint32(12, true);
   const json: Document = JSON.parse(await glb.slice(jsonAt, jsonEnd).text());
   if (json.buffers) json.buffers[0].uri = addressOf(glb.slice(jsonEnd + chunkHeader));
+  if (!json.scenes?.length) addScene(json);
   const isMissing = (json.images ?? []).map((image) => {
     if (image.uri === undefined) return false;
-    const file = files.get(pathOfUrl(image.uri));
+    const file = files.get(resolve(previewFolder, pathOfUrl(image.uri)));
     image.uri = file && addressOf(file);
     return !file;
   });
@@ -58,6 +61,13 @@ export async function readDocument(glb: Blob, files: Files, addressOf: (blob: Bl
   };
   for (const material of json.materials ?? []) dropTextures(material, canDraw);
   return { json, warnings };
+}
+
+/** A file with no scene shows all its nodes, or else all its meshes. */
+function addScene(json: Document) {
+  if (!json.nodes?.length) json.nodes = json.meshes?.map((_, mesh) => ({ mesh })) ?? [];
+  const children = new Set(json.nodes.flatMap((node) => node.children ?? []));
+  Object.assign(json, { scene: 0, scenes: [{ nodes: [...json.nodes.keys()].filter((id) => !children.has(id)) }] });
 }
 
 function dropTextures(holder: Record<string, unknown>, canDraw: (index: number) => boolean) {

@@ -30,25 +30,20 @@ function makeRoom() {
 
 let room: DataTexture | undefined;
 
-/** Lights that turn with the camera. Even light shows a matte surface in its own colour. */
+/** Lights that turn with the camera. */
 export class Lighting {
-  readonly #ambient = new AmbientLight();
-  readonly #lamp = new DirectionalLight();
-  isEven = false;
+  readonly #lamp = new DirectionalLight(0xffffff, Math.PI * lampShare);
 
   constructor(
     private readonly scene: Scene,
-    private readonly mirrors: boolean,
+    mirrors: boolean,
   ) {
-    scene.add(this.#ambient, this.#lamp);
+    scene.add(this.#lamp, ...(mirrors ? [] : [new AmbientLight(0xffffff, Math.PI * roomShare)]));
+    if (mirrors) scene.environment = room ??= makeRoom();
   }
 
   follow(lens: PerspectiveCamera) {
-    const hasRoom = this.mirrors && !this.isEven;
-    this.scene.environment = hasRoom ? (room ??= makeRoom()) : null;
     this.scene.environmentRotation.copy(lens.rotation);
-    this.#ambient.intensity = Math.PI * (this.isEven ? 1 : hasRoom ? 0 : roomShare);
-    this.#lamp.intensity = this.isEven ? 0 : Math.PI * lampShare;
     this.#lamp.position.copy(toLamp).applyQuaternion(lens.quaternion);
   }
 }

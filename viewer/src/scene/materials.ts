@@ -32,16 +32,27 @@ export function patch(material: Material, name: string, change: (shader: WebGLPr
 export interface Look {
   hasTextures: boolean;
   hasVertexColors: boolean;
+  /** Otherwise a surface shows its base colour and emission. */
+  isLit: boolean;
   backFaces: "culled" | "marked" | "plain";
 }
 
 /** Gives a function that sets the look of all these materials. */
 export function makeAdjustable(materials: Surface[]) {
-  const marksBacks = { value: false };
+  const [marksBacks, isLit] = [{ value: false }, { value: true }];
   const given = materials.map((material) => {
     const { side, vertexColors, emissiveIntensity } = material;
     // A line or a wire that lies in a face shows.
     material.setValues({ polygonOffset: true, polygonOffsetFactor: 1, polygonOffsetUnits: 4 });
+    if (material.isMeshStandardMaterial) {
+      patch(material, "light", (shader) => {
+        shader.uniforms.isLit = isLit;
+        shader.fragmentShader = `uniform bool isLit;\n${shader.fragmentShader.replace(
+          "#include <opaque_fragment>",
+          "if (!isLit) outgoingLight = diffuseColor.rgb + totalEmissiveRadiance;\n$&",
+        )}`;
+      });
+    }
     if (side === FrontSide && !material.transparent) {
       patch(material, "backs", (shader) => {
         shader.uniforms.marksBacks = marksBacks;
@@ -58,6 +69,7 @@ export function makeAdjustable(materials: Surface[]) {
   return (look: Look) => {
     if (last === JSON.stringify(look)) return;
     last = JSON.stringify(look);
+    isLit.value = look.isLit;
     marksBacks.value = look.backFaces === "marked";
     for (const own of given) {
       const { material } = own;

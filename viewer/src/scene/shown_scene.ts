@@ -60,7 +60,7 @@ export class ShownScene implements Pane {
   readonly model: Object3D;
   readonly clips: AnimationClip[];
   readonly mixer: AnimationMixer;
-  readonly lighting: Lighting;
+  readonly #lighting: Lighting;
   readonly setLook;
   /** Absent unless a PlayStation model has polygons that blend. */
   readonly setBlendMode;
@@ -71,7 +71,7 @@ export class ShownScene implements Pane {
     readonly preview: Preview,
     readonly warnings: string[],
   ) {
-    this.model = gltf.scene ?? new Group();
+    this.model = gltf.scene;
     this.clips = gltf.animations;
     this.mixer = new AnimationMixer(this.model);
     showSprites(this.model, 1 / space.radius);
@@ -80,7 +80,7 @@ export class ShownScene implements Pane {
     const materials = materialsIn(this.model);
     this.setLook = makeAdjustable(materials);
     const mirrors = materials.some((each) => each.metalness > 0 || each.roughness < 0.5 || "isMeshPhysicalMaterial" in each);
-    this.lighting = new Lighting(this.scene, mirrors);
+    this.#lighting = new Lighting(this.scene, mirrors);
     const root = Object.assign(new Group(), { matrix: space.matrix, matrixAutoUpdate: false });
     this.scene.add(root.add(this.model)).updateMatrixWorld(true);
   }
@@ -95,7 +95,7 @@ export class ShownScene implements Pane {
       const manager = new LoadingManager();
       manager.onError = () => warnings.push("A texture is damaged, or of a kind that this browser does not draw");
       const gltf = await new GLTFLoader(manager).parseAsync(json as never, "");
-      if (gltf.scene) followDocument(gltf, json);
+      followDocument(gltf, json);
       for (const [i, matrices] of instances?.entries() ?? []) {
         for (const mesh of drawnIn(gltf.scene.children[i]).filter(({ isMesh }) => isMesh)) {
           mesh.layers.disableAll();
@@ -109,7 +109,7 @@ export class ShownScene implements Pane {
   }
 
   render(renderer: WebGLRenderer, lens: PerspectiveCamera, hasWireframe: boolean) {
-    this.lighting.follow(lens);
+    this.#lighting.follow(lens);
     renderer.render(this.scene, lens);
     if (!hasWireframe) return;
     this.scene.overrideMaterial = wires;

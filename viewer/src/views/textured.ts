@@ -11,9 +11,9 @@ export function setLook(scene: ShownScene) {
   scene.setLook({
     hasTextures: control("textures").checked,
     hasVertexColors: control("vertex-colors").checked,
+    isLit: control("light").value !== "none",
     backFaces: control("back-faces").value as Look["backFaces"],
   });
-  scene.lighting.isEven = control("light").value === "even";
   scene.setBlendMode?.((control("blend-mode").value || undefined) as BlendMode | undefined);
 }
 

@@ -56,7 +56,7 @@ export const texturesView: View = {
   async prepare({ sides }) {
     const scene = await sides[0].scene();
     return () => {
-      scene.setLook({ hasTextures: true, hasVertexColors: true, backFaces: "culled" });
+      scene.setLook({ hasTextures: true, hasVertexColors: true, isLit: true, backFaces: "culled" });
       showImages(scene);
       return { panes: [undefined], warnings: scene.warnings };
     };
