@@ -49,7 +49,9 @@ export const complaints = [];
 const requests = [];
 page.on("pageerror", (error) => complaints.push(error.message));
 page.on("console", (message) => {
-  const isAboutSpeed = /GPU stall|willReadFrequently|KHR_parallel_shader_compile/.test(message.text());
+  const isAboutSpeed = /GPU stall|willReadFrequently|KHR_parallel_shader_compile/.test(
+    message.text(),
+  );
   if (!isAboutSpeed) complaints.push(message.text());
 });
 page.on("request", (request) => {
@@ -84,7 +86,10 @@ export async function visitApp() {
 /** Gives files, or one folder, to the page that is showing. */
 export async function choose(...paths) {
   const isFolder = statSync(paths[0]).isDirectory();
-  await page.setInputFiles(isFolder ? "#choose-folder" : "#choose-files", paths.map((name) => path.resolve(name)));
+  await page.setInputFiles(
+    isFolder ? "#choose-folder" : "#choose-files",
+    paths.map((name) => path.resolve(name)),
+  );
   await settled();
 }
 
@@ -108,7 +113,10 @@ export const press = (id) => set({ [id]: true });
 
 export const text = (css) => page.evaluate((own) => document.querySelector(own).textContent, css);
 export const texts = (css) =>
-  page.evaluate((own) => Array.from(document.querySelectorAll(own), (each) => each.textContent), css);
+  page.evaluate(
+    (own) => Array.from(document.querySelectorAll(own), (each) => each.textContent),
+    css,
+  );
 
 /** A table's cells, by the heading of their row. */
 export const table = (id) =>
@@ -120,7 +128,8 @@ export const table = (id) =>
 
 /** Presses a button, and gives the path of what it downloads. */
 export async function download(id) {
-  for (const name of readdirSync(downloads)) rmSync(path.join(downloads, name), { recursive: true });
+  for (const name of readdirSync(downloads))
+    rmSync(path.join(downloads, name), { recursive: true });
   if (!isFirefox) {
     const [file] = await Promise.all([page.waitForEvent("download"), press(id)]);
     await file.saveAs(path.join(downloads, file.suggestedFilename()));
@@ -130,7 +139,10 @@ export async function download(id) {
   await press(id);
   for (let tries = 0; tries < 500; tries++) {
     const files = readdirSync(downloads).map((name) => path.join(downloads, name));
-    const isWhole = files.length === 1 && !files[0].endsWith(".part") && statSync(files[0], { throwIfNoEntry: false })?.size > 0;
+    const isWhole =
+      files.length === 1 &&
+      !files[0].endsWith(".part") &&
+      statSync(files[0], { throwIfNoEntry: false })?.size > 0;
     if (isWhole) return files[0];
     await setTimeout(20);
   }
@@ -142,7 +154,9 @@ export function contentsOf(file) {
   if (!file.endsWith(".zip")) return { [path.basename(file)]: readFileSync(file) };
   const folder = `${file}.files`;
   execFileSync("python3", ["-m", "zipfile", "-e", file, folder]);
-  const names = readdirSync(folder, { recursive: true }).filter((name) => statSync(path.join(folder, name)).isFile());
+  const names = readdirSync(folder, { recursive: true }).filter((name) =>
+    statSync(path.join(folder, name)).isFile(),
+  );
   return Object.fromEntries(names.map((name) => [name, readFileSync(path.join(folder, name))]));
 }
 
@@ -152,8 +166,13 @@ export async function assertSavedAsCommand(folder = ".") {
   const command = await text("#command code");
   const done = JSON.parse(paste(`cd '${folder}' && ${command} --json`));
   const written = done.files ?? Object.keys(saved);
-  assert.deepEqual(written.filter((name) => !saved[name]), [], command);
-  for (const [name, bytes] of Object.entries(saved)) assert.ok(bytes.equals(readFileSync(path.join(folder, name))), `${name}: ${command}`);
+  assert.deepEqual(
+    written.filter((name) => !saved[name]),
+    [],
+    command,
+  );
+  for (const [name, bytes] of Object.entries(saved))
+    assert.ok(bytes.equals(readFileSync(path.join(folder, name))), `${name}: ${command}`);
   for (const name of written) rmSync(path.join(folder, name));
   return { ...done, saved: Object.keys(saved).sort() };
 }

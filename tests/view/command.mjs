@@ -19,8 +19,13 @@ import { Gltf } from "./gltf_writer.mjs";
 
 /** What a page holds: how its mesh is read, and its files by their paths. */
 function payloadOf(page) {
-  const { about, files } = JSON.parse(readFileSync(page, "utf8").match(/id="data">(.*?)<\/script>/s)[1]).payload;
-  const decoded = Object.entries(files).map(([name, text]) => [decodeURIComponent(name), Buffer.from(text, "base64")]);
+  const { about, files } = JSON.parse(
+    readFileSync(page, "utf8").match(/id="data">(.*?)<\/script>/s)[1],
+  ).payload;
+  const decoded = Object.entries(files).map(([name, text]) => [
+    decodeURIComponent(name),
+    Buffer.from(text, "base64"),
+  ]);
   return { ...about, files: Object.fromEntries(decoded) };
 }
 
@@ -99,14 +104,22 @@ test("the bytes are the same for any number of threads", () => {
 });
 
 test("only images are copied in, and from outside the folder only when allowed", () => {
-  const holds = (bytes) => Object.values(payloadOf("t.html").files).some((file) => file.includes(bytes));
+  const holds = (bytes) =>
+    Object.values(payloadOf("t.html").files).some((file) => file.includes(bytes));
   const secret = Buffer.from("a file that is no image");
   const image = readFileSync(new URL("cases/viewer/quad.png", import.meta.url));
   write("outside.png", image);
   write("asset/secret.png", secret);
   const textured = (texture) => {
     write("asset/t.mtl", "newmtl m", `map_Kd ${texture}`);
-    return write("asset/t.obj", "mtllib t.mtl", "usemtl m", objLines(sheet(1)), "vt 0 0", "f 1/1 2/1 3/1");
+    return write(
+      "asset/t.obj",
+      "mtllib t.mtl",
+      "usemtl m",
+      objLines(sheet(1)),
+      "vt 0 0",
+      "f 1/1 2/1 3/1",
+    );
   };
 
   const refusal = trilace(["view", textured("../outside.png"), "t.html"], { exits: 1 }).stderr;
@@ -124,7 +137,10 @@ test("a page does not tell where its files were", () => {
     report("view", ...words, path.resolve("shared.html"), "-f");
     const payload = payloadOf("shared.html");
     for (const bytes of [readFileSync("shared.html"), ...Object.values(payload.files)]) {
-      assert.ok(!bytes.includes(path.basename(folder)) && !bytes.includes("someone"), String(words));
+      assert.ok(
+        !bytes.includes(path.basename(folder)) && !bytes.includes("someone"),
+        String(words),
+      );
     }
     return payload;
   };
@@ -134,15 +150,27 @@ test("a page does not tell where its files were", () => {
   for (const typed of [obj, path.resolve(obj)]) {
     assert.deepEqual(Object.keys(heldFor(typed).files), ["a.mtl", "a.obj", "bark.png"]);
   }
-  const lines = ["map_Kd C:\\Users\\someone\\bark.png", "map_Kd D:/someone/x.png", "bump ../someone/t.png", "# From /home/someone/a.blend"];
+  const lines = [
+    "map_Kd C:\\Users\\someone\\bark.png",
+    "map_Kd D:/someone/x.png",
+    "bump ../someone/t.png",
+    "# From /home/someone/a.blend",
+  ];
   for (const line of lines) {
     write("someone/kit/a.mtl", "newmtl m", line);
     assert.deepEqual(Object.keys(heldFor(obj).files), ["a.glb"]);
   }
 
   const gltf = JSON.parse(readFileSync(new URL("cases/gltf/morph_weight.gltf", import.meta.url)));
-  const named = { ...gltf, extras: { from: "/Users/someone/a b.blend" }, images: [{ uri: "file:///home/someone/a%20b.png" }] };
-  const copy = write("copy.glb", heldFor(write("someone/a.gltf", JSON.stringify(named))).files["a.glb"]);
+  const named = {
+    ...gltf,
+    extras: { from: "/Users/someone/a b.blend" },
+    images: [{ uri: "file:///home/someone/a%20b.png" }],
+  };
+  const copy = write(
+    "copy.glb",
+    heldFor(write("someone/a.gltf", JSON.stringify(named))).files["a.glb"],
+  );
   report("verify", "someone/a.gltf", copy);
 
   write("someone/kit/a.mtl", "newmtl m", "map_Kd /home/someone/s.png", "bump ../someone/t.png");
@@ -155,7 +183,9 @@ test("a page does not tell where its files were", () => {
 test("a PlayStation model brings only the images that it uses", () => {
   const loose = (name) => readFileSync(caseFile(`ps1/loose/${name}`));
   const model = write("someone/ps1/mixed.tmd", loose("mixed.tmd"));
-  const images = [0, 1, 2, 3].map((depth) => write(`someone/maps/depth${depth}.tim`, loose(`depth${depth}.tim`)));
+  const images = [0, 1, 2, 3].map((depth) =>
+    write(`someone/maps/depth${depth}.tim`, loose(`depth${depth}.tim`)),
+  );
   const used = report("info", model, "--textures", "someone/maps").textures;
   assert.ok(used.length > 0 && used.length < images.length);
   report("view", model, "ps1.html", "--textures", path.resolve("someone/maps"));
@@ -163,7 +193,10 @@ test("a PlayStation model brings only the images that it uses", () => {
   assert.deepEqual(Object.keys(files), [...used.map((name) => `../maps/${name}`), "mixed.tmd"]);
   assert.deepEqual(given, [["textures", "../maps"]]);
 
-  write("someone/game.dat", Buffer.concat([Buffer.from("a diary"), ...images.map((name) => readFileSync(name))]));
+  write(
+    "someone/game.dat",
+    Buffer.concat([Buffer.from("a diary"), ...images.map((name) => readFileSync(name))]),
+  );
   report("view", model, "ps1.html", "--textures", "someone/game.dat");
   assert.deepEqual(Object.keys(payloadOf("ps1.html").files), ["mixed.glb"]);
 });

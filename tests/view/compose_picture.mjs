@@ -8,7 +8,11 @@ const source = (path) => readFileSync(new URL(`../../${path}`, import.meta.url),
 const palette = [...source("src/render/miss_colors.h").matchAll(/\{(\d+, \d+, \d+), 255\}/g)];
 
 function pane(order, heading) {
-  const { acmr, triangles, triangles_by_misses: counts } = JSON.parse(readFileSync(`${order}.json`));
+  const {
+    acmr,
+    triangles,
+    triangles_by_misses: counts,
+  } = JSON.parse(readFileSync(`${order}.json`));
   const keys = counts.map((count, misses) => {
     const share = (100 * count) / triangles;
     return `<span><i class="swatch" style="background: rgb(${palette[misses][1]})"></i>${misses}

@@ -7,12 +7,30 @@ import path from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 
-import { assertSavedAsCommand, choose, contentsOf, download, isNear, page, picture, press, set, settled, text, texts, view, visit, visitApp } from "./browser.mjs";
+import {
+  assertSavedAsCommand,
+  choose,
+  contentsOf,
+  download,
+  isFirefox,
+  isNear,
+  page,
+  picture,
+  press,
+  set,
+  settled,
+  text,
+  texts,
+  view,
+  visit,
+  visitApp,
+} from "./browser.mjs";
 import { caseFile, objLines, paste, report, sheet, write } from "./files.mjs";
 
 const loose = (name) => readFileSync(caseFile(`ps1/loose/${name}`));
 const cardCount = () => page.locator("#cards li").count();
-const dialogIs = (isOpen) => page.waitForFunction((wanted) => document.getElementById("detail").open === wanted, isOpen);
+const dialogIs = (isOpen) =>
+  page.waitForFunction((wanted) => document.getElementById("detail").open === wanted, isOpen);
 
 const hostile = `<!--<script>"><img src=x onerror=alert(1)>@data@ #50%25 é.tim`;
 write(`loose/${hostile}`, loose("depth0.tim"));
@@ -54,8 +72,9 @@ test("Back closes the dialog, and brings the filter back with its cards", async 
   await openModel();
   await page.evaluate(() => history.back());
   await dialogIs(false);
-  await page.goto("about:blank");
-  await page.evaluate(() => void setTimeout(() => history.back(), 50));
+  // Playwright loses a page that Firefox brings back from its cache.
+  if (isFirefox) await page.reload();
+  else await page.goto("about:blank").then(() => page.goBack());
   await page.waitForSelector("#cards li");
   assert.deepEqual([await page.inputValue("#filter"), await cardCount()], ["moves", 1]);
 });
@@ -77,8 +96,13 @@ test("a motion leads to its model, and Escape works after a drag", async () => {
 
 test("the dialog links to a find's files, and its command works where the scan ran", async () => {
   await openModel();
-  const links = await page.evaluate(() => Array.from(document.querySelectorAll("#detail-files a"), (link) => link.href));
-  assert.deepEqual(links.map((link) => fileURLToPath(link)), model.files.map((file) => path.resolve(file)));
+  const links = await page.evaluate(() =>
+    Array.from(document.querySelectorAll("#detail-files a"), (link) => link.href),
+  );
+  assert.deepEqual(
+    links.map((link) => fileURLToPath(link)),
+    model.files.map((file) => path.resolve(file)),
+  );
   await press("job-optimize");
   await assertSavedAsCommand();
 
@@ -106,7 +130,9 @@ test("a disc is scanned in the page, with the command's finds and files", async 
   await choose(...disc);
   const { hits } = JSON.parse(paste(`${await text("#scan-command code")} --json`));
   assert.equal(await text("#find-count"), `${hits.length} finds`);
-  const files = hits.flatMap((hit) => hit.files).map((file) => [path.relative("extracted", file), readFileSync(file)]);
+  const files = hits
+    .flatMap((hit) => hit.files)
+    .map((file) => [path.relative("extracted", file), readFileSync(file)]);
   assert.deepEqual(contentsOf(await download("save-finds")), Object.fromEntries(files));
 
   await set({ "format-tmd": true });

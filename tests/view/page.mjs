@@ -7,13 +7,29 @@ import { copyFileSync, existsSync, readFileSync } from "node:fs";
 import process from "node:process";
 import { test } from "node:test";
 
-import { assertSavedAsCommand, download, isFirefox, page, picture, press, set, settled, table, text, view, visit } from "./browser.mjs";
+import {
+  assertSavedAsCommand,
+  download,
+  isFirefox,
+  page,
+  picture,
+  press,
+  set,
+  settled,
+  table,
+  text,
+  view,
+  visit,
+} from "./browser.mjs";
 import { fourTexels, objLines, paste, report, write } from "./files.mjs";
 import { blueGrey, green, red, ribbon, ribbonColors, ribbonFile, yellow } from "./ribbon.mjs";
 
 test("names stay text", async () => {
   const hostile = `</script><!--<script>document.title="x"</script><img src=x>@data@`;
-  write("names.obj", Buffer.from(`usemtl ${hostile}\xE9\n${objLines(ribbon()).join("\n")}\n`, "latin1"));
+  write(
+    "names.obj",
+    Buffer.from(`usemtl ${hostile}\xE9\n${objLines(ribbon()).join("\n")}\n`, "latin1"),
+  );
   const name = `<!--<script>'$(touch ran)" é\\.lace`;
   report("pack", "names.obj", name);
   await view(name);
@@ -30,7 +46,11 @@ test("names stay text", async () => {
   await visit("latin.html");
   assert.equal(await text("h1"), "-ÿ\n.obj");
   paste(await text("#command code"));
-  assert.ok(readFileSync(await download("save")).equals(readFileSync(Buffer.from("-\xFF\n_optimized.obj", "latin1"))));
+  assert.ok(
+    readFileSync(await download("save")).equals(
+      readFileSync(Buffer.from("-\xFF\n_optimized.obj", "latin1")),
+    ),
+  );
 });
 
 test("only the shared page loads a script, and only by a plain name", async () => {
@@ -57,26 +77,42 @@ test("a page holds a mesh's companions, or a copy if they name other folders", a
   write("held/a.obj", "mtllib a.mtl", "usemtl m", quad);
   write("held/a.mtl", "newmtl m", "map_Kd maps/four.bmp");
   await view("held/a.obj");
-  assert.deepEqual((await assertSavedAsCommand("held")).saved, ["a_optimized.mtl", "a_optimized.obj", "maps/four.bmp"]);
+  assert.deepEqual((await assertSavedAsCommand("held")).saved, [
+    "a_optimized.mtl",
+    "a_optimized.obj",
+    "maps/four.bmp",
+  ]);
 
   write("held/a.mtl", "newmtl m", "Kd 1 0 0", "map_Bump D:\\work\\bump.png");
   await view("held/a.obj");
-  assert.match(await text("#command-note"), /holds a copy .* since its own files name other folders/);
+  assert.match(
+    await text("#command-note"),
+    /holds a copy .* since its own files name other folders/,
+  );
   assert.ok(await page.isHidden("#command"));
   report("verify", "held/a.obj", await download("save"), "--positions-only");
 });
 
-test("it works in a notebook's sandboxed frame", { skip: isFirefox && "Playwright cannot see into one" }, async () => {
-  report("view", ribbonFile, "inner.html");
-  const escaped = readFileSync("inner.html", "utf8").replaceAll("&", "&amp;").replaceAll('"', "&quot;");
-  write("notebook.html", `<meta charset="utf-8"><iframe sandbox="allow-scripts allow-downloads" width="900" srcdoc="${escaped}"></iframe>`);
-  await page.goto(`file://${process.cwd()}/notebook.html`);
-  const frame = page.frameLocator("iframe");
-  await frame.locator("#save:enabled").waitFor();
-  await frame.locator("#tab-textured").click();
-  await frame.locator("[aria-busy=false] [data-view=textured]").waitFor();
-  assert.equal(await frame.locator("#message").textContent(), "");
-});
+test(
+  "it works in a notebook's sandboxed frame",
+  { skip: isFirefox && "Playwright cannot see into one" },
+  async () => {
+    report("view", ribbonFile, "inner.html");
+    const escaped = readFileSync("inner.html", "utf8")
+      .replaceAll("&", "&amp;")
+      .replaceAll('"', "&quot;");
+    write(
+      "notebook.html",
+      `<meta charset="utf-8"><iframe sandbox="allow-scripts allow-downloads" width="900" srcdoc="${escaped}"></iframe>`,
+    );
+    await page.goto(`file://${process.cwd()}/notebook.html`);
+    const frame = page.frameLocator("iframe");
+    await frame.locator("#save:enabled").waitFor();
+    await frame.locator("#tab-textured").click();
+    await frame.locator("[aria-busy=false] [data-view=textured]").waitFor();
+    assert.equal(await frame.locator("#message").textContent(), "");
+  },
+);
 
 test("without WebGL2 the page says so, and jobs still run", async () => {
   await page.addInitScript(() => {

@@ -45,7 +45,11 @@ test("two fingers zoom", { skip: isFirefox && "Playwright has no touch there" },
   const stage = await page.locator("#viewport").boundingBox();
   const device = await page.context().newCDPSession(page);
   const { box: fitted } = await picture(0, 2);
-  for (const [type, xs] of [["touchStart", [50, 170]], ["touchMove", [80, 140]], ["touchEnd", []]]) {
+  for (const [type, xs] of [
+    ["touchStart", [50, 170]],
+    ["touchMove", [80, 140]],
+    ["touchEnd", []],
+  ]) {
     const touchPoints = xs.map((x, id) => ({ x: stage.x + x, y: stage.y + 140, id }));
     await device.send("Input.dispatchTouchEvent", { type, touchPoints });
   }
@@ -65,7 +69,9 @@ test("the camera's keys work only while the picture has the focus", async () => 
 test("zooming never passes through the surface", async () => {
   // A red square lies well in front of the middle, and a blue one behind it.
   const square = (z, color) => ["0 0", "4 0", "4 4", "0 4"].map((xy) => `v ${xy} ${z} ${color}`);
-  await choose(write("layers.obj", square(1, "1 0 0"), square(-1, "0 0 1"), "f 1 2 3 4", "f 5 6 7 8"));
+  await choose(
+    write("layers.obj", square(1, "1 0 0"), square(-1, "0 0 1"), "f 1 2 3 4", "f 5 6 7 8"),
+  );
   await set({ "job-none": true, light: "none" });
   const stage = await page.locator("#viewport").boundingBox();
   for (const zoom of [() => page.mouse.wheel(0, -900), () => page.keyboard.press("+")]) {
@@ -80,9 +86,19 @@ test("zooming never passes through the surface", async () => {
 });
 
 test("a flat model opens from its front, whichever way that faces", async () => {
-  const planes = [(u, v) => [v, u, 0], (u, v) => [0, v, u], (u, v) => [u, 0, v], (u, v) => [u, v, -2 * u]];
+  const planes = [
+    (u, v) => [v, u, 0],
+    (u, v) => [0, v, u],
+    (u, v) => [u, 0, v],
+    (u, v) => [u, v, -2 * u],
+  ];
   for (const plane of planes) {
-    const corners = [[0, 0], [1, 0], [1, 1], [0, 1]].map(([u, v]) => `v ${plane(u, v).join(" ")} 0 1 0`);
+    const corners = [
+      [0, 0],
+      [1, 0],
+      [1, 1],
+      [0, 1],
+    ].map(([u, v]) => `v ${plane(u, v).join(" ")} 0 1 0`);
     await choose(write("flat_side.obj", corners, "f 1 2 3 4"));
     await set({ "back-faces": "marked" });
     const [red, green] = (await picture(0, 2)).at(0.5, 0.5);
@@ -108,7 +124,10 @@ test("map coordinates give the picture that small ones do", async () => {
     gltf.show([gltf.primitive({ POSITION: points }, triangles.flat())]);
     return gltf.save("map.gltf");
   }
-  for (const [fileOf, side] of [[asObj, 0.03], [asGltf, 1]]) {
+  for (const [fileOf, side] of [
+    [asObj, 0.03],
+    [asGltf, 1],
+  ]) {
     const near = await picturesOf(fileOf(ribbon()));
     const far = await picturesOf(fileOf(ribbon(500000 + side, 5400000 + side, side)));
     for (const i of [0, 1]) assert.ok(differing(near[i], far[i]) < 30, `${side} ${i}`);

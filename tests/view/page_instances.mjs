@@ -34,7 +34,10 @@ test("instances are drawn and counted", async () => {
   await view(file);
   await set({ "job-none": true, "tab-misses": true });
   assert.match(await text("#size"), /^82 triangles/);
-  assert.equal(await text("#before-figure"), `${report("info", file).acmr.toFixed(3)} misses a triangle`);
+  assert.equal(
+    await text("#before-figure"),
+    `${report("info", file).acmr.toFixed(3)} misses a triangle`,
+  );
   assert.deepEqual((await table("legend"))["3 misses"], ["41"]);
   const painted = await picture();
   assert.deepEqual(painted.at(0.6, 0.5), painted.backdrop);
@@ -44,7 +47,10 @@ test("instances are drawn and counted", async () => {
 test("very many nodes are drawn by instancing, and mirrored ones show their fronts", async () => {
   const gltf = new Gltf();
   const POSITION = [0, 1, 2, 3].map((i) => [i & 1, i >> 1, 0]);
-  const material = gltf.add("materials", { pbrMetallicRoughness: { baseColorFactor: [0, 0, 1, 1] }, extensions: { KHR_materials_unlit: {} } });
+  const material = gltf.add("materials", {
+    pbrMetallicRoughness: { baseColorFactor: [0, 0, 1, 1] },
+    extensions: { KHR_materials_unlit: {} },
+  });
   const nodes = Array.from({ length: 6000 }, (_, i) => ({
     translation: [i % 2 ? 0 : 3, (i >> 1) / 3000, 0],
     scale: [i % 2 ? 1 : -1, 1 / 3000, 1],

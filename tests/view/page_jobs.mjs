@@ -4,7 +4,19 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { assertSavedAsCommand, choose, page, picture, press, set, settled, table, text, texts, visitApp } from "./browser.mjs";
+import {
+  assertSavedAsCommand,
+  choose,
+  page,
+  picture,
+  press,
+  set,
+  settled,
+  table,
+  text,
+  texts,
+  visitApp,
+} from "./browser.mjs";
 import { caseFile, objLines, sheet, trilace, write } from "./files.mjs";
 
 const wavy = write("wavy.obj", objLines(sheet(24)));
@@ -15,12 +27,28 @@ test("each job gives the bytes of its command, and says what they gain", async (
   await choose(wavy);
   const optimized = await assertSavedAsCommand();
   const { acmr_before: before, acmr_after: after } = optimized;
-  assert.match(await text("#headline"), new RegExp(`^${percent(before, after)}% fewer vertex loads`));
-  assert.deepEqual((await table("figures"))["Vertex loads"], [before.toFixed(3), after.toFixed(3), `${percent(before, after)}% better`]);
+  assert.match(
+    await text("#headline"),
+    new RegExp(`^${percent(before, after)}% fewer vertex loads`),
+  );
+  assert.deepEqual((await table("figures"))["Vertex loads"], [
+    before.toFixed(3),
+    after.toFixed(3),
+    `${percent(before, after)}% better`,
+  ]);
   assert.deepEqual((await table("figures")).Triangles, ["1,152", "1,152", "same"]);
 
-  await set({ "job-strip": true, "option-cache": "a number…", "option-cache-number": 9, "option-min_strip": 12, "option-effort": "best" });
-  assert.equal(await text("#command code"), "trilace strip wavy.obj wavy_strips.ply --cache 9 --min-strip 12 --effort best");
+  await set({
+    "job-strip": true,
+    "option-cache": "a number…",
+    "option-cache-number": 9,
+    "option-min_strip": 12,
+    "option-effort": "best",
+  });
+  assert.equal(
+    await text("#command code"),
+    "trilace strip wavy.obj wavy_strips.ply --cache 9 --min-strip 12 --effort best",
+  );
   const stripped = await assertSavedAsCommand();
   assert.equal(await text("#after-figure"), `${stripped.strips_after} strips`);
   await set({ "option-target": "dreamcast" });
@@ -53,7 +81,10 @@ test("each meshlet has a colour of its own", async () => {
 });
 
 test("it saves every format that the command writes", async () => {
-  const known = trilace(["convert", wavy, "a.what"], { exits: 2 }).stderr.split("are ")[1].trim().split(" ");
+  const known = trilace(["convert", wavy, "a.what"], { exits: 2 })
+    .stderr.split("are ")[1]
+    .trim()
+    .split(" ");
   const onlyRead = [".bff", ".ctm", ".drc", ".lace", ".pil", ".pmd", ".psi", ".rsd"];
   await choose(write("small.obj", objLines(sheet(2))));
   await press("job-convert");
@@ -67,7 +98,17 @@ test("it saves every format that the command writes", async () => {
 });
 
 test("a changed count is explained, a worse figure is marked, and losses show before saving", async () => {
-  write("twice.obj", "v 0 0 0", "v 1 0 0", "v 0 1 0", "v 0 1 0", "v 5 5 5", "vt 0 0", "f 1/1 2/1 3/1", "f 1/1 2/1 4/1");
+  write(
+    "twice.obj",
+    "v 0 0 0",
+    "v 1 0 0",
+    "v 0 1 0",
+    "v 0 1 0",
+    "v 5 5 5",
+    "vt 0 0",
+    "f 1/1 2/1 3/1",
+    "f 1/1 2/1 4/1",
+  );
   await choose("twice.obj");
   await set({ "job-strip": true, format: "strip" });
   const notes = await text("#notes");
@@ -87,7 +128,10 @@ test("a bad number is named where it stands, and nothing old is saved", async ()
     assert.ok(await page.isDisabled("#save"));
     await settled();
     assert.ok(await page.isDisabled("#save"));
-    assert.equal(await text(".field:has(#option-cache) .problem"), `This takes gpu|nvidia|amd|none|3..65536, not '${bad}'`);
+    assert.equal(
+      await text(".field:has(#option-cache) .problem"),
+      `This takes gpu|nvidia|amd|none|3..65536, not '${bad}'`,
+    );
     assert.equal((await picture(1, 2)).counts.size, 0);
   }
   // An option that is left empty has its default, and the others still count.
@@ -106,7 +150,9 @@ test("a bad number is named where it stands, and nothing old is saved", async ()
 test("long work shows its progress, and can be cancelled", async () => {
   await choose(write("large.obj", objLines(sheet(150))));
   await set({ "option-effort": "best" }, false);
-  await page.waitForFunction(() => document.querySelector("#job-progress span").textContent === "Ordering…");
+  await page.waitForFunction(
+    () => document.querySelector("#job-progress span").textContent === "Ordering…",
+  );
   await page.click("#job-progress button");
   await settled();
   assert.equal(await text("#headline"), "Cancelled");
@@ -116,7 +162,9 @@ test("long work shows its progress, and can be cancelled", async () => {
 });
 
 test("a glTF document survives whole, and compressed files are read", async () => {
-  const compressed = ["hills_draco.glb", "meshopt.glb", "patch_obj.drc"].map((name) => `../io/compressed/${name}`);
+  const compressed = ["hills_draco.glb", "meshopt.glb", "patch_obj.drc"].map(
+    (name) => `../io/compressed/${name}`,
+  );
   for (const name of ["keep.glb", ...compressed]) {
     write(name.split("/").pop(), readFileSync(caseFile(name)));
     await choose(name.split("/").pop());

@@ -10,9 +10,21 @@ const boxOf = (css) => page.locator(css).boundingBox();
 
 test("many warnings show, and move no control", async () => {
   const names = Array.from({ length: 40 }, (_, i) => `m${i}`);
-  write("lost.mtl", names.flatMap((name) => [`newmtl ${name}`, `map_Kd ${name}.png`]));
+  write(
+    "lost.mtl",
+    names.flatMap((name) => [`newmtl ${name}`, `map_Kd ${name}.png`]),
+  );
   const faces = names.flatMap((name) => [`usemtl ${name}`, "f 1/1 2/1 3/1"]);
-  write("lost.obj", "mtllib lost.mtl", "v 0 0 0", "v 1 0 0", "v 0 1 0", "vt 0 0", faces, "surf 1 2");
+  write(
+    "lost.obj",
+    "mtllib lost.mtl",
+    "v 0 0 0",
+    "v 1 0 0",
+    "v 0 1 0",
+    "vt 0 0",
+    faces,
+    "surf 1 2",
+  );
   await visitApp();
   await choose(write("plain.obj", "usemtl m", objLines(sheet(1))));
   const places = () => Promise.all(["#format", "#light", "#viewport"].map(boxOf));
@@ -27,7 +39,8 @@ test("many warnings show, and move no control", async () => {
 test("the replay's lists move no setting", async () => {
   await choose(write("long.obj", objLines(sheet(12))));
   await set({ "tab-strips": true, "cache-size": 64, replay: 1 });
-  const places = () => Promise.all(["#cache-size", "#step-on", "#format", "#cache-after"].map(boxOf));
+  const places = () =>
+    Promise.all(["#cache-size", "#step-on", "#format", "#cache-after"].map(boxOf));
   const first = await places();
   await set({ replay: 200 });
   assert.equal((await texts("#cache-before li")).length, 64);
@@ -35,7 +48,10 @@ test("the replay's lists move no setting", async () => {
 });
 
 test("a phone has room for the panel either way up, and captions have their own ground", async () => {
-  for (const [width, height] of [[740, 340], [360, 700]]) {
+  for (const [width, height] of [
+    [740, 340],
+    [360, 700],
+  ]) {
     await page.setViewportSize({ width, height });
     await press("tab-misses");
     assert.ok((await boxOf("#job-panel")).height > 240 && (await boxOf("#viewport")).height > 190);
@@ -44,7 +60,9 @@ test("a phone has room for the panel either way up, and captions have their own 
     assert.ok((await page.isVisible("#legend")) && (await page.isHidden("#format")));
     await press("panel-job");
   }
-  const ground = await page.evaluate(() => getComputedStyle(document.querySelector("#panes p")).backgroundColor);
+  const ground = await page.evaluate(
+    () => getComputedStyle(document.querySelector("#panes p")).backgroundColor,
+  );
   assert.equal(ground, "rgb(27, 31, 39)");
   await page.setViewportSize(viewport);
 });

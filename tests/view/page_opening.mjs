@@ -6,7 +6,21 @@ import { readFileSync, statSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { assertSavedAsCommand, choose, isFirefox, page, picture, press, set, settled, text, texts, view, visitApp } from "./browser.mjs";
+import {
+  assertSavedAsCommand,
+  choose,
+  complaints,
+  isFirefox,
+  page,
+  picture,
+  press,
+  set,
+  settled,
+  text,
+  texts,
+  view,
+  visitApp,
+} from "./browser.mjs";
 import { caseFile, fourTexels, objLines, sheet, trilace, write } from "./files.mjs";
 import { ribbonFile } from "./ribbon.mjs";
 
@@ -24,8 +38,11 @@ async function drop(...names) {
   const files = names.map((name) => [path.basename(name), [...readFileSync(name)]]);
   await page.evaluate((all) => {
     const dataTransfer = new DataTransfer();
-    for (const [name, bytes] of all) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    for (const [name, bytes] of all)
+      dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    document.body.dispatchEvent(
+      new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }),
+    );
   }, files);
   await settled();
 }
@@ -49,20 +66,25 @@ test("a page with a mesh takes dropped files, and their companions later", async
   assert.ok(await redAtCenter());
 });
 
-test("a folder offers its meshes, which may link to all of it", { skip: isFirefox && "Playwright cannot choose one" }, async () => {
-  await choose("kit");
-  assert.deepEqual(await texts("#meshes option"), ["kit/models/red.obj", "kit/more/sheet.obj"]);
-  assert.ok(await redAtCenter());
-  await assertSavedAsCommand("kit/models");
-  await set({ meshes: 1 });
-  assert.match(await text("#size"), /^8 triangles/);
-});
+test(
+  "a folder offers its meshes, which may link to all of it",
+  { skip: isFirefox && "Playwright cannot choose one" },
+  async () => {
+    await choose("kit");
+    assert.deepEqual(await texts("#meshes option"), ["kit/models/red.obj", "kit/more/sheet.obj"]);
+    assert.ok(await redAtCenter());
+    await assertSavedAsCommand("kit/models");
+    await set({ meshes: 1 });
+    assert.match(await text("#size"), /^8 triangles/);
+  },
+);
 
 test("a folder is dropped whole", { skip: isFirefox && "Playwright cannot drop one" }, async () => {
   await visitApp();
   const device = await page.context().newCDPSession(page);
   const data = { items: [], files: [path.resolve("kit")], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) await device.send("Input.dispatchDragEvent", { type, x: 99, y: 99, data });
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await device.send("Input.dispatchDragEvent", { type, x: 99, y: 99, data });
   await page.waitForSelector("#save:enabled, #notice:not([hidden])");
   assert.equal(await text("#notice-text"), "");
   assert.ok(await redAtCenter());
@@ -76,14 +98,22 @@ test("a zip opens as a folder, unless it is damaged", async () => {
   bytes[bytes.indexOf("models/red.obj") + 20] ^= 1;
   await choose(write("bad.zip", bytes));
   assert.match(await text("#notice-text"), /^bad\.zip: cannot unzip it/);
+  // Firefox logs the stream's failure too.
+  assert.ok(complaints.splice(0).every((complaint) => complaint.includes("CRC32")));
 });
 
 test("a bad file gives the command's message, and leaves the page usable", async () => {
   await choose(ribbonFile);
-  for (const name of [write("truncated.ply", readFileSync(caseFile("truncated.ply"))), write("a.blend", "BLENDER")]) {
+  for (const name of [
+    write("truncated.ply", readFileSync(caseFile("truncated.ply"))),
+    write("a.blend", "BLENDER"),
+  ]) {
     await choose(name);
     const { stderr } = trilace(["info", name], { exits: name.endsWith("ply") ? 1 : 2 });
-    assert.equal((await text("#notice-text")).split("\n")[0], stderr.replace("trilace: ", "").trim());
+    assert.equal(
+      (await text("#notice-text")).split("\n")[0],
+      stderr.replace("trilace: ", "").trim(),
+    );
     assert.equal(await text("h1"), ribbonFile);
   }
   await press("dismiss");

@@ -32,14 +32,22 @@ test("faces in no strip are sheer, with an outline", async () => {
   await set({ "job-strip": true, format: "glb", "option-min_strip": 2, "tab-misses": true });
   assert.deepEqual((await table("legend"))["In no strip"], ["0", "1"]);
   const after = await picture(1, 2);
-  assert.ok(isNear(after.at(0.95, 0.3), red.map((channel, i) => channel / 4 + after.backdrop[i] * 0.75)));
+  assert.ok(
+    isNear(
+      after.at(0.95, 0.3),
+      red.map((channel, i) => channel / 4 + after.backdrop[i] * 0.75),
+    ),
+  );
 });
 
 test("the vendors' models give the command's figures", async () => {
   await choose(write("vendors.obj", objLines(sheet(20))));
   for (const model of ["nvidia", "amd"]) {
     await set({ model });
-    assert.equal(await text("#before-figure"), `${report("info", "vendors.obj")[`acmr_${model}`].toFixed(3)} misses a triangle`);
+    assert.equal(
+      await text("#before-figure"),
+      `${report("info", "vendors.obj")[`acmr_${model}`].toFixed(3)} misses a triangle`,
+    );
   }
 });
 

@@ -9,7 +9,6 @@ import {
   isNear,
   page,
   picture,
-  press,
   set,
   settled,
   table,
@@ -33,7 +32,10 @@ test("cells show by level, and a click casts the ray that the command does", asy
 
   const { left, right, top, bottom } = whole.box;
   const stage = await page.locator("#viewport").boundingBox();
-  await page.mouse.click(stage.x + left + 0.2 * (right - left), stage.y + bottom - 0.6 * (bottom - top));
+  await page.mouse.click(
+    stage.x + left + 0.2 * (right - left),
+    stage.y + bottom - 0.6 * (bottom - top),
+  );
   const lit = await picture();
   assert.deepEqual(lit.at(0.2, 0.6), whole.at(0.2, 0.6));
   assert.ok(Math.max(...lit.at(0.9, 0.1)) < 90);
@@ -75,7 +77,12 @@ test("textures, vertex colours, back faces and edges show", async () => {
     return [at(0.2, 0.1), at(0.8, 0.1), at(0.2, 0.9), at(0.8, 0.9)];
   };
   await set({ "job-none": true, light: "none" });
-  const colors = [[255, 0, 0], [0, 255, 0], [0, 0, 51], [255, 255, 51]];
+  const colors = [
+    [255, 0, 0],
+    [0, 255, 0],
+    [0, 0, 51],
+    [255, 255, 51],
+  ];
   assert.ok(isNear((await quarters()).flat(), colors.flat()), String(await quarters()));
   await set({ "vertex-colors": false });
   assert.ok(isNear((await quarters())[2], [0, 0, 255]));
@@ -123,7 +130,10 @@ test("a second UV set, its transform, mirroring and emission show", async () => 
     samplers: [{ wrapS: 33648, magFilter: 9728 }],
     textures: [{ source: 0, sampler: 0 }],
     materials: [
-      { pbrMetallicRoughness: { baseColorTexture: texture, metallicFactor: 0 }, emissiveFactor: [0, 0, 0.2159] },
+      {
+        pbrMetallicRoughness: { baseColorTexture: texture, metallicFactor: 0 },
+        emissiveFactor: [0, 0, 0.2159],
+      },
     ],
     meshes: [
       { primitives: [{ attributes: { POSITION: 0, TEXCOORD_0: 1, TEXCOORD_1: 2 }, material: 0 }] },
@@ -145,13 +155,33 @@ function movingSquares() {
   const gltf = new Gltf();
   const square = (x) => [0, 1, 2, 3].map((i) => [x + (i & 1), i >> 1, 0]);
   const indices = [0, 1, 2, 2, 1, 3];
-  const colored = (x, color, fields) => gltf.primitive({ POSITION: square(x), COLOR_0: Array(4).fill(color) }, indices, fields);
+  const colored = (x, color, fields) =>
+    gltf.primitive({ POSITION: square(x), COLOR_0: Array(4).fill(color) }, indices, fields);
   gltf.show([colored(0, [1, 0, 0])], [{ name: "red" }]);
-  const targets = [{ POSITION: gltf.floats([[0, 0, 0], [0, 0, 0], [0, -0.5, 0], [0, -0.5, 0]]) }];
+  const targets = [
+    {
+      POSITION: gltf.floats([
+        [0, 0, 0],
+        [0, 0, 0],
+        [0, -0.5, 0],
+        [0, -0.5, 0],
+      ]),
+    },
+  ];
   gltf.show([colored(2, [0, 1, 0], { targets })], [{ name: "green" }]);
   gltf.json.meshes[1].extras = { targetNames: ["squat"] };
-  const sampler = { input: gltf.floats([[0], [2]]), output: gltf.floats([[0, 0, 0], [0, 1, 0]]) };
-  gltf.add("animations", { name: "rise", samplers: [sampler], channels: [{ sampler: 0, target: { node: 0, path: "translation" } }] });
+  const sampler = {
+    input: gltf.floats([[0], [2]]),
+    output: gltf.floats([
+      [0, 0, 0],
+      [0, 1, 0],
+    ]),
+  };
+  gltf.add("animations", {
+    name: "rise",
+    samplers: [sampler],
+    channels: [{ sampler: 0, target: { node: 0, path: "translation" } }],
+  });
   return gltf.save("moving.gltf");
 }
 
@@ -163,12 +193,15 @@ async function channelsAt(pane, ...places) {
 
 test("clips and morph weights move both sides", async () => {
   await choose(movingSquares());
-  await press("job-compress");
+  await set({ "job-compress": true, "vertex-colors": true });
   assert.deepEqual(await texts("#clip option"), ["At rest", "rise"]);
   await set({ time: 0.5 });
   assert.equal(await text("#seconds"), "1.00 of 2.00 s");
   for (const pane of [0, 1]) {
-    assert.deepEqual(await channelsAt(pane, [0.1, 0.9], [0.1, 0.2], [0.9, 0.6], [0.9, 0.9]), [0, -1, 1, -1]);
+    assert.deepEqual(
+      await channelsAt(pane, [0.1, 0.9], [0.1, 0.2], [0.9, 0.6], [0.9, 0.9]),
+      [0, -1, 1, -1],
+    );
   }
   await set({ "play-clip": true }, false);
   await page.waitForFunction(() => document.getElementById("time").valueAsNumber > 0.52);
@@ -176,13 +209,15 @@ test("clips and morph weights move both sides", async () => {
 
   assert.deepEqual(await texts("#morphs label"), ["squat"]);
   await page.locator("#morphs input").fill("1");
-  for (const pane of [0, 1]) assert.deepEqual(await channelsAt(pane, [0.1, 0.2], [0.9, 0.4], [0.9, 0.6]), [0, 1, -1]);
+  for (const pane of [0, 1])
+    assert.deepEqual(await channelsAt(pane, [0.1, 0.2], [0.9, 0.4], [0.9, 0.6]), [0, 1, -1]);
 });
 
 test("a part is hidden on both sides, and the camera fits to another", async () => {
   assert.deepEqual(await texts("#parts label"), ["red", "green"]);
   await page.locator("#parts input").nth(1).uncheck();
-  for (const pane of [0, 1]) assert.deepEqual(await channelsAt(pane, [0.1, 0.2], [0.9, 0.2]), [0, 0]);
+  for (const pane of [0, 1])
+    assert.deepEqual(await channelsAt(pane, [0.1, 0.2], [0.9, 0.2]), [0, 0]);
   await page.getByLabel("Fit to red").click();
   const { box, width } = await picture(0, 2);
   assert.ok(box.right - box.left > 0.7 * width && box.left > 0);

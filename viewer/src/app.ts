@@ -95,7 +95,11 @@ export class App {
   }
 
   #offerOthers(set: FileSet, mesh: string) {
-    fillSelect("meshes", set.meshes.map((path, i) => [String(i), textOf(path)]), String(set.meshes.indexOf(mesh)));
+    fillSelect(
+      "meshes",
+      set.meshes.map((path, i) => [String(i), textOf(path)]),
+      String(set.meshes.indexOf(mesh)),
+    );
     byId("meshes").hidden = set.meshes.length < 2;
     byId("meshes").oninput = () => {
       const other = set.meshes[Number(control("meshes").value)];
@@ -110,8 +114,11 @@ export class App {
       if (messageOf(problem) || watch.signal?.aborted) throw problem;
       // The reader says why a lone file is no mesh.
       const [first] = set.roots;
-      const why = set.files.size === 1 && (await drawingOf(set.assetOf(first), "16").catch(messageOf));
-      throw new Error(`${why || `None of the ${counted(set.files.size, "file")} is a mesh`}\nNo PlayStation 1 data was found either.`);
+      const why =
+        set.files.size === 1 && (await drawingOf(set.assetOf(first), "16").catch(messageOf));
+      throw new Error(
+        `${why || `None of the ${counted(set.files.size, "file")} is a mesh`}\nNo PlayStation 1 data was found either.`,
+      );
     });
     return () => {
       this.#scan?.release();

@@ -30,7 +30,12 @@ export const deepFolder = "/-".repeat(32);
 export const flagOf = (name: string) => `--${name.replaceAll("_", "-")}`;
 
 /** The command line for a verb. `flags` names the options that take no value. */
-export function commandOf(verb: string, operands: Path[], options: Argument[], flags: string[] = []) {
+export function commandOf(
+  verb: string,
+  operands: Path[],
+  options: Argument[],
+  flags: string[] = [],
+) {
   const operand = (path: Path) => shellWord(path.startsWith("-") ? `./${path}` : path);
   const option = ([name, value]: Argument) => {
     if (name === "outside_files" || flags.includes(name)) return flagOf(name);

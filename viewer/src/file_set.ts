@@ -11,7 +11,9 @@ const companions: Record<string, string[]> = {
   obj: ["mtl"],
   gltf: ["bin"],
   rsd: ["ply", "mat", "grp", ...ps1Companions],
-  ...Object.fromEntries(["tmd", "hmd", "pmd", "bff", "psi", "pil"].map((name) => [name, ps1Companions])),
+  ...Object.fromEntries(
+    ["tmd", "hmd", "pmd", "bff", "psi", "pil"].map((name) => [name, ps1Companions]),
+  ),
 };
 
 export const isPs1Model = (path: Path) => companions[extensionOf(path)]?.includes("tim") ?? false;
@@ -28,12 +30,22 @@ export class FileSet {
 
   static async of(chosen: Chosen) {
     const depth = (path: Path) => path.split("/").length;
-    const paths = [...chosen.keys()].sort((a, b) => depth(a) - depth(b) || a.localeCompare(b, "en", { numeric: true }));
+    const paths = [...chosen.keys()].sort(
+      (a, b) => depth(a) - depth(b) || a.localeCompare(b, "en", { numeric: true }),
+    );
     const files = new Map(paths.map((path) => [resolve(deepFolder, path), chosen.get(path)!]));
     const source = { files, folder: deepFolder, input: "", arguments: [] };
-    const { answer } = await call("find_meshes", { paths: paths.map((path) => `${path}\0`).join("") }, source);
+    const { answer } = await call(
+      "find_meshes",
+      { paths: paths.map((path) => `${path}\0`).join("") },
+      source,
+    );
     const roots = new Set(paths.map((path) => path.split("/")[0]));
-    return new FileSet(files, [...roots], Array.from(answer.meshes, (place) => paths[place]));
+    return new FileSet(
+      files,
+      [...roots],
+      Array.from(answer.meshes, (place) => paths[place]),
+    );
   }
 
   /** A mesh may link to any file of the folder that it came in. */
@@ -44,7 +56,10 @@ export class FileSet {
       files: this.files,
       folder: resolve(deepFolder, folderOf(mesh)),
       input: nameOf(mesh),
-      arguments: stepsToRoot > 0 && !isPs1Model(mesh) ? [["root", Array(stepsToRoot).fill("..").join("/")]] : [],
+      arguments:
+        stepsToRoot > 0 && !isPs1Model(mesh)
+          ? [["root", Array(stepsToRoot).fill("..").join("/")]]
+          : [],
     };
   }
 }
@@ -52,7 +67,11 @@ export class FileSet {
 /** The asset with these files beside it, if they all are of kinds that it may lack. */
 export function withCompanions(asset: Asset, chosen: Chosen): Asset | undefined {
   const kinds = [...images, ...(companions[extensionOf(asset.input)] ?? [])];
-  if (asset.whyCopied || ![...chosen.keys()].every((path) => kinds.includes(extensionOf(path)))) return undefined;
-  const added = Array.from(chosen, ([path, blob]): [Path, Blob] => [resolve(asset.folder, path), blob]);
+  if (asset.whyCopied || ![...chosen.keys()].every((path) => kinds.includes(extensionOf(path))))
+    return undefined;
+  const added = Array.from(chosen, ([path, blob]): [Path, Blob] => [
+    resolve(asset.folder, path),
+    blob,
+  ]);
   return { ...asset, files: new Map([...asset.files, ...added]) };
 }

@@ -11,7 +11,9 @@ document.body.setAttribute("aria-busy", "false");
 if (finds) {
   app.showGallery(collectionBeside(finds), "Gallery", true);
 } else if (payload || (isShared && location.hash)) {
-  void app.open(async (watch) => app.openAsset(assetOf(payload ?? (await loadScript(location.hash.slice(1)))), watch));
+  void app.open(async (watch) =>
+    app.openAsset(assetOf(payload ?? (await loadScript(location.hash.slice(1)))), watch),
+  );
 } else {
   app.showStart();
 }

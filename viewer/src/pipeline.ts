@@ -24,7 +24,9 @@ export interface Report {
 /** For files that only the page reads. No folder of the user's is there. */
 export const previewFolder = "/preview";
 
-const workerAddress = URL.createObjectURL(new Blob([takeText("worker")], { type: "text/javascript" }));
+const workerAddress = URL.createObjectURL(
+  new Blob([takeText("worker")], { type: "text/javascript" }),
+);
 const idleWorkers: Worker[] = [];
 let compiled: Promise<WebAssembly.Module> | undefined;
 
@@ -34,7 +36,9 @@ async function compile() {
 }
 
 const encoded = (value: Path | ArrayBufferView) =>
-  typeof value === "string" ? bytesOf(value) : new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  typeof value === "string"
+    ? bytesOf(value)
+    : new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
 
 /** A call is cancelled by ending its worker. */
 export async function call<Name extends keyof Answers>(

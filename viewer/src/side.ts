@@ -30,7 +30,10 @@ export class Side {
   painted(model: string) {
     if (this.#painted?.model === model) return this.#painted.made;
     const [knownModel, known] = this.known.drawing ?? [];
-    const drawing = knownModel === model ? Promise.resolve(known!) : drawingOf(this.source, model, { signal: this.#ending.signal });
+    const drawing =
+      knownModel === model
+        ? Promise.resolve(known!)
+        : drawingOf(this.source, model, { signal: this.#ending.signal });
     release(this.#painted?.made);
     this.#painted = { model, made: drawing.then((made) => new PaintedModel(made, this.space)) };
     return this.#painted.made;
@@ -42,7 +45,8 @@ export class Side {
 
   async #loadScene() {
     const path = `${previewFolder}/scene.glb`;
-    const previewOf = (source: Source) => call("preview", { preview: path }, source, { signal: this.#ending.signal });
+    const previewOf = (source: Source) =>
+      call("preview", { preview: path }, source, { signal: this.#ending.signal });
     // The stored model has the console's blending, but the scan may have had further textures.
     const { stored, files } = this.source;
     const own = stored && (await previewOf(stored).catch(() => undefined));

@@ -61,16 +61,31 @@ export class Workbench {
   /** Reads the mesh. The page changes only when the result is called, so a bad file leaves it as it was. */
   async prepare(asset: Asset, watch: Watch) {
     const cacheModel = this.#cacheModel;
-    const [drawing, table] = await Promise.all([drawingOf(asset, cacheModel, watch), JobPanel.table()]);
+    const [drawing, table] = await Promise.all([
+      drawingOf(asset, cacheModel, watch),
+      JobPanel.table(),
+    ]);
     return () => {
       this.close();
       const space = new Space(drawing.bounds);
       const before = new Side(asset, space, { drawing: [cacheModel, drawing] });
-      this.#opened = { asset, drawing, space, before, warnings: new Set(drawing.warnings?.map(({ text }) => text)) };
+      this.#opened = {
+        asset,
+        drawing,
+        space,
+        before,
+        warnings: new Set(drawing.warnings?.map(({ text }) => text)),
+      };
       this.#stage.frame(drawing);
-      byId("size").textContent = `${counted(drawing.triangles, "triangle")} · ${[...space.size].map(rounded).join(" × ")}`;
+      byId("size").textContent =
+        `${counted(drawing.triangles, "triangle")} · ${[...space.size].map(rounded).join(" × ")}`;
       const isLooked = asset.opensTextured || drawing.isPs1 !== 0;
-      this.#view = drawing.cells && !isLooked ? "cells" : isLooked || drawing.hasLooks || drawing.triangles === 0 ? "textured" : "misses";
+      this.#view =
+        drawing.cells && !isLooked
+          ? "cells"
+          : isLooked || drawing.hasLooks || drawing.triangles === 0
+            ? "textured"
+            : "misses";
       const startsJob = !isLooked && extensionOf(asset.input) !== "lace" && drawing.triangles > 0;
       this.#jobs.start(asset, drawing, table, startsJob ? "optimize" : "");
     };
@@ -88,7 +103,8 @@ export class Workbench {
   #showOutcome(outcome?: Outcome) {
     const opened = this.#opened!;
     const earlier = opened.after;
-    opened.after = outcome && new Side(outcome.source, opened.space, { meshlets: outcome.meshlets });
+    opened.after =
+      outcome && new Side(outcome.source, opened.space, { meshlets: outcome.meshlets });
     // It is drawn until the new one is ready.
     void this.#refresh().then(() => earlier?.dispose());
   }
@@ -102,7 +118,9 @@ export class Workbench {
   #changeCacheModel() {
     const [model, size] = [control("model"), control("cache-size")];
     size.disabled = model.value !== "fifo";
-    byId("cache-problem").textContent = size.checkValidity() ? "" : `This takes ${size.min} to ${size.max}. The colours are still for the last.`;
+    byId("cache-problem").textContent = size.checkValidity()
+      ? ""
+      : `This takes ${size.min} to ${size.max}. The colours are still for the last.`;
     if (!size.checkValidity()) return;
     this.#cacheModel = size.disabled ? model.value : String(size.valueAsNumber);
     void this.#refresh();
@@ -117,7 +135,8 @@ export class Workbench {
       textures: drawing.hasLooks !== 0,
       vram: drawing.isPs1 !== 0 || Boolean(asset.stored),
     };
-    for (const name of Object.keys(views)) byId(`tab-${name}`).parentElement!.hidden = isOffered[name] === false;
+    for (const name of Object.keys(views))
+      byId(`tab-${name}`).parentElement!.hidden = isOffered[name] === false;
     if (isOffered[this.#view] === false) {
       views[this.#view].leave?.();
       this.#view = drawing.hasLooks ? "textured" : "misses";
@@ -132,11 +151,24 @@ export class Workbench {
     const isLatest = () => turn === this.#refreshes && opened === this.#opened;
     this.#offerTabs(opened);
     const { asset, space, before, after } = opened;
-    const subject = { stage: this.#stage, asset, space, sides: after ? [before, after] : [before], cacheModel: this.#cacheModel };
+    const subject = {
+      stage: this.#stage,
+      asset,
+      space,
+      sides: after ? [before, after] : [before],
+      cacheModel: this.#cacheModel,
+    };
     byId("bench").classList.add("loading");
     try {
       const show = await views[this.#view].prepare(subject);
-      if (isLatest()) this.#show(opened, show(), this.#stage.renderer ? "" : "This browser has no WebGL2, so nothing is drawn. Jobs still run.");
+      if (isLatest())
+        this.#show(
+          opened,
+          show(),
+          this.#stage.renderer
+            ? ""
+            : "This browser has no WebGL2, so nothing is drawn. Jobs still run.",
+        );
     } catch (problem) {
       if (isLatest()) this.#show(opened, { panes: [] }, messageOf(problem));
     } finally {
@@ -144,7 +176,11 @@ export class Workbench {
     }
   }
 
-  #show({ warnings }: Opened, { panes, captions = [], warnings: more = [] }: Shown, message: string) {
+  #show(
+    { warnings }: Opened,
+    { panes, captions = [], warnings: more = [] }: Shown,
+    message: string,
+  ) {
     const isPaired = Boolean(this.#jobs.job) && !singleViews.includes(this.#view);
     const bench = byId("bench");
     bench.dataset.view = this.#view;

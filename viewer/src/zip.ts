@@ -1,8 +1,23 @@
-import { BlobReader, BlobWriter, configure, ZipReader, ZipWriter } from "@zip.js/zip.js/lib/zip-core-custom.js";
+import {
+  BlobReader,
+  BlobWriter,
+  configure,
+  ZipReader,
+  ZipWriter,
+} from "@zip.js/zip.js/lib/zip-core-custom.js";
 
 import { download, startTask } from "./dom.ts";
 import type { Chosen } from "./file_input.ts";
-import { extensionOf, type Files, nameOf, type Path, pathOfText, resolve, stemOf, textOf } from "./paths.ts";
+import {
+  extensionOf,
+  type Files,
+  nameOf,
+  type Path,
+  pathOfText,
+  resolve,
+  stemOf,
+  textOf,
+} from "./paths.ts";
 import type { Watch } from "./pipeline.ts";
 import { byteSize, messageOf } from "./words.ts";
 
@@ -20,7 +35,8 @@ export async function saveFiles(files: Files, folder: Path, zipName: Path) {
   const finish = startTask();
   try {
     const zip = new ZipWriter(new BlobWriter(), { level: 0 });
-    for (const [path, blob] of files) await zip.add(textOf(path.slice(folder.length + 1)), new BlobReader(blob));
+    for (const [path, blob] of files)
+      await zip.add(textOf(path.slice(folder.length + 1)), new BlobReader(blob));
     download(textOf(zipName), await zip.close());
   } finally {
     finish();
@@ -30,14 +46,23 @@ export async function saveFiles(files: Files, folder: Path, zipName: Path) {
 async function unzip(zip: Blob, folder: Path, { signal, onProgress }: Watch) {
   const entries = await new ZipReader(new BlobReader(zip)).getEntries();
   const total = entries.reduce((sum, entry) => sum + entry.uncompressedSize, 0);
-  if (total > mostUnzippedBytes) throw new Error(`it holds over ${byteSize(mostUnzippedBytes)}, the limit`);
+  if (total > mostUnzippedBytes)
+    throw new Error(`it holds over ${byteSize(mostUnzippedBytes)}, the limit`);
   const members: Chosen = new Map();
   let done = 0;
   for (const entry of entries) {
     // macOS adds hidden files.
     if (entry.directory || /(^|\/)\./.test(resolve("/", entry.filename))) continue;
-    const onprogress = async (bytes: number) => onProgress?.("unzipping", (done + (bytes * entry.uncompressedSize) / entry.compressedSize) / total);
-    const blob = await entry.getData(new BlobWriter(), { checkSignature: true, signal, onprogress });
+    const onprogress = async (bytes: number) =>
+      onProgress?.(
+        "unzipping",
+        (done + (bytes * entry.uncompressedSize) / entry.compressedSize) / total,
+      );
+    const blob = await entry.getData(new BlobWriter(), {
+      checkSignature: true,
+      signal,
+      onprogress,
+    });
     members.set(folder + resolve("/", pathOfText(entry.filename)), blob);
     done += entry.uncompressedSize;
   }

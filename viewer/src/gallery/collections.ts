@@ -15,7 +15,8 @@ export function collectionBeside(finds: Find[]): Collection {
     prefix: isOnDisk ? folder : "",
     commandNote: isOnDisk ? "In any folder" : "In the gallery's folder",
     addressOf: (url) => `./${url}`,
-    filesOf: async (find, where) => (find.script ? filesOf(await loadScript(find.script), where) : new Map()),
+    filesOf: async (find, where) =>
+      find.script ? filesOf(await loadScript(find.script), where) : new Map(),
   };
 }
 
@@ -34,19 +35,28 @@ export async function scan(files: Files, paths: Path[], watch: Watch): Promise<S
   while (paths.includes(name)) name += "_";
   const source = { files, folder: deepFolder, input: "", arguments: [] };
   const operands = paths.map((path): [string, Path] => ["paths", path]);
-  const { report, written } = await runVerb("scan", [...operands, ["extract", name]], source, watch);
+  const { report, written } = await runVerb(
+    "scan",
+    [...operands, ["extract", name]],
+    source,
+    watch,
+  );
   const folder = resolve(deepFolder, name);
   const index = written.get(`${folder}/index.html`);
   if (!index) throw new Error(report.errors.join("\n"));
-  const data = new DOMParser().parseFromString(await index.text(), "text/html").getElementById("data")!;
+  const data = new DOMParser()
+    .parseFromString(await index.text(), "text/html")
+    .getElementById("data")!;
   const blobOf = (url: string) => written.get(resolve(folder, pathOfUrl(url)))!;
   const addresses = new Map<string, string>();
   return {
     finds: JSON.parse(data.textContent).finds,
     prefix: `${name}/`,
     commandNote: "After the gallery's command, in the same folder",
-    addressOf: (url) => addresses.get(url) ?? addresses.set(url, URL.createObjectURL(blobOf(url))).get(url)!,
-    filesOf: async (find, where) => new Map(find.files.map((url) => [resolve(where, pathOfUrl(url)), blobOf(url)])),
+    addressOf: (url) =>
+      addresses.get(url) ?? addresses.set(url, URL.createObjectURL(blobOf(url))).get(url)!,
+    filesOf: async (find, where) =>
+      new Map(find.files.map((url) => [resolve(where, pathOfUrl(url)), blobOf(url)])),
     extracted: new Map([...written].filter(([path]) => !path.startsWith(`${folder}/index.`))),
     folder,
     command: commandOf("scan", paths, [["extract", name]]),

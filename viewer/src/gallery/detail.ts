@@ -26,7 +26,9 @@ export class Detail {
     byId("enlarged").append(cards.imageOf(find));
     if (!modelOf(find)) return;
     try {
-      const open = await this.#activity.run("opening", async (watch) => this.workbench().prepare(await assetOfFind(collection, find), watch));
+      const open = await this.#activity.run("opening", async (watch) =>
+        this.workbench().prepare(await assetOfFind(collection, find), watch),
+      );
       if (typeof open === "string") return;
       byId("enlarged").replaceChildren(this.#bench);
       open();

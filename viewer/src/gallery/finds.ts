@@ -1,6 +1,14 @@
 import type { Argument, Asset } from "../asset.ts";
 import { deepFolder } from "../asset.ts";
-import { extensionOf, type Files, nameOf, type Path, pathOfUrl, resolve, textOf } from "../paths.ts";
+import {
+  extensionOf,
+  type Files,
+  nameOf,
+  type Path,
+  pathOfUrl,
+  resolve,
+  textOf,
+} from "../paths.ts";
 import { grouped } from "../words.ts";
 
 /** As src/render/page/gallery.cpp writes it. */
@@ -39,7 +47,8 @@ export interface Collection {
 }
 
 export const titleOf = ({ source, member }: Find) => (member ?? source).replace(/^.*\//s, "");
-export const originOf = ({ source, member }: Find) => (member === null ? source : `${source}: ${member}`);
+export const originOf = ({ source, member }: Find) =>
+  member === null ? source : `${source}: ${member}`;
 export const offsetOf = ({ offset }: Find) => `offset ${grouped(offset)}`;
 export const fileNameOf = (url: string) => textOf(nameOf(pathOfUrl(url)));
 export const modelOf = ({ files }: Find) => files.find((url) => url.endsWith(".glb"));
@@ -48,13 +57,33 @@ export const isMotion = ({ format }: Find) => ["tod", "vdf", "ndf"].includes(for
 /** A model's extracted GLB, with what it was made from. */
 export async function assetOfFind(collection: Collection, find: Find): Promise<Asset> {
   const { finds, prefix, commandNote } = collection;
-  const companions = find.companions.map((index) => finds[index]).filter(({ files }) => files.length > 0);
-  const all = await Promise.all([find, ...companions].map((each) => collection.filesOf(each, resolve(deepFolder, prefix))));
+  const companions = find.companions
+    .map((index) => finds[index])
+    .filter(({ files }) => files.length > 0);
+  const all = await Promise.all(
+    [find, ...companions].map((each) => collection.filesOf(each, resolve(deepFolder, prefix))),
+  );
   const pathOf = (url: string) => prefix + pathOfUrl(url);
   const source = { files: new Map(all.flatMap((files) => [...files])), folder: deepFolder };
   const input = pathOf(modelOf(find)!);
-  const given = companions.map((each): Argument => [isMotion(each) ? "motion" : "textures", pathOf(each.files[0])]);
-  const stored = { ...source, input: pathOf(find.files[0]), arguments: given, missingTextures: find.missingTextures.length };
+  const given = companions.map((each): Argument => [
+    isMotion(each) ? "motion" : "textures",
+    pathOf(each.files[0]),
+  ]);
+  const stored = {
+    ...source,
+    input: pathOf(find.files[0]),
+    arguments: given,
+    missingTextures: find.missingTextures.length,
+  };
   const isStored = extensionOf(stored.input) !== "glb";
-  return { ...source, input, arguments: [], title: textOf(nameOf(input)), opensTextured: true, commandNote, stored: isStored ? stored : undefined };
+  return {
+    ...source,
+    input,
+    arguments: [],
+    title: textOf(nameOf(input)),
+    opensTextured: true,
+    commandNote,
+    stored: isStored ? stored : undefined,
+  };
 }

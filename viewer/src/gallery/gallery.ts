@@ -24,7 +24,9 @@ function searchTextOf(find: Find) {
     find.moves ? "moves" : "",
   ];
   const offsets = [offsetOf(find), find.offset, `0x${find.offset.toString(16)}`];
-  return [originOf(find), find.format, ...find.files.map(fileNameOf), ...offsets, ...marks].join(" ").toLowerCase();
+  return [originOf(find), find.format, ...find.files.map(fileNameOf), ...offsets, ...marks]
+    .join(" ")
+    .toLowerCase();
 }
 
 /** The cards of a scan's finds, with a filter. */
@@ -49,10 +51,14 @@ export class Gallery {
     };
     dialog.onclose = () => this.#place.find !== undefined && !dialog.open && history.back();
     dialog.onpointerdown = ({ target }) => target === dialog && history.back();
-    for (const [id, key, step] of [["previous", "ArrowLeft", -1], ["next", "ArrowRight", 1]] as const) {
+    for (const [id, key, step] of [
+      ["previous", "ArrowLeft", -1],
+      ["next", "ArrowRight", 1],
+    ] as const) {
       byId(id).onclick = () => this.#step(step);
       dialog.addEventListener("keydown", (event) => {
-        if (event.key === key && !(event.target as Element).matches("input, select")) this.#step(step);
+        if (event.key === key && !(event.target as Element).matches("input, select"))
+          this.#step(step);
       });
     }
     addEventListener("popstate", () => this.#follow(history.state ?? { filter: "", format: "" }));
@@ -65,7 +71,13 @@ export class Gallery {
     this.#shown = { collection, cards, searchTexts: finds.map(searchTextOf) };
     const formats = ["", ...[...new Set(finds.map(({ format }) => format))].sort()];
     const tabOf = (format: string) => {
-      const radio = element("input", { type: "radio", name: "format", id: `format-${format || "all"}`, value: format, autocomplete: "off" });
+      const radio = element("input", {
+        type: "radio",
+        name: "format",
+        id: `format-${format || "all"}`,
+        value: format,
+        autocomplete: "off",
+      });
       radio.onchange = () => this.#goTo({ ...this.#place, format });
       return element("label", "", radio, format.toUpperCase() || "All", element("small", ""));
     };
@@ -94,7 +106,8 @@ export class Gallery {
     const [{ collection, cards }, earlier] = [this.#shown, this.#place];
     this.#place = place;
     if (control("filter").value !== place.filter) control("filter").value = place.filter;
-    if (isNew || place.filter !== earlier.filter || place.format !== earlier.format) this.#applyFilter();
+    if (isNew || place.filter !== earlier.filter || place.format !== earlier.format)
+      this.#applyFilter();
     const isOpen = place.find !== undefined && collection.finds[place.find]?.picture;
     if (isOpen) void this.#detail.show(collection, cards, place.find!);
     else if (earlier.find !== undefined) this.#detail.close();
@@ -110,11 +123,16 @@ export class Gallery {
     const { collection, searchTexts } = this.#shown!;
     const { finds } = collection;
     const words = this.#place.filter.toLowerCase().split(/\s+/);
-    const matches = [...finds.keys()].filter((i) => words.every((word) => searchTexts[i].includes(word)));
-    const ofFormat = (format: string) => matches.filter((i) => format === "" || finds[i].format === format);
+    const matches = [...finds.keys()].filter((i) =>
+      words.every((word) => searchTexts[i].includes(word)),
+    );
+    const ofFormat = (format: string) =>
+      matches.filter((i) => format === "" || finds[i].format === format);
     for (const radio of byId("formats").querySelectorAll("input")) {
       radio.checked = radio.value === this.#place.format;
-      radio.parentElement!.querySelector("small")!.textContent = grouped(ofFormat(radio.value).length);
+      radio.parentElement!.querySelector("small")!.textContent = grouped(
+        ofFormat(radio.value).length,
+      );
     }
     this.#matches = ofFormat(this.#place.format);
     const some = this.#matches.length < finds.length ? `${grouped(this.#matches.length)} of ` : "";

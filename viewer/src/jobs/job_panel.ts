@@ -73,18 +73,29 @@ export class JobPanel {
     this.#name = name;
     const { job } = this;
     control(`job-${name || "none"}`).checked = true;
-    byId("job-about").textContent = job?.about ?? "Choose a job to see its result beside the original, and to save it.";
+    byId("job-about").textContent =
+      job?.about ?? "Choose a job to see its result beside the original, and to save it.";
     byId("job-body").hidden = !job;
     if (job) {
       if (!this.#settings.has(name)) {
-        const settings = new Settings(job, verbs.verbs.find((verb) => verb.name === job.verb)!.options);
+        const settings = new Settings(
+          job,
+          verbs.verbs.find((verb) => verb.name === job.verb)!.options,
+        );
         const effort = settings.field("effort");
         if (effort && drawing.triangles > mostForNormalEffort) effort.value = "fast";
         this.#settings.set(name, settings);
       }
       byId("settings").replaceChildren(...this.#settings.get(name)!.elements);
-      const formats = formatsOf(job).map((format): [string, string] => [format, `.${format}: ${formatNames[format]}`]);
-      fillSelect("format", formats, usualFormat(job, extensionOf(asset.input), drawing.hasLooks !== 0));
+      const formats = formatsOf(job).map((format): [string, string] => [
+        format,
+        `.${format}: ${formatNames[format]}`,
+      ]);
+      fillSelect(
+        "format",
+        formats,
+        usualFormat(job, extensionOf(asset.input), drawing.hasLooks !== 0),
+      );
     }
     this.listener.onOutcome(undefined);
     void this.#run();
@@ -128,7 +139,11 @@ export class JobPanel {
         return this.#end("Cancelled");
       }
       const hasTakenImages = drawing.linksImages !== 0 && extensionOf(outcome.output) === "glb";
-      showResult(asset, outcome, summarize(outcome.report, job.verb, { drawnTriangles: drawing.triangles, hasTakenImages }));
+      showResult(
+        asset,
+        outcome,
+        summarize(outcome.report, job.verb, { drawnTriangles: drawing.triangles, hasTakenImages }),
+      );
       byId("bench").classList.remove("stale");
       this.listener.onOutcome(outcome);
     } catch (problem) {

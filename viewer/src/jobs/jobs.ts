@@ -23,15 +23,27 @@ export interface Job {
 export const jobs: Record<string, Job> = {
   optimize: {
     verb: "optimize",
-    about: "Reorders triangles, so that a GPU transforms each vertex less often. The look stays the same.",
+    about:
+      "Reorders triangles, so that a GPU transforms each vertex less often. The look stays the same.",
     suffix: "_optimized",
-    fields: [["cache", ""], ["effort", ""], ["overdraw", ""]],
+    fields: [
+      ["cache", ""],
+      ["effort", ""],
+      ["overdraw", ""],
+    ],
   },
   strip: {
     verb: "strip",
-    about: "Joins triangles into strips, which take about one index for each triangle in place of three.",
+    about:
+      "Joins triangles into strips, which take about one index for each triangle in place of three.",
     suffix: "_strips",
-    fields: [["target", ""], ["cache", ""], ["min_strip", ""], ["join", ""], ["effort", ""]],
+    fields: [
+      ["target", ""],
+      ["cache", ""],
+      ["min_strip", ""],
+      ["join", ""],
+      ["effort", ""],
+    ],
     bestFormats: ["ply", "glb", "gltf", "strip", "hmd"],
     view: "strips",
   },
@@ -39,27 +51,48 @@ export const jobs: Record<string, Job> = {
     verb: "simplify",
     about: "Leaves fewer triangles, and measures how far the surface has moved.",
     suffix: "_simplified",
-    fields: [["ratio", "0.5"], ["triangles", ""], ["max_error", ""], ["lock_borders", ""], ["effort", ""]],
+    fields: [
+      ["ratio", "0.5"],
+      ["triangles", ""],
+      ["max_error", ""],
+      ["lock_borders", ""],
+      ["effort", ""],
+    ],
   },
   compress: {
     verb: "optimize",
     about: "Makes a small glTF file for the web, which three.js and Babylon.js load.",
     suffix: "_compressed",
-    fields: [["quantize", "yes"], ["compress", "meshopt"], ["position_bits", ""], ["cache", ""], ["effort", ""]],
+    fields: [
+      ["quantize", "yes"],
+      ["compress", "meshopt"],
+      ["position_bits", ""],
+      ["cache", ""],
+      ["effort", ""],
+    ],
     formats: ["glb", "gltf"],
   },
   meshlets: {
     verb: "optimize",
-    about: "Orders triangles as small clusters for mesh shaders. A C header also gets their tables and bounds.",
+    about:
+      "Orders triangles as small clusters for mesh shaders. A C header also gets their tables and bounds.",
     suffix: "_meshlets",
-    fields: [["meshlets", "64,126"], ["effort", ""]],
+    fields: [
+      ["meshlets", "64,126"],
+      ["effort", ""],
+    ],
     view: "meshlets",
   },
   pack: {
     verb: "pack",
-    about: "Compresses the mesh with its BVH into a .lace file, which rays are cast against directly.",
+    about:
+      "Compresses the mesh with its BVH into a .lace file, which rays are cast against directly.",
     suffix: "_packed",
-    fields: [["max_error", ""], ["bits", ""], ["positions_only", ""]],
+    fields: [
+      ["max_error", ""],
+      ["bits", ""],
+      ["positions_only", ""],
+    ],
     formats: ["lace"],
     view: "cells",
   },
@@ -87,7 +120,8 @@ export const formatNames: Record<string, string> = {
   lace: "trilace",
 };
 
-export const formatsOf = (job: Job) => job.formats ?? Object.keys(formatNames).filter((name) => name !== "lace");
+export const formatsOf = (job: Job) =>
+  job.formats ?? Object.keys(formatNames).filter((name) => name !== "lace");
 
 /** The input's own format, where that serves. Only glTF keeps a PlayStation model's motion. */
 export function usualFormat(job: Job, input: string, hasLooks: boolean) {
@@ -112,4 +146,11 @@ export const optionLabels: Record<string, string> = {
 };
 
 /** These are about folders, disks or images. */
-export const unofferedOptions = ["to", "allow_loss", "palette", "memory", "neighbor", "finest_step"];
+export const unofferedOptions = [
+  "to",
+  "allow_loss",
+  "palette",
+  "memory",
+  "neighbor",
+  "finest_step",
+];

@@ -10,7 +10,14 @@ import type { Figure, Summary } from "./summary.ts";
 
 function rowsOf({ label, gloss, before, after, verdict, change }: Figure) {
   const mark = element("td", verdict, verdict === "neutral" ? "" : `${change} ${verdict}`.trim());
-  const row = element("tr", "", element("th", "", label), element("td", "", before), element("td", "", after), mark);
+  const row = element(
+    "tr",
+    "",
+    element("th", "", label),
+    element("td", "", before),
+    element("td", "", after),
+    mark,
+  );
   return gloss ? [row, element("tr", "gloss", element("td", { colSpan: 4 }, gloss))] : [row];
 }
 
@@ -26,11 +33,16 @@ export function showNoResult(headline: string, className = "") {
 export function showResult(asset: Asset, outcome: Outcome, { headline, figures, notes }: Summary) {
   const { report, saved, output } = outcome;
   const phrases = headline.map(({ text, verdict }) => element("b", verdict, text));
-  byId("headline").replaceChildren(...phrases.flatMap((phrase, i) => (i > 0 ? [", ", phrase] : [phrase])));
+  byId("headline").replaceChildren(
+    ...phrases.flatMap((phrase, i) => (i > 0 ? [", ", phrase] : [phrase])),
+  );
   byId("figures").replaceChildren(...figures.flatMap(rowsOf));
   fillList("notes", notes);
   const lost = (report.not_kept ?? []) as string[];
-  fillList("losses", [...(lost.length > 0 ? [`Not kept: ${lost.join(", ")}.`] : []), ...report.warnings]);
+  fillList("losses", [
+    ...(lost.length > 0 ? [`Not kept: ${lost.join(", ")}.`] : []),
+    ...report.warnings,
+  ]);
   byId("report").textContent = outcome.text;
 
   const where = asset.commandNote ?? "In the mesh's folder";
@@ -43,7 +55,10 @@ export function showResult(asset: Asset, outcome: Outcome, { headline, figures, 
   const size = byteSize([...saved.values()].reduce((sum, blob) => sum + blob.size, 0));
   const [first] = saved.keys();
   const name = saved.size === 1 ? nameOf(first) : zipName;
-  byId("save").replaceChildren(element("span", "", `Save ${textOf(name)}`), element("small", "", saved.size === 1 ? size : `${counted(saved.size, "file")}, ${size}`));
+  byId("save").replaceChildren(
+    element("span", "", `Save ${textOf(name)}`),
+    element("small", "", saved.size === 1 ? size : `${counted(saved.size, "file")}, ${size}`),
+  );
   byId("save").onclick = () => saveFiles(saved, asset.folder, zipName);
   byId("result").hidden = false;
   control("save").disabled = false;

@@ -22,22 +22,54 @@ class Field {
     const { name, type, choices, help } = option;
     const id = `option-${name}`;
     const hasOnlyWords = type === "choice" || type === "boolean";
-    if (type === "flag") this.#input = element("input", { id, type: "checkbox", checked: value === "yes" });
-    else if (!hasOnlyWords) this.#input = element("input", { id, type: "text", value, placeholder: option.default ?? "", spellcheck: false });
+    if (type === "flag")
+      this.#input = element("input", { id, type: "checkbox", checked: value === "yes" });
+    else if (!hasOnlyWords)
+      this.#input = element("input", {
+        id,
+        type: "text",
+        value,
+        placeholder: option.default ?? "",
+        spellcheck: false,
+      });
     if (choices.length > 0 && type !== "text") {
-      const words = choices.filter((word) => word !== option.default).concat(hasOnlyWords ? [] : typedChoice);
-      this.#select = element("select", { id }, new Option(option.default ?? "default", ""), ...words.map((word) => new Option(word)));
+      const words = choices
+        .filter((word) => word !== option.default)
+        .concat(hasOnlyWords ? [] : typedChoice);
+      this.#select = element(
+        "select",
+        { id },
+        new Option(option.default ?? "default", ""),
+        ...words.map((word) => new Option(word)),
+      );
       this.#select.value = value;
     }
     if (this.#select && this.#input) this.#offerNumber(this.#select, this.#input);
-    const label = element("label", { htmlFor: id }, optionLabels[name] ?? capitalized(name.replaceAll("_", " ")));
+    const label = element(
+      "label",
+      { htmlFor: id },
+      optionLabels[name] ?? capitalized(name.replaceAll("_", " ")),
+    );
     const controls = [this.#select, this.#input].filter((each) => each !== undefined);
-    this.row = element("div", { className: "field", title: help }, label, element("span", "", ...controls), element("p", "help", help), this.#problem);
+    this.row = element(
+      "div",
+      { className: "field", title: help },
+      label,
+      element("span", "", ...controls),
+      element("p", "help", help),
+      this.#problem,
+    );
   }
 
   #offerNumber(select: HTMLSelectElement, input: HTMLInputElement) {
     const value = this.option.name === "cache" ? "16" : "1";
-    Object.assign(input, { id: `${select.id}-number`, ariaLabel: "Number", placeholder: "", hidden: true, value });
+    Object.assign(input, {
+      id: `${select.id}-number`,
+      ariaLabel: "Number",
+      placeholder: "",
+      hidden: true,
+      value,
+    });
     select.addEventListener("input", () => (input.hidden = select.value !== typedChoice));
   }
 
@@ -72,13 +104,27 @@ export class Settings {
   readonly elements: HTMLElement[];
 
   constructor(job: Job, options: VerbOption[]) {
-    const inFront = job.fields.map(([name, value]) => new Field(options.find((option) => option.name === name)!, value));
+    const inFront = job.fields.map(
+      ([name, value]) =>
+        new Field(
+          options.find((option) => option.name === name)!,
+          value,
+        ),
+    );
     const others = options
-      .filter(({ name, operand, type }) => !operand && type !== "path" && !unofferedOptions.includes(name))
+      .filter(
+        ({ name, operand, type }) =>
+          !operand && type !== "path" && !unofferedOptions.includes(name),
+      )
       .filter(({ name }) => !job.fields.some(([own]) => own === name))
       .map((option) => new Field(option, ""));
     this.fields = [...inFront, ...others];
-    const more = element("details", "", element("summary", "", "More options"), ...others.map(({ row }) => row));
+    const more = element(
+      "details",
+      "",
+      element("summary", "", "More options"),
+      ...others.map(({ row }) => row),
+    );
     this.elements = [...inFront.map(({ row }) => row), more];
   }
 
@@ -87,11 +133,15 @@ export class Settings {
   }
 
   arguments(): Argument[] {
-    return this.fields.filter(({ isGiven }) => isGiven).map(({ option, value }) => [option.name, pathOfText(value)]);
+    return this.fields
+      .filter(({ isGiven }) => isGiven)
+      .map(({ option, value }) => [option.name, pathOfText(value)]);
   }
 
   flags() {
-    return this.fields.filter(({ option }) => option.type === "flag").map(({ option }) => option.name);
+    return this.fields
+      .filter(({ option }) => option.type === "flag")
+      .map(({ option }) => option.name);
   }
 
   /** An empty message clears the last. */

@@ -1,5 +1,13 @@
 import type { PerspectiveCamera, WebGLRenderer } from "three";
-import { BufferAttribute, BufferGeometry, DataTexture, Matrix4, Scene, Sphere, Vector3 } from "three";
+import {
+  BufferAttribute,
+  BufferGeometry,
+  DataTexture,
+  Matrix4,
+  Scene,
+  Sphere,
+  Vector3,
+} from "three";
 
 import { instancesOf } from "../stage/instances.ts";
 import { Space } from "../stage/space.ts";
@@ -50,9 +58,14 @@ class PaintedMesh {
     this.geometry.setAttribute("position", cornersOf(trace, own));
     this.geometry.boundingSphere = new Sphere(new Vector3(), 1);
     for (const material of [0, 1]) this.geometry.addGroup(0, Infinity, material);
-    const fromOwn = new Matrix4().makeScale(own.radius, own.radius, own.radius).setPosition(own.center);
+    const fromOwn = new Matrix4()
+      .makeScale(own.radius, own.radius, own.radius)
+      .setPosition(own.center);
     const matrices = Array.from({ length: trace.matrices.length / 16 }, (_, i) =>
-      new Matrix4().fromArray(trace.matrices, 16 * i).multiply(fromOwn).premultiply(space.matrix),
+      new Matrix4()
+        .fromArray(trace.matrices, 16 * i)
+        .multiply(fromOwn)
+        .premultiply(space.matrix),
     );
     this.objects = instancesOf(this.geometry, this.materials, matrices);
   }
@@ -104,7 +117,8 @@ export class PaintedModel implements Pane {
   locate(triangle: number) {
     const { trace, first } = this.#meshes.findLast((mesh) => mesh.first <= triangle)!;
     const matrix = new Matrix4().fromArray(trace.matrices).premultiply(this.space.matrix);
-    const pointOf = (vertex: number) => new Vector3().fromArray(trace.positions, 3 * vertex).applyMatrix4(matrix);
+    const pointOf = (vertex: number) =>
+      new Vector3().fromArray(trace.positions, 3 * vertex).applyMatrix4(matrix);
     return { trace, triangle: triangle - first, pointOf };
   }
 

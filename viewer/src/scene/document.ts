@@ -40,7 +40,8 @@ export const isVisible = (node: Node) => node.extensions?.KHR_node_visibility?.v
 /** Every URI that is left is one of `addressOf`'s, so that loading makes no request. */
 export async function readDocument(glb: Blob, files: Files, addressOf: (blob: Blob) => string) {
   const [jsonAt, chunkHeader] = [20, 8];
-  const jsonEnd = jsonAt + new DataView(await glb.slice(0, jsonAt).arrayBuffer()).getUint32(12, true);
+  const jsonEnd =
+    jsonAt + new DataView(await glb.slice(0, jsonAt).arrayBuffer()).getUint32(12, true);
   const json: Document = JSON.parse(await glb.slice(jsonAt, jsonEnd).text());
   if (json.buffers) json.buffers[0].uri = addressOf(glb.slice(jsonEnd + chunkHeader));
   if (!json.scenes?.length) addScene(json);
@@ -50,7 +51,9 @@ export async function readDocument(glb: Blob, files: Files, addressOf: (blob: Bl
     image.uri = file && addressOf(file);
     return !file;
   });
-  const warnings = json.extensionsRequired?.includes(ktx2) ? ["KTX2 textures are kept, but not drawn here"] : [];
+  const warnings = json.extensionsRequired?.includes(ktx2)
+    ? ["KTX2 textures are kept, but not drawn here"]
+    : [];
   // The loader would refuse the file or complain. What it knows it finds in the lists that stay.
   delete json.extensionsRequired;
   const canDraw = (index: number) => {
@@ -67,7 +70,10 @@ export async function readDocument(glb: Blob, files: Files, addressOf: (blob: Bl
 function addScene(json: Document) {
   if (!json.nodes?.length) json.nodes = json.meshes?.map((_, mesh) => ({ mesh })) ?? [];
   const children = new Set(json.nodes.flatMap((node) => node.children ?? []));
-  Object.assign(json, { scene: 0, scenes: [{ nodes: [...json.nodes.keys()].filter((id) => !children.has(id)) }] });
+  Object.assign(json, {
+    scene: 0,
+    scenes: [{ nodes: [...json.nodes.keys()].filter((id) => !children.has(id)) }],
+  });
 }
 
 function dropTextures(holder: Record<string, unknown>, canDraw: (index: number) => boolean) {
@@ -84,9 +90,18 @@ function dropTextures(holder: Record<string, unknown>, canDraw: (index: number) 
   }
 }
 
-function matrixOf({ matrix, translation = [0, 0, 0], rotation = [0, 0, 0, 1], scale = [1, 1, 1] }: Node) {
+function matrixOf({
+  matrix,
+  translation = [0, 0, 0],
+  rotation = [0, 0, 0, 1],
+  scale = [1, 1, 1],
+}: Node) {
   if (matrix) return new Matrix4().fromArray(matrix);
-  return new Matrix4().compose(new Vector3(...translation), new Quaternion(...rotation), new Vector3(...scale));
+  return new Matrix4().compose(
+    new Vector3(...translation),
+    new Quaternion(...rotation),
+    new Vector3(...scale),
+  );
 }
 
 /**
@@ -96,7 +111,8 @@ function matrixOf({ matrix, translation = [0, 0, 0], rotation = [0, 0, 0, 1], sc
 export function gatherInstances(json: Document) {
   const nodes = json.nodes ?? [];
   const hasGpuInstances = json.extensionsUsed?.includes("EXT_mesh_gpu_instancing");
-  if (nodes.length <= mostNodes || json.animations || json.skins || hasGpuInstances) return undefined;
+  if (nodes.length <= mostNodes || json.animations || json.skins || hasGpuInstances)
+    return undefined;
   const byMesh = new Map<number, Matrix4[]>();
   const roots = json.scenes?.[json.scene ?? 0]?.nodes ?? [];
   const waiting = roots.map((id) => ({ node: nodes[id], above: new Matrix4() }));

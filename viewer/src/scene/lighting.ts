@@ -24,8 +24,19 @@ function makeRoom() {
     const isWindow = up > 0.55 && up < 0.72 && (3 * around + 0.35) % 1 < 0.3;
     texels.fill(DataUtils.toHalfFloat(isWindow ? 2.5 : 0.08 + 0.4 * up * up), 4 * i, 4 * i + 4);
   }
-  const room = new DataTexture(texels, width, height, RGBAFormat, HalfFloatType, EquirectangularReflectionMapping);
-  return Object.assign(room, { magFilter: LinearFilter, minFilter: LinearFilter, needsUpdate: true });
+  const room = new DataTexture(
+    texels,
+    width,
+    height,
+    RGBAFormat,
+    HalfFloatType,
+    EquirectangularReflectionMapping,
+  );
+  return Object.assign(room, {
+    magFilter: LinearFilter,
+    minFilter: LinearFilter,
+    needsUpdate: true,
+  });
 }
 
 let room: DataTexture | undefined;

@@ -1,6 +1,13 @@
 // What the page adds to the materials that three.js loads.
 
-import type { Material, Mesh, MeshStandardMaterial, Object3D, Texture, WebGLProgramParametersWithUniforms } from "three";
+import type {
+  Material,
+  Mesh,
+  MeshStandardMaterial,
+  Object3D,
+  Texture,
+  WebGLProgramParametersWithUniforms,
+} from "three";
 import { DoubleSide, FrontSide } from "three";
 
 export type Surface = MeshStandardMaterial;
@@ -20,7 +27,11 @@ export const texturesOf = (material: Material) =>
   Object.entries(material).filter((entry): entry is [string, Texture] => entry[1]?.isTexture);
 
 /** Changes a material's shaders, after any earlier changes. `name` tells the programs apart. */
-export function patch(material: Material, name: string, change: (shader: WebGLProgramParametersWithUniforms) => void) {
+export function patch(
+  material: Material,
+  name: string,
+  change: (shader: WebGLProgramParametersWithUniforms) => void,
+) {
   const [earlier, key] = [material.onBeforeCompile, material.customProgramCacheKey()];
   material.onBeforeCompile = (shader, renderer) => {
     earlier(shader, renderer);
@@ -80,7 +91,8 @@ export function makeAdjustable(materials: Surface[]) {
       if (hasTextures) own.textures = texturesOf(material);
       for (const [key, texture] of own.textures) {
         Object.assign(material, { [key]: look.hasTextures ? texture : null });
-        if (key === "emissiveMap") material.emissiveIntensity = look.hasTextures ? own.emissiveIntensity : 0;
+        if (key === "emissiveMap")
+          material.emissiveIntensity = look.hasTextures ? own.emissiveIntensity : 0;
       }
     }
     hasTextures = look.hasTextures;

@@ -30,16 +30,26 @@ export type BlendMode = keyof typeof blendModes;
 
 /** As src/ps1/display/materials.cpp names it. */
 const storedModeOf = ({ name }: Surface) =>
-  name.match(/_(half|add|subtract|quarter)(_unlit)?(_double)?(_bright)?$/)?.[1] as BlendMode | undefined;
+  name.match(/_(half|add|subtract|quarter)(_unlit)?(_double)?(_bright)?$/)?.[1] as
+    BlendMode | undefined;
 
 /** Only the texels with the STP bit blend, so a polygon takes two passes. */
 function passesOf(stored: Surface) {
   const solid = stored.clone();
   solid.onBeforeCompile = stored.onBeforeCompile;
   solid.customProgramCacheKey = stored.customProgramCacheKey;
-  solid.setValues({ transparent: false, depthWrite: true, alphaTest: 0.9, visible: Boolean(stored.map) });
+  solid.setValues({
+    transparent: false,
+    depthWrite: true,
+    alphaTest: 0.9,
+    visible: Boolean(stored.map),
+  });
   stored.setValues({ transparent: true, depthWrite: false, alphaTest: 0, opacity: 1 });
-  stored.setValues({ blending: CustomBlending, blendSrc: ConstantAlphaFactor, forceSinglePass: true });
+  stored.setValues({
+    blending: CustomBlending,
+    blendSrc: ConstantAlphaFactor,
+    forceSinglePass: true,
+  });
   patch(stored, "stp", (shader) => {
     shader.fragmentShader = shader.fragmentShader.replace(
       "#include <alphatest_fragment>",
@@ -57,10 +67,15 @@ export function useConsoleBlending(root: Object3D) {
     if (!storedModeOf(material)) continue;
     if (!passes.has(material)) passes.set(material, passesOf(material));
     mesh.material = passes.get(material)!;
-    mesh.geometry.groups = [0, 1].map((materialIndex) => ({ start: 0, count: Infinity, materialIndex }));
+    mesh.geometry.groups = [0, 1].map((materialIndex) => ({
+      start: 0,
+      count: Infinity,
+      materialIndex,
+    }));
   }
   const choose = (mode?: BlendMode) => {
-    for (const material of passes.keys()) material.setValues(blendModes[mode ?? storedModeOf(material)!]);
+    for (const material of passes.keys())
+      material.setValues(blendModes[mode ?? storedModeOf(material)!]);
   };
   choose();
   return passes.size > 0 ? choose : undefined;
@@ -72,16 +87,34 @@ function quadsOf({ attributes, index }: BufferGeometry) {
   const rows: Record<string, number[]> = { position: [], color: [], uv: [], shift: [] };
   for (let i = 0; i < (index ?? position).count; i++) {
     const vertex = index ? index.getX(i) : i;
-    for (const [right, down] of [[0, 0], [0, 1], [1, 0], [1, 0], [0, 1], [1, 1]]) {
+    for (const [right, down] of [
+      [0, 0],
+      [0, 1],
+      [1, 0],
+      [1, 0],
+      [0, 1],
+      [1, 1],
+    ]) {
       rows.position.push(position.getX(vertex), position.getY(vertex), position.getZ(vertex));
       rows.color.push(...[0, 1, 2].map((channel) => color?.getComponent(vertex, channel) ?? 1));
-      rows.uv.push(...[right, down].map((far, axis) => (uv?.getComponent(vertex, axis) ?? 0) + far * uvSize.getComponent(vertex, axis)));
-      rows.shift.push(rectangle.getComponent(vertex, 2 * right), -rectangle.getComponent(vertex, 1 + 2 * down));
+      rows.uv.push(
+        ...[right, down].map(
+          (far, axis) =>
+            (uv?.getComponent(vertex, axis) ?? 0) + far * uvSize.getComponent(vertex, axis),
+        ),
+      );
+      rows.shift.push(
+        rectangle.getComponent(vertex, 2 * right),
+        -rectangle.getComponent(vertex, 1 + 2 * down),
+      );
     }
   }
   const quads = new BufferGeometry();
   for (const [name, values] of Object.entries(rows)) {
-    quads.setAttribute(name, new BufferAttribute(new Float32Array(values), name === "uv" || name === "shift" ? 2 : 3));
+    quads.setAttribute(
+      name,
+      new BufferAttribute(new Float32Array(values), name === "uv" || name === "shift" ? 2 : 3),
+    );
   }
   return quads;
 }
@@ -92,7 +125,16 @@ export function showSprites(root: Object3D, unit: number) {
     const points = object as Object3D as Points<BufferGeometry, PointsMaterial>;
     if (!points.isPoints || !points.geometry.attributes._sprite_uv_size) continue;
     const { name, userData, map, transparent, opacity, alphaTest } = points.material;
-    const material = new MeshBasicMaterial({ name, userData, map, transparent, opacity, alphaTest, vertexColors: true, side: DoubleSide });
+    const material = new MeshBasicMaterial({
+      name,
+      userData,
+      map,
+      transparent,
+      opacity,
+      alphaTest,
+      vertexColors: true,
+      side: DoubleSide,
+    });
     patch(material, "sprite", (shader) => {
       shader.uniforms.unit = { value: unit };
       shader.vertexShader = `attribute vec2 shift; uniform float unit;\n${shader.vertexShader.replace(
@@ -101,6 +143,8 @@ export function showSprites(root: Object3D, unit: number) {
       )}`;
     });
     points.layers.disableAll();
-    points.add(Object.assign(new Mesh(quadsOf(points.geometry), material), { frustumCulled: false }));
+    points.add(
+      Object.assign(new Mesh(quadsOf(points.geometry), material), { frustumCulled: false }),
+    );
   }
 }

@@ -10,8 +10,11 @@ export function pointsOf(part: Object3D, most: number) {
   for (const mesh of meshes) {
     if ((mesh as InstancedMesh).isInstancedMesh) {
       (mesh as InstancedMesh).computeBoundingBox();
-      const { min, max } = (mesh as InstancedMesh).boundingBox!.clone().applyMatrix4(mesh.matrixWorld);
-      for (let bits = 0; bits < 8; bits++) points.push((bits & 1 ? max : min).x, (bits & 2 ? max : min).y, (bits & 4 ? max : min).z);
+      const { min, max } = (mesh as InstancedMesh)
+        .boundingBox!.clone()
+        .applyMatrix4(mesh.matrixWorld);
+      for (let bits = 0; bits < 8; bits++)
+        points.push((bits & 1 ? max : min).x, (bits & 2 ? max : min).y, (bits & 4 ? max : min).z);
       continue;
     }
     // Primitives may share their vertices, so only the indices tell which are this one's.

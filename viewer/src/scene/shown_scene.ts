@@ -1,5 +1,22 @@
-import type { AnimationClip, Light, Object3D, PerspectiveCamera, PointsMaterial, SkinnedMesh, WebGLRenderer } from "three";
-import { AnimationMixer, BufferAttribute, Group, LoadingManager, Mesh, MeshBasicMaterial, MeshStandardMaterial, Scene } from "three";
+import type {
+  AnimationClip,
+  Light,
+  Object3D,
+  PerspectiveCamera,
+  PointsMaterial,
+  SkinnedMesh,
+  WebGLRenderer,
+} from "three";
+import {
+  AnimationMixer,
+  BufferAttribute,
+  Group,
+  LoadingManager,
+  Mesh,
+  MeshBasicMaterial,
+  MeshStandardMaterial,
+  Scene,
+} from "three";
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 import type { Files } from "../paths.ts";
@@ -12,18 +29,28 @@ import { Lighting } from "./lighting.ts";
 import { drawnIn, makeAdjustable, materialsIn, texturesOf } from "./materials.ts";
 import { showSprites, useConsoleBlending } from "./playstation.ts";
 
-const wires = new MeshBasicMaterial({ color: 0x10131a, wireframe: true, transparent: true, opacity: 0.55 });
+const wires = new MeshBasicMaterial({
+  color: 0x10131a,
+  wireframe: true,
+  transparent: true,
+  opacity: 0.55,
+});
 
 /** Floats far from their origin would jitter on the GPU, so they are drawn from their middle. */
 function recenter(mesh: Mesh) {
   const { geometry } = mesh;
   const { center, radius } = geometry.boundingSphere ?? {};
-  const isPlain = mesh.type === "Mesh" && !("isInstancedMesh" in mesh) && !mesh.morphTargetInfluences;
+  const isPlain =
+    mesh.type === "Mesh" && !("isInstancedMesh" in mesh) && !mesh.morphTargetInfluences;
   if (!isPlain || !center || center.length() < 100 * radius!) return;
   const { position } = geometry.attributes;
   const moved = new Float32Array(3 * position.count);
-  for (let i = 0; i < moved.length; i++) moved[i] = position.getComponent(Math.floor(i / 3), i % 3) - center.getComponent(i % 3);
-  const near = new Mesh(geometry.clone().setAttribute("position", new BufferAttribute(moved, 3)), mesh.material);
+  for (let i = 0; i < moved.length; i++)
+    moved[i] = position.getComponent(Math.floor(i / 3), i % 3) - center.getComponent(i % 3);
+  const near = new Mesh(
+    geometry.clone().setAttribute("position", new BufferAttribute(moved, 3)),
+    mesh.material,
+  );
   near.geometry.computeBoundingSphere();
   near.position.copy(center);
   mesh.layers.disableAll();
@@ -33,7 +60,11 @@ function recenter(mesh: Mesh) {
 /** What a file says of how to draw it, where three.js's loader leaves that to its caller. */
 function followDocument({ scene, parser }: GLTF, json: Document) {
   scene.traverse((object) => {
-    const { nodes: node, meshes: mesh, primitives } = (parser.associations.get(object) ?? {}) as Record<string, number>;
+    const {
+      nodes: node,
+      meshes: mesh,
+      primitives,
+    } = (parser.associations.get(object) ?? {}) as Record<string, number>;
     if (node !== undefined) {
       object.userData.node = node;
       object.visible = isVisible(json.nodes![node]);
@@ -44,12 +75,18 @@ function followDocument({ scene, parser }: GLTF, json: Document) {
     if (!drawn.material) return;
     // A skin's bounds are those of its first pose.
     if ((object as SkinnedMesh).isSkinnedMesh) object.frustumCulled = false;
-    if ((drawn.material as PointsMaterial).isPointsMaterial) (drawn.material as PointsMaterial).size = 3;
+    if ((drawn.material as PointsMaterial).isPointsMaterial)
+      (drawn.material as PointsMaterial).size = 3;
     const primitive = parser.json.meshes[mesh]?.primitives[primitives];
     if (!drawn.isMesh || !primitive || primitive.material !== undefined) return;
     // glTF's default is a rough metal, which suits no scan or CAD part.
     const { vertexColors, flatShading } = drawn.material as MeshStandardMaterial;
-    drawn.material = new MeshStandardMaterial({ color: vertexColors ? 0xffffff : 0xd1d1d1, roughness: 0.8, vertexColors, flatShading });
+    drawn.material = new MeshStandardMaterial({
+      color: vertexColors ? 0xffffff : 0xd1d1d1,
+      roughness: 0.8,
+      vertexColors,
+      flatShading,
+    });
   });
 }
 
@@ -79,7 +116,9 @@ export class ShownScene implements Pane {
     drawnIn(this.model).forEach(recenter);
     const materials = materialsIn(this.model);
     this.setLook = makeAdjustable(materials);
-    const mirrors = materials.some((each) => each.metalness > 0 || each.roughness < 0.5 || "isMeshPhysicalMaterial" in each);
+    const mirrors = materials.some(
+      (each) => each.metalness > 0 || each.roughness < 0.5 || "isMeshPhysicalMaterial" in each,
+    );
     this.#lighting = new Lighting(this.scene, mirrors);
     const root = Object.assign(new Group(), { matrix: space.matrix, matrixAutoUpdate: false });
     this.scene.add(root.add(this.model)).updateMatrixWorld(true);
@@ -93,7 +132,8 @@ export class ShownScene implements Pane {
       const { json, warnings } = await readDocument(glb, files, addressOf);
       const instances = gatherInstances(json);
       const manager = new LoadingManager();
-      manager.onError = () => warnings.push("A texture is damaged, or of a kind that this browser does not draw");
+      manager.onError = () =>
+        warnings.push("A texture is damaged, or of a kind that this browser does not draw");
       const gltf = await new GLTFLoader(manager).parseAsync(json as never, "");
       followDocument(gltf, json);
       for (const [i, matrices] of instances?.entries() ?? []) {
@@ -102,7 +142,10 @@ export class ShownScene implements Pane {
           mesh.add(...instancesOf(mesh.geometry, mesh.material, matrices));
         }
       }
-      return new ShownScene(gltf, space, preview, [...(preview.warnings ?? []).map(({ text }) => text), ...warnings]);
+      return new ShownScene(gltf, space, preview, [
+        ...(preview.warnings ?? []).map(({ text }) => text),
+        ...warnings,
+      ]);
     } finally {
       for (const address of addresses) URL.revokeObjectURL(address);
     }

@@ -124,6 +124,11 @@ export class Camera {
       .copy(center)
       .addScaledVector(right, (needs[0] - needs[1]) / (2 * wide))
       .addScaledVector(up, (needs[2] - needs[3]) / (2 * high));
-    this.distance = Math.max(leastDistance, 1.2 * radius, (needs[0] + needs[1]) / 2, (needs[2] + needs[3]) / 2);
+    this.distance = Math.max(
+      leastDistance,
+      1.2 * radius,
+      (needs[0] + needs[1]) / 2,
+      (needs[2] + needs[3]) / 2,
+    );
   }
 }

@@ -34,7 +34,8 @@ function followPointers(surface: HTMLElement, stage: Stage) {
     stage.redraw();
   };
   surface.onpointerup = (event) => {
-    if (pressed.delete(event.pointerId) && travel <= clickReach) stage.pick(event.offsetX, event.offsetY);
+    if (pressed.delete(event.pointerId) && travel <= clickReach)
+      stage.pick(event.offsetX, event.offsetY);
   };
   surface.onpointercancel = (event) => pressed.delete(event.pointerId);
   surface.oncontextmenu = (event) => event.preventDefault();

@@ -4,7 +4,11 @@ import { InstancedMesh, Matrix4, Mesh } from "three";
 const mirror = new Matrix4().makeScale(-1, 1, 1);
 
 /** Draws the geometry at each matrix, in at most two calls. */
-export function instancesOf(geometry: BufferGeometry, material: Material | Material[], matrices: Matrix4[]) {
+export function instancesOf(
+  geometry: BufferGeometry,
+  material: Material | Material[],
+  matrices: Matrix4[],
+) {
   const place = (mesh: Mesh, matrix: Matrix4) =>
     Object.assign(mesh, { matrix, matrixAutoUpdate: false, frustumCulled: false });
   if (matrices.length === 1) return [place(new Mesh(geometry, material), matrices[0])];

@@ -12,7 +12,9 @@ export class Space {
 
   /** The least corner, and then the greatest. */
   constructor(bounds: Float64Array) {
-    const [low, high] = [0, 3].map((start) => new Vector3().fromArray(bounds, start).multiplyScalar(0.5));
+    const [low, high] = [0, 3].map((start) =>
+      new Vector3().fromArray(bounds, start).multiplyScalar(0.5),
+    );
     this.center = low.clone().add(high);
     const halves = high.sub(low);
     this.radius = Math.hypot(...halves) || 1;

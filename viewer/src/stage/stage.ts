@@ -18,7 +18,11 @@ export interface Pane {
 }
 
 function openRenderer(canvas: HTMLCanvasElement) {
-  const context = canvas.getContext("webgl2", { alpha: false, antialias: true, preserveDrawingBuffer: true });
+  const context = canvas.getContext("webgl2", {
+    alpha: false,
+    antialias: true,
+    preserveDrawingBuffer: true,
+  });
   if (!context) return undefined;
   const renderer = new WebGLRenderer({ canvas, context });
   renderer.autoClear = false;
@@ -82,7 +86,9 @@ export class Stage {
   /** To the whole mesh, or to the points of a part. */
   fit(part?: number[]) {
     const points = part ?? this.#reach;
-    const sphere = points ? new Box3().setFromArray(points).getBoundingSphere(new Sphere()) : new Sphere(new Vector3(), 1);
+    const sphere = points
+      ? new Box3().setFromArray(points).getBoundingSphere(new Sphere())
+      : new Sphere(new Vector3(), 1);
     this.camera.fit(this.#frames[0], points ?? this.#outline, sphere);
     this.camera.isFitted = !part;
     this.redraw();
@@ -153,7 +159,12 @@ export class Stage {
     pen.clearRect(0, 0, clientWidth, clientHeight);
     for (const [i, frame] of this.#frames.entries()) {
       const [pane, lens] = [this.#panes[i], this.camera.lensFor(frame)];
-      renderer.setViewport(frame.x, clientHeight - frame.y - frame.height, frame.width, frame.height);
+      renderer.setViewport(
+        frame.x,
+        clientHeight - frame.y - frame.height,
+        frame.width,
+        frame.height,
+      );
       pane?.render(renderer, lens, control("wireframe").checked);
       pen.save();
       pen.beginPath();

@@ -48,8 +48,14 @@ class CellPicture {
       if (parent !== noId && levels[parent] <= level) colors[node] = colors[parent];
       else if (levels[node] <= level) colors[node] = distinctColor(count++);
     });
-    const shown = colors.map((color, node) => (!this.#ray || this.#ray.nodes.has(node) ? color : dimmed(color)));
-    this.model.paint(({ groups }) => (triangle) => shown[groups[triangle]]);
+    const shown = colors.map((color, node) =>
+      !this.#ray || this.#ray.nodes.has(node) ? color : dimmed(color),
+    );
+    this.model.paint(
+      ({ groups }) =>
+        (triangle) =>
+          shown[groups[triangle]],
+    );
     return count;
   }
 
@@ -68,7 +74,9 @@ class CellPicture {
     const { offsets, stored } = this.cells;
     this.#ray = {
       from,
-      to: answer.point ? space.fromWorld(answer.point) : from.clone().addScaledVector(way, from.length() + 2),
+      to: answer.point
+        ? space.fromWorld(answer.point)
+        : from.clone().addScaledVector(way, from.length() + 2),
       hits: Boolean(answer.point),
       nodes: new Set([...offsets.keys()].filter((node) => decoded.has(offsets[node]))),
     };
@@ -78,14 +86,18 @@ class CellPicture {
       ["Memory", byteSize(answer.decodedBytes)],
     ]);
     const hasFile = !asset.whyCopied;
-    showCommand("ray-command", hasFile ? commandOf("raycast", [this.source.input], [["ray", String(ray)]]) : undefined);
+    showCommand(
+      "ray-command",
+      hasFile ? commandOf("raycast", [this.source.input], [["ray", String(ray)]]) : undefined,
+    );
   }
 
   mark(marks: Marks) {
     if (!this.#ray) return;
     const { from, to, hits, nodes } = this.#ray;
     const corner = (start: number) => this.subject.space.fromWorld(this.cells.boxes, start);
-    for (const node of [...nodes].slice(0, mostBoxes)) marks.box(corner(6 * node), corner(6 * node + 3), "#ffffff90");
+    for (const node of [...nodes].slice(0, mostBoxes))
+      marks.box(corner(6 * node), corner(6 * node + 3), "#ffffff90");
     marks.line(from, to, "#fff", 2);
     if (hits) marks.dot(to, "#fff", 5);
   }
@@ -101,12 +113,15 @@ function showCells(models: PaintedModel[], subject: Subject) {
   function repaint(hasRay: boolean) {
     const level = slider.valueAsNumber;
     const count = packed.map((picture) => picture.paint()).at(-1) ?? 0;
-    byId("level-count").textContent = `Level ${level}: ${counted(count, level === 0 ? "cell" : "inner node")}`;
+    byId("level-count").textContent =
+      `Level ${level}: ${counted(count, level === 0 ? "cell" : "inner node")}`;
     byId("cast").hidden = !hasRay;
     subject.stage.redraw();
   }
   const clearRays = () => packed.forEach((picture) => picture.clearRay());
-  slider.max = String(Math.max(0, ...packed.map(({ cells }) => cells.levels.reduce((a, b) => Math.max(a, b), 0))));
+  slider.max = String(
+    Math.max(0, ...packed.map(({ cells }) => cells.levels.reduce((a, b) => Math.max(a, b), 0))),
+  );
   slider.disabled = slider.max === "0";
   slider.oninput = () => repaint(!byId("cast").hidden);
   byId("clear-ray").onclick = () => {
@@ -126,7 +141,9 @@ function showCells(models: PaintedModel[], subject: Subject) {
   };
   return {
     panes: pictures.map((picture, i) =>
-      picture ? paneOf(picture.model, { pick: pickIn(picture), mark: (marks) => picture.mark(marks) }) : models[i],
+      picture
+        ? paneOf(picture.model, { pick: pickIn(picture), mark: (marks) => picture.mark(marks) })
+        : models[i],
     ),
     captions: pictures.map((picture) => (picture ? counted(picture.cells.stored, "cell") : "")),
   };

@@ -11,7 +11,11 @@ export const meshletsView: View = {
     return () => {
       const meshlets = after?.meshlets();
       plain.paint(() => () => grey);
-      meshlets?.paint(({ groups }) => (triangle) => (groups[triangle] === noId ? grey : distinctColor(groups[triangle])));
+      meshlets?.paint(
+        ({ groups }) =>
+          (triangle) =>
+            groups[triangle] === noId ? grey : distinctColor(groups[triangle]),
+      );
       return { panes: [plain, meshlets] };
     };
   },

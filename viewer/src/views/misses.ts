@@ -30,8 +30,12 @@ function showLegend(models: PaintedModel[]) {
     swatch.style.background = `rgb(${color.join(" ")})`;
     return element("span", "", swatch, counted(misses, "miss", "misses"));
   });
-  if (counts.some((own) => own[4] > 0)) keys.push(element("span", "", element("i", "swatch sheer"), "In no strip"));
-  fillTable("legend", keys.map((key, row) => [key, ...counts.map((own) => grouped(own[row]))]));
+  if (counts.some((own) => own[4] > 0))
+    keys.push(element("span", "", element("i", "swatch sheer"), "In no strip"));
+  fillTable(
+    "legend",
+    keys.map((key, row) => [key, ...counts.map((own) => grouped(own[row]))]),
+  );
 }
 
 /** Each face in the colour of its cache misses. */
@@ -44,7 +48,10 @@ export const missesView: View = {
         showLegend(models);
         subject.stage.redraw();
       };
-      return { panes: models, captions: models.map(({ drawing }) => `${drawing.acmr.toFixed(3)} misses a triangle`) };
+      return {
+        panes: models,
+        captions: models.map(({ drawing }) => `${drawing.acmr.toFixed(3)} misses a triangle`),
+      };
     };
   },
 };

@@ -33,14 +33,18 @@ function weightsOf(scenes: ShownScene[]) {
 function offerMorphs(scenes: ShownScene[], stage: Stage) {
   const rows = weightsOf(scenes).map(([name, weights]) => {
     const input = element("input", { type: "range", min: "0", max: "1", step: "0.01" });
-    const setAll = (value: number) => weights.forEach(({ mesh, target }) => (mesh.morphTargetInfluences![target] = value));
+    const setAll = (value: number) =>
+      weights.forEach(({ mesh, target }) => (mesh.morphTargetInfluences![target] = value));
     const read = () => weights[0].mesh.morphTargetInfluences![weights[0].target];
     input.oninput = () => {
       setAll(input.valueAsNumber);
       stage.redraw();
     };
     setAll(read());
-    return { label: element("label", { title: name }, element("span", "", name), input), update: () => (input.valueAsNumber = read()) };
+    return {
+      label: element("label", { title: name }, element("span", "", name), input),
+      update: () => (input.valueAsNumber = read()),
+    };
   });
   byId("morphs").replaceChildren(...rows.map(({ label }) => label));
   byId("morph-section").hidden = rows.length === 0;
@@ -48,12 +52,17 @@ function offerMorphs(scenes: ShownScene[], stage: Stage) {
 }
 
 /** Absent at rest. */
-const clipOf = ({ clips }: ShownScene): AnimationClip | undefined => clips[Number.parseInt(clipChoice.value)];
+const clipOf = ({ clips }: ShownScene): AnimationClip | undefined =>
+  clips[Number.parseInt(clipChoice.value)];
 
 /** `share` is of the clip's duration. */
 function pose(scene: ShownScene, share: number) {
   const clip = clipOf(scene);
-  if (clip) Object.assign(scene.mixer.clipAction(clip).play(), { time: share * clip.duration, paused: true });
+  if (clip)
+    Object.assign(scene.mixer.clipAction(clip).play(), {
+      time: share * clip.duration,
+      paused: true,
+    });
   scene.mixer.update(0);
 }
 
@@ -113,7 +122,10 @@ player.follow(leaveRest, (seconds) => {
 export function offerMotion(scenes: ShownScene[], stage: Stage) {
   const { clips } = scenes[0];
   if (shown?.scenes[0] !== scenes[0]) {
-    fillSelect("clip", [["", "At rest"], ...clips.map(({ name }, i): [string, string] => [String(i), name])]);
+    fillSelect("clip", [
+      ["", "At rest"],
+      ...clips.map(({ name }, i): [string, string] => [String(i), name]),
+    ]);
     slider.value = "0";
   }
   byId("clip-section").hidden = clips.length === 0;

@@ -14,7 +14,8 @@ const rowsAtOnce = 200;
 /** A node's name, or else its mesh's. A primitive has its material's. */
 export function nameOfPart(part: Object3D): string {
   const { name, node } = part.userData;
-  if (node !== undefined) return name || part.name.replace(/^mesh_(\d+).*/, "Mesh $1") || `Node ${node}`;
+  if (node !== undefined)
+    return name || part.name.replace(/^mesh_(\d+).*/, "Mesh $1") || `Node ${node}`;
   return ([(part as Mesh).material].flat()[0] as Material | undefined)?.name || "No material";
 }
 
@@ -55,14 +56,19 @@ class PartTree {
 
   #setVisible(part: Object3D, isVisible: boolean) {
     this.#changed.add(part);
-    for (const each of [part, this.#twins.get(this.#keys.get(part)!)]) if (each) each.visible = isVisible;
+    for (const each of [part, this.#twins.get(this.#keys.get(part)!)])
+      if (each) each.visible = isVisible;
     this.stage.redraw();
   }
 
   #rowsOf(parts: Object3D[]): HTMLElement[] {
     const rows = parts.slice(0, rowsAtOnce).map((part) => this.#rowOf(part, parts.length === 1));
     if (parts.length <= rowsAtOnce) return rows;
-    const more = element("li", "", element("button", "", `${grouped(parts.length - rowsAtOnce)} more`));
+    const more = element(
+      "li",
+      "",
+      element("button", "", `${grouped(parts.length - rowsAtOnce)} more`),
+    );
     more.onclick = () => more.replaceWith(...this.#rowsOf(parts.slice(rowsAtOnce)));
     return [...rows, more];
   }
@@ -70,13 +76,18 @@ class PartTree {
   #rowOf(given: Object3D, isOpen: boolean) {
     // Exporters wrap a model in nodes that hold nothing else.
     let [part, children] = [given, childrenOf(given)];
-    while (children.length === 1 && part.visible && !("geometry" in part)) [part, children] = [children[0], childrenOf(children[0])];
+    while (children.length === 1 && part.visible && !("geometry" in part))
+      [part, children] = [children[0], childrenOf(children[0])];
     const name = nameOfPart(part);
     const box = element("input", { type: "checkbox", checked: part.visible });
     box.onchange = () => this.#setVisible(part, box.checked);
     const fit = element("button", { className: "fit", ariaLabel: `Fit to ${name}` }, "Fit");
     fit.onclick = () => this.stage.fit(pointsOf(part, 100_000));
-    const fold = element("button", { className: "fold", ariaLabel: `Parts of ${name}`, ariaExpanded: "false" });
+    const fold = element("button", {
+      className: "fold",
+      ariaLabel: `Parts of ${name}`,
+      ariaExpanded: "false",
+    });
     const list = element("ul", { hidden: true });
     fold.disabled = children.length === 0;
     fold.onclick = () => {
@@ -85,7 +96,12 @@ class PartTree {
       fold.ariaExpanded = String(!list.hidden);
     };
     if (isOpen) fold.click();
-    return element("li", "", element("div", "", fold, element("label", { title: name }, box, name), fit), list);
+    return element(
+      "li",
+      "",
+      element("div", "", fold, element("label", { title: name }, box, name), fit),
+      list,
+    );
   }
 }
 

@@ -11,7 +11,9 @@ import { paintedModels, type View } from "./view.ts";
 
 const mostChips = 64;
 const mostDots = 2048;
-const orderColors = Array.from({ length: 256 }, (_, i) => fromHsl(0.62 - i / 1400, 0.4, 0.3 + i / 520));
+const orderColors = Array.from({ length: 256 }, (_, i) =>
+  fromHsl(0.62 - i / 1400, 0.4, 0.3 + i / 520),
+);
 const player = new Player("play");
 const slider = control("replay");
 
@@ -20,10 +22,12 @@ function stateAfter(model: PaintedModel, count: number, most: number) {
   const { trace, triangle, pointOf } = model.locate(count - 1);
   const [oldest, end] = trace.cached.subarray(2 * triangle);
   const corners = [...trace.triangles.subarray(3 * triangle, 3 * triangle + 3)];
-  const cache = [...trace.loads.subarray(Math.max(oldest, end - most), end)].reverse().map((vertex, age) => ({
-    vertex,
-    use: age < trace.misses[triangle] ? "loaded" : corners.includes(vertex) ? "hit" : "held",
-  }));
+  const cache = [...trace.loads.subarray(Math.max(oldest, end - most), end)]
+    .reverse()
+    .map((vertex, age) => ({
+      vertex,
+      use: age < trace.misses[triangle] ? "loaded" : corners.includes(vertex) ? "hit" : "held",
+    }));
   return { corners, cache, pointOf };
 }
 
@@ -31,7 +35,8 @@ function paint(model: PaintedModel) {
   const listColor = rgba([225, 228, 235], pageData.colors.listOpacity);
   const hasStrips = model.drawing.strips > 0;
   model.paint(({ strips }, first) => (triangle) => {
-    if (!hasStrips) return orderColors[Math.floor(((first + triangle) / model.size) * orderColors.length)];
+    if (!hasStrips)
+      return orderColors[Math.floor(((first + triangle) / model.size) * orderColors.length)];
     return strips[triangle] === noId ? listColor : distinctColor(strips[triangle]);
   });
 }
@@ -42,9 +47,12 @@ const isAtEnd = () => slider.value === slider.max;
 function mark(model: PaintedModel, marks: Marks) {
   if (slider.valueAsNumber === 0 || isAtEnd()) return;
   const { corners, cache, pointOf } = stateAfter(model, slider.valueAsNumber, mostDots);
-  corners.forEach((corner, i) => marks.line(pointOf(corner), pointOf(corners[(i + 1) % 3]), "#fff", 2));
+  corners.forEach((corner, i) =>
+    marks.line(pointOf(corner), pointOf(corners[(i + 1) % 3]), "#fff", 2),
+  );
   const style = getComputedStyle(document.body);
-  for (const { vertex, use } of cache.reverse()) marks.dot(pointOf(vertex), style.getPropertyValue(`--${use}`), 3.5);
+  for (const { vertex, use } of cache.reverse())
+    marks.dot(pointOf(vertex), style.getPropertyValue(`--${use}`), 3.5);
 }
 
 function showStep(models: PaintedModel[], stage: Stage) {
@@ -54,7 +62,9 @@ function showStep(models: PaintedModel[], stage: Stage) {
     const model = models.at(i);
     model?.drawFirst(isAtEnd() ? model.size : count);
     const cache = model && count > 0 ? stateAfter(model, count, mostChips + 1).cache : [];
-    const chips = cache.map(({ vertex, use }, age) => (age < mostChips ? element("li", use, String(vertex)) : element("li", "", "…")));
+    const chips = cache.map(({ vertex, use }, age) =>
+      age < mostChips ? element("li", use, String(vertex)) : element("li", "", "…"),
+    );
     byId(id).replaceChildren(...chips);
   }
   stage.redraw();
@@ -98,7 +108,9 @@ export const stripsView: View = {
       offerReplay(models, subject.stage);
       return {
         panes: models.map((model) => paneOf(model, { mark: (marks) => mark(model, marks) })),
-        captions: models.map(({ drawing }) => (drawing.strips > 0 ? counted(drawing.strips, "strip") : "a list, dark to light")),
+        captions: models.map(({ drawing }) =>
+          drawing.strips > 0 ? counted(drawing.strips, "strip") : "a list, dark to light",
+        ),
       };
     };
   },

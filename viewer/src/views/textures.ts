@@ -14,12 +14,20 @@ function roleOf(key: string) {
 }
 
 function imagesOf({ model }: ShownScene) {
-  const images = new Map<ImageBitmap, { name: string; roles: Set<string>; materials: Set<string> }>();
+  const images = new Map<
+    ImageBitmap,
+    { name: string; roles: Set<string>; materials: Set<string> }
+  >();
   for (const material of materialsIn(model)) {
     for (const [key, { image, name }] of texturesOf(material)) {
       const bitmap = image as ImageBitmap;
       // A linked image is named by its address.
-      if (!images.has(bitmap)) images.set(bitmap, { name: name.replace(/^blob:.*/, ""), roles: new Set(), materials: new Set() });
+      if (!images.has(bitmap))
+        images.set(bitmap, {
+          name: name.replace(/^blob:.*/, ""),
+          roles: new Set(),
+          materials: new Set(),
+        });
       images.get(bitmap)!.roles.add(roleOf(key));
       if (material.name) images.get(bitmap)!.materials.add(material.name);
     }
@@ -31,7 +39,11 @@ function showImages(scene: ShownScene) {
   const cards = Array.from(imagesOf(scene), ([image, { name, roles, materials }]) => {
     const scale = Math.min(1, longestSide / Math.max(image.width, image.height));
     const [width, height] = [image.width, image.height].map((side) => Math.ceil(side * scale));
-    const canvas = element("canvas", { width, height, className: Math.max(width, height) <= 256 ? "crisp" : "" });
+    const canvas = element("canvas", {
+      width,
+      height,
+      className: Math.max(width, height) <= 256 ? "crisp" : "",
+    });
     canvas.getContext("2d")!.drawImage(image, 0, 0, width, height);
     const picture = element("button", { className: "checkered", ariaLabel: "Enlarge" }, canvas);
     const card = element(

@@ -33,16 +33,28 @@ const pageRectangle = ({ page, bits }: Choice) =>
   [(page % 16) * pageStep, (page >> 4) * pageSide, (pageSide * bits) / 16, pageSide] as const;
 const clutRectangle = ({ clut, bits }: Choice) =>
   [(clut & 63) * clutStep, (clut >> 6) & 511, bits < 16 ? 1 << bits : 0, 1] as const;
-const clutAt = (x: number, y: number) => (y % vramHeight) * 64 + Math.floor((x % vramWidth) / clutStep);
+const clutAt = (x: number, y: number) =>
+  (y % vramHeight) * 64 + Math.floor((x % vramWidth) / clutStep);
 
 /** Visits each halfword of a rectangle, which wraps round at the edges. */
-function forEachIn([x, y, width, height]: readonly number[], visit: (inVram: number, inside: number) => void) {
+function forEachIn(
+  [x, y, width, height]: readonly number[],
+  visit: (inVram: number, inside: number) => void,
+) {
   for (let i = 0; i < width * height; i++) {
-    visit(((y + Math.floor(i / width)) % vramHeight) * vramWidth + ((x + (i % width)) % vramWidth), i);
+    visit(
+      ((y + Math.floor(i / width)) % vramHeight) * vramWidth + ((x + (i % width)) % vramWidth),
+      i,
+    );
   }
 }
 
-async function pictureOf(halfwords: Uint16Array, width: number, bits: number, clut = new Uint16Array()) {
+async function pictureOf(
+  halfwords: Uint16Array,
+  width: number,
+  bits: number,
+  clut = new Uint16Array(),
+) {
   const numbers = { width: new Float64Array([width]), bits: new Float64Array([bits]) };
   const { answer } = await call("vram_picture", { halfwords, clut, ...numbers });
   return new ImageData(answer.pixels, answer.width);
@@ -72,7 +84,10 @@ class VideoMemory {
   ) {
     const { images = [], cluts = [] } = scene.preview;
     for (const { x, y, width, height, halfwords } of [...images, ...cluts]) {
-      forEachIn([x, y, width, height], (inVram, inside) => (this.#halfwords[inVram] = halfwords[inside]));
+      forEachIn(
+        [x, y, width, height],
+        (inVram, inside) => (this.#halfwords[inVram] = halfwords[inside]),
+      );
     }
     this.#cluts = cluts;
     this.#materials = materialsIn(scene.model).filter(({ userData }) => "tsb" in userData);
@@ -97,19 +112,31 @@ class VideoMemory {
     const mark = (isUsed: boolean) => (isUsed ? ", in use" : "");
     const pages = Array.from({ length: 32 }, (_, own): [string, string] => {
       const [x, y] = pageRectangle({ page: own, bits, clut });
-      return [String(own), `${own} at ${x}, ${y}${mark(this.#used.some((each) => each.page === own))}`];
+      return [
+        String(own),
+        `${own} at ${x}, ${y}${mark(this.#used.some((each) => each.page === own))}`,
+      ];
     });
     fillSelect("vram-page", pages, String(page));
-    const cluts = new Set([clut, ...this.#used.filter((each) => each.bits === bits).map((each) => each.clut)]);
+    const cluts = new Set([
+      clut,
+      ...this.#used.filter((each) => each.bits === bits).map((each) => each.clut),
+    ]);
     for (const { x, y, width, height } of this.#cluts) {
       for (let row = 0; row < height; row++) {
-        for (let column = 0; column + (1 << bits) <= width; column += 1 << bits) cluts.add(clutAt(x + column, y + row));
+        for (let column = 0; column + (1 << bits) <= width; column += 1 << bits)
+          cluts.add(clutAt(x + column, y + row));
       }
     }
-    const palettes = [...cluts].sort((a, b) => a - b).map((own): [string, string] => {
-      const [x, y] = clutRectangle({ page, bits, clut: own });
-      return [String(own), `At ${x}, ${y}${mark(this.#used.some((each) => each.page === page && each.clut === own))}`];
-    });
+    const palettes = [...cluts]
+      .sort((a, b) => a - b)
+      .map((own): [string, string] => {
+        const [x, y] = clutRectangle({ page, bits, clut: own });
+        return [
+          String(own),
+          `At ${x}, ${y}${mark(this.#used.some((each) => each.page === page && each.clut === own))}`,
+        ];
+      });
     fillSelect("vram-palette", palettes, String(clut));
     control("vram-palette").disabled = bits === 16;
     control("vram-depth").value = String(bits);
@@ -123,11 +150,20 @@ class VideoMemory {
     }
     this.#stored.clear();
     if (picture) {
-      const map = Object.assign(new DataTexture(picture.data, pageSide, pageSide), { colorSpace: SRGBColorSpace, needsUpdate: true });
+      const map = Object.assign(new DataTexture(picture.data, pageSide, pageSide), {
+        colorSpace: SRGBColorSpace,
+        needsUpdate: true,
+      });
       for (const material of this.#materials) {
         const { page, bits } = choiceOf(material);
         // A texture window has an image of its own size.
-        if (page !== this.#choice.page || bits !== this.#choice.bits || material.userData.window || !material.map) continue;
+        if (
+          page !== this.#choice.page ||
+          bits !== this.#choice.bits ||
+          material.userData.window ||
+          !material.map
+        )
+          continue;
         this.#stored.set(material, material.map);
         material.map = map;
       }
@@ -146,7 +182,10 @@ class VideoMemory {
     draw("vram-picture", picture);
     const pen = Object.assign(draw("vram", whole), { lineWidth: 3 });
     const style = getComputedStyle(document.body);
-    for (const [[x, y, width, height], color] of [[texels, "--accent"], [clut, "--loaded"]] as const) {
+    for (const [[x, y, width, height], color] of [
+      [texels, "--accent"],
+      [clut, "--loaded"],
+    ] as const) {
       pen.strokeStyle = style.getPropertyValue(color);
       if (width > 0) pen.strokeRect(x - 2, y - 2, width + 4, height + 4);
     }
@@ -166,12 +205,14 @@ function followControls(memory: VideoMemory) {
   const valueOf = (id: string) => Number(control(id).value);
   byId("vram-page").oninput = () => track(memory.choosePage(valueOf("vram-page")));
   byId("vram-depth").oninput = () => track(memory.choose({ bits: valueOf("vram-depth") }));
-  byId("vram-palette").oninput = () => track(memory.choose({ clut: valueOf("vram-palette") }, true));
+  byId("vram-palette").oninput = () =>
+    track(memory.choose({ clut: valueOf("vram-palette") }, true));
   const canvas = byId("vram");
   canvas.onclick = ({ offsetX, offsetY }) => {
     const x = Math.floor((offsetX / canvas.clientWidth) * vramWidth);
     const y = Math.floor((offsetY / canvas.clientHeight) * vramHeight);
-    if (control("vram-click").value === "palette") track(memory.choose({ clut: clutAt(x, y) }, true));
+    if (control("vram-click").value === "palette")
+      track(memory.choose({ clut: clutAt(x, y) }, true));
     else track(memory.choosePage(Math.floor(y / pageSide) * 16 + Math.floor(x / pageStep)));
   };
   track(memory.choose({}));

@@ -16,9 +16,13 @@ class WrittenFile {
   size = 0;
 
   /** Calls `visit` with each piece of a range, and where that starts in the range. */
-  #forEachPiece(offset: number, size: number, visit: (piece: Uint8Array<ArrayBuffer>, at: number) => void) {
+  #forEachPiece(
+    offset: number,
+    size: number,
+    visit: (piece: Uint8Array<ArrayBuffer>, at: number) => void,
+  ) {
     const pageSize = WrittenFile.#pageSize;
-    for (let at = 0; at < size; ) {
+    for (let at = 0; at < size;) {
       const [number, start] = [Math.floor((offset + at) / pageSize), (offset + at) % pageSize];
       const end = Math.min(pageSize, start + size - at);
       let page = this.#pages[number] ?? new Uint8Array();
@@ -34,7 +38,9 @@ class WrittenFile {
   }
 
   write(offset: number, from: Uint8Array) {
-    this.#forEachPiece(offset, from.length, (piece, at) => piece.set(from.subarray(at, at + piece.length)));
+    this.#forEachPiece(offset, from.length, (piece, at) =>
+      piece.set(from.subarray(at, at + piece.length)),
+    );
     this.size = Math.max(this.size, offset + from.length);
   }
 
@@ -64,7 +70,11 @@ class GivenFile {
     let { file, start, bytes } = GivenFile.#held;
     if (file !== this || offset < start || offset + to.length > start + bytes.length) {
       const piece = this.blob.slice(offset, offset + Math.max(to.length, GivenFile.#leastRead));
-      [file, start, bytes] = [this, offset, new Uint8Array(new FileReaderSync().readAsArrayBuffer(piece))];
+      [file, start, bytes] = [
+        this,
+        offset,
+        new Uint8Array(new FileReaderSync().readAsArrayBuffer(piece)),
+      ];
       GivenFile.#held = { file, start, bytes };
     }
     to.set(bytes.subarray(offset - start, offset - start + to.length));
@@ -145,7 +155,9 @@ export class MemoryDisk implements Disk {
   }
 
   ask(operation: string, pathBytes: Uint8Array, otherBytes: Uint8Array): unknown {
-    const [path, other] = [pathBytes, otherBytes].map((bytes) => resolve(this.#folder, pathOfBytes(bytes)));
+    const [path, other] = [pathBytes, otherBytes].map((bytes) =>
+      resolve(this.#folder, pathOfBytes(bytes)),
+    );
     switch (operation) {
       case "load": {
         const file = this.#file(path);
@@ -187,7 +199,11 @@ export class MemoryDisk implements Disk {
     const name = modes[mode];
     const isNew = name === "create" || name === "createOnClose";
     const file =
-      name === "scratch" ? new WrittenFile() : isNew ? this.#create(path, new WrittenFile()) : this.#file(path);
+      name === "scratch"
+        ? new WrittenFile()
+        : isNew
+          ? this.#create(path, new WrittenFile())
+          : this.#file(path);
     this.#opened.set(++this.#lastOpened, { file, position: 0 });
     return this.#lastOpened;
   }

@@ -4,7 +4,14 @@ import type { Disk } from "../../../bindings/npm/disk.js";
 import { importsFor } from "../../../bindings/npm/system.js";
 import { pathOfBytes } from "../paths.ts";
 
-const arrayTypes = { Uint8Array, Uint8ClampedArray, Uint16Array, Uint32Array, Float32Array, Float64Array };
+const arrayTypes = {
+  Uint8Array,
+  Uint8ClampedArray,
+  Uint16Array,
+  Uint32Array,
+  Float32Array,
+  Float64Array,
+};
 
 export interface Listener {
   onStage(stage: string, total: number): void;
@@ -39,7 +46,8 @@ export async function callLibrary(
     argument_size: (key) => taken[textAt(key)]?.length ?? 0,
     copy_argument: (key, to, size) => bytesAt(to).set(taken[textAt(key)].subarray(0, size)),
     give_number: (key, value) => (target[0][textAt(key)] = value),
-    give_array: (key, type, from, size) => (target[0][textAt(key)] = valueOf(textAt(type), bytesAt(from, size))),
+    give_array: (key, type, from, size) =>
+      (target[0][textAt(key)] = valueOf(textAt(type), bytesAt(from, size))),
     begin_item(list) {
       const item = {};
       ((target[0][textAt(list)] ??= []) as object[]).push(item);

@@ -15,9 +15,7 @@ export interface Request {
 }
 
 export type Reply =
-  | { stage: string; share?: number }
-  | { answer: unknown; written: Files }
-  | { error: string };
+  { stage: string; share?: number } | { answer: unknown; written: Files } | { error: string };
 
 const reply = (message: Reply, transfer: ArrayBuffer[] = []) => postMessage(message, { transfer });
 
@@ -41,7 +39,13 @@ function progressListener() {
 addEventListener("message", async ({ data }: MessageEvent<Request>) => {
   try {
     const disk = new MemoryDisk(data.files, data.folders[0], data.folders.slice(1));
-    const { answer, buffers } = await callLibrary(data.module, data.name, data.values, disk, progressListener());
+    const { answer, buffers } = await callLibrary(
+      data.module,
+      data.name,
+      data.values,
+      disk,
+      progressListener(),
+    );
     reply({ answer, written: disk.written() }, buffers);
   } catch (problem) {
     reply({ error: messageOf(problem) });
