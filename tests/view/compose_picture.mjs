@@ -8,7 +8,11 @@ const source = (path) => readFileSync(new URL(`../../${path}`, import.meta.url),
 const palette = [...source("src/render/miss_colors.h").matchAll(/\{(\d+, \d+, \d+), 255\}/g)];
 
 function pane(order, heading) {
-  const { acmr, triangles, triangles_by_misses: counts } = JSON.parse(readFileSync(`${order}.json`));
+  const {
+    acmr,
+    triangles,
+    triangles_by_misses: counts,
+  } = JSON.parse(readFileSync(`${order}.json`));
   const keys = counts.map((count, misses) => {
     const share = (100 * count) / triangles;
     return `<span><i class="swatch" style="background: rgb(${palette[misses][1]})"></i>${misses}
@@ -25,7 +29,7 @@ const browser = await chromium.launch({
   args: ["--disable-lcd-text"],
 });
 const page = await browser.newPage({ offline: true });
-await page.setContent(`<!doctype html><style>${source("viewer/page.css")}
+await page.setContent(`<!doctype html><style>${source("viewer/styles/base.css")}${source("viewer/styles/panels.css")}
   body { display: flex; gap: 1px; width: max-content; height: auto; background: var(--line) }
   figure { margin: 0; background: var(--backdrop); font: 19px "DejaVu Sans" }
   figure div { display: flex; justify-content: space-between; padding: 16px 22px }
