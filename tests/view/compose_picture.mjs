@@ -1,7 +1,9 @@
 // For scripts/picture: labels before.png and after.png from their reports, and writes both.png.
+// page.png is a screenshot of knot.html.
 
 import { readFileSync } from "node:fs";
 import process from "node:process";
+import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const source = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), "utf8");
@@ -26,7 +28,7 @@ function pane(order, heading) {
 
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM,
-  args: ["--disable-lcd-text"],
+  args: ["--disable-lcd-text", "--enable-unsafe-swiftshader"],
 });
 const page = await browser.newPage({ offline: true });
 await page.setContent(`<!doctype html><style>${source("viewer/styles/base.css")}${source("viewer/styles/panels.css")}
@@ -38,4 +40,10 @@ await page.setContent(`<!doctype html><style>${source("viewer/styles/base.css")}
   .keys, .keys em { font-size: 12.5px }
   </style>${pane("before", "Ring after ring, as exported")}${pane("after", "trilace optimize --cache 16")}`);
 await page.locator("body").screenshot({ path: "both.png" });
+
+await page.setViewportSize({ width: 1366, height: 768 });
+await page.goto(pathToFileURL("knot.html").href);
+await page.click("#job-compress");
+await page.waitForSelector("[aria-busy=false] #save:enabled");
+await page.screenshot({ path: "page.png" });
 await browser.close();

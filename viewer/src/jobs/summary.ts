@@ -42,7 +42,7 @@ const pairs: {
   {
     key: "acmr",
     label: "Vertex loads",
-    gloss: "Vertices transformed for each triangle (ACMR). The best is about 0.5.",
+    gloss: "For each triangle (ACMR), in the job's cache. The best is about 0.5.",
     show: (x) => x.toFixed(3),
   },
   {

@@ -11,12 +11,15 @@ import { grouped } from "../words.ts";
 
 const rowsAtOnce = 200;
 
-/** A node's name, or else its mesh's. A primitive has its material's. */
+/** A node's name, or else its mesh's. A primitive has its material's, or else a number. */
 export function nameOfPart(part: Object3D): string {
   const { name, node } = part.userData;
   if (node !== undefined)
     return name || part.name.replace(/^mesh_(\d+).*/, "Mesh $1") || `Node ${node}`;
-  return ([(part as Mesh).material].flat()[0] as Material | undefined)?.name || "No material";
+  return (
+    ([(part as Mesh).material].flat()[0] as Material | undefined)?.name ||
+    `Primitive ${part.parent?.children.indexOf(part)}`
+  );
 }
 
 function childrenOf(part: Object3D) {
