@@ -19,6 +19,8 @@ endif()
 # regular expression for its folders. Call this after the last source is added.
 function(trilace_split_unit target)
   if(TRILACE_WHOLE_MODULES)
+    # One folder's names may shadow another's, which it was not written to see.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-Wno-shadow>)
     return()
   endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
