@@ -186,6 +186,7 @@ need_npm() {
 
 need_browser() {
   command -v chromium >/dev/null || need_packages chromium
+  need_packages firefox-esr xvfb xauth libgl1-mesa-dri libegl1 libgl1
   need_npm tests/view
 }
 

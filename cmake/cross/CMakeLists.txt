@@ -9,12 +9,6 @@ include(archives.cmake)
 # It tells which instruction sets the processor has.
 provide_sources(hwy highway "hwy/(targets|per_target)" "^$")
 
-set(TRILACE_OPENCTM ON)
-provide_sources(openctm openctm/lib ".+" "^$")
-target_include_directories(openctm PRIVATE ${TRILACE_SOURCES}/openctm/lib/liblzma)
-target_compile_definitions(openctm PUBLIC OPENCTM_STATIC PRIVATE LZMA_PREFIX_CTM)
-add_library(trilace::openctm ALIAS openctm)
-
 set(TRILACE_FILES ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_subdirectory(../.. trilace EXCLUDE_FROM_ALL)

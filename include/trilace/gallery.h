@@ -38,6 +38,8 @@ struct GalleryFind {
   std::vector<std::size_t> companions = {};
   /// It has clips or morphs.
   bool moves = false;
+  /// Its `.glb` has a pose or motions that the user gave, and not those of its companions.
+  bool is_posed = false;
 };
 
 struct WrittenGallery {

@@ -33,16 +33,12 @@ struct ViewOptions {
   std::string title;
   /// The mesh's file, after which the page names what it saves. It tells nothing of where that is.
   std::filesystem::path source = {};
-  /// For the commands that the page shows.
-  CompanionPaths companions = {};
   /// Lets a texture from outside its asset's folder be copied into the page.
   bool outside_files = false;
   /// The page opens on the textured view, whatever the format of the source.
   bool opens_textured = false;
   /// Where linked textures are looked for.
   std::reference_wrapper<Files> files = system_files();
-  /// What a PlayStation model was read in, for the commands.
-  Ps1Pose pose = {};
 };
 
 /// A mesh as the page holds it: as files.
@@ -55,8 +51,8 @@ struct ViewPayload {
   std::vector<std::string> warnings = {};
 };
 
-/// Holds the mesh as a GLB. Fails if it fails `check_mesh` or is past the limits above, or a
-/// texture lies outside its asset's folder.
+/// Holds a copy of the mesh, and warns of what that loses. Fails if it fails `check_mesh` or is
+/// past the limits above, or a texture lies outside its asset's folder.
 Result<ViewPayload> view_payload(const Mesh& mesh, const ViewOptions& options);
 
 /// The same for what `flatten_small_parts` gives. There is at least one mesh, and all have the same
@@ -64,10 +60,10 @@ Result<ViewPayload> view_payload(const Mesh& mesh, const ViewOptions& options);
 Result<ViewPayload> view_payload(std::span<const InstancedMesh> meshes, const ViewOptions& options);
 
 /// The same for any file that `read_mesh` takes. It holds the file and its companions as they are,
-/// or a GLB if they name other folders.
+/// but for the paths in them. The commands that the page shows name `companions`.
 Result<ViewPayload> read_view_payload(const std::filesystem::path& path,
                                       const ReadOptions& options = {},
-                                      CompanionPaths companions = {});
+                                      const CompanionPaths& companions = {});
 
 /// Fails, saying what is missing, if trilace was built without the page.
 Result<void> check_view_page();

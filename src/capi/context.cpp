@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "capi/call.h"
-#include "core/small_build.h"
+#include "core/compiler.h"
 #include "core/try.h"
 #if TRILACE_HAS_THREADS
 #include <mutex>

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "capi/laces.h"
-#include "core/small_build.h"
+#include "core/compiler.h"
 #include "pack/query/chunks.h"
 
 namespace trilace::c {

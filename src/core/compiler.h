@@ -62,3 +62,15 @@ TRILACE_ALWAYS_INLINE inline void prefetch([[maybe_unused]] const void* address)
 }
 
 }  // namespace trilace
+
+namespace trilace {
+
+/// The one switch for a build that gives up speed for size: the npm package's query.wasm. It
+/// changes no answer. Every file of a program must be compiled with the same setting.
+#ifdef TRILACE_SMALL
+inline constexpr bool is_small_build = true;
+#else
+inline constexpr bool is_small_build = false;
+#endif
+
+}  // namespace trilace

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/small_build.h"
+#include "core/compiler.h"
 
 namespace trilace {
 

@@ -115,6 +115,7 @@ std::optional<std::string> add_gallery(ScanResult& result, const std::filesystem
     finds.back().duplicate_of = hit.duplicate_of;
     finds.back().companions = hit.companions;
     finds.back().moves = hit.moves;
+    finds.back().is_posed = !environment.motions.empty() || environment.pose != Ps1Pose{};
     for (const auto& file : hit.files)
       finds.back().files.push_back(file.lexically_relative(folder));
   }

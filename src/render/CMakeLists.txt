@@ -5,8 +5,8 @@ trilace_add_module(view
   HEADERS gallery.h render.h view.h
   SOURCES rasterizer.cpp billboards.cpp camera.cpp framing.cpp material_images.cpp miss_painter.cpp
           placed_mesh.cpp render.cpp surface_painter.cpp surfaces.cpp texture.cpp
-          page/gallery.cpp page/held_copy.cpp page/held_files.cpp page/page.cpp page/page_size.cpp
-          page/payload.cpp page/shown_paths.cpp
+          page/cut_paths.cpp page/gallery.cpp page/held_copy.cpp page/held_files.cpp
+          page/page.cpp page/page_size.cpp page/payload.cpp page/shown_paths.cpp
   USES core pack jobs io)
 target_link_libraries(trilace_view PRIVATE fmt::fmt)
 

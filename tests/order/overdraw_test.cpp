@@ -82,8 +82,8 @@ RC_GTEST_PROP(OrderForOverdraw, KeepsEveryTriangleWithinTheBudget, ()) {
       1 + (any_between(0, 30) / 100.0)};
   const auto misses = [&](const Indices& indices) {
     const bool is_fifo = options.cache.kind == CacheTarget::Kind::fifo;
-    return static_cast<double>(is_fifo ? misses_of(triangles_of(indices), 16)
-                                       : misses_of(triangles_of(indices), 32, 32, 32));
+    return static_cast<double>(
+        misses_of(triangles_of(indices), is_fifo ? CacheModel{16} : nvidia_measured_model));
   };
   RC_ASSERT(
       order_triangles(mesh.indices, mesh.vertex_count, {options.cache, Effort::fast}).has_value());

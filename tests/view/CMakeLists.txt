@@ -30,4 +30,6 @@ if(FIREFOX_PROGRAM AND XVFB_PROGRAM)
            COMMAND ${XVFB_PROGRAM} -a ${NODE_PROGRAM} ${CMAKE_CURRENT_SOURCE_DIR}/pages.mjs)
   set_tests_properties(View.Firefox PROPERTIES COST 100
                        ENVIRONMENT "${environment};FIREFOX=${FIREFOX_PROGRAM}")
+else()
+  message(WARNING "Without Firefox and xvfb-run, the page is tested only in Chromium")
 endif()

@@ -14,7 +14,17 @@ import {
 import path from "node:path";
 import { test } from "node:test";
 
-import { caseFile, folder, fourTexels, objLines, report, sheet, trilace, write } from "./files.mjs";
+import {
+  caseFile,
+  folder,
+  fourTexels,
+  objLines,
+  paste,
+  report,
+  sheet,
+  trilace,
+  write,
+} from "./files.mjs";
 import { Gltf } from "./gltf_writer.mjs";
 
 /** What a page holds: how its mesh is read, and its files by their paths. */
@@ -130,6 +140,13 @@ test("only images are copied in, and from outside the folder only when allowed",
 
   assert.match(trilace(["view", textured("secret.png"), "t.html", "-f"]).stderr, /is no image/);
   assert.ok(!holds(secret));
+  write("asset/.env", secret);
+  report("view", write("asset/e.obj", "mtllib .env", objLines(sheet(1))), "t.html");
+  assert.ok(!holds(secret));
+  const gltf = JSON.parse(readFileSync(new URL("cases/gltf/morph_weight.gltf", import.meta.url)));
+  gltf.buffers.push({ uri: ".env", byteLength: 1 });
+  report("view", write("asset/e.gltf", JSON.stringify(gltf)), "t.html");
+  assert.ok(!holds(secret));
 });
 
 test("a page does not tell where its files were", () => {
@@ -150,28 +167,38 @@ test("a page does not tell where its files were", () => {
   for (const typed of [obj, path.resolve(obj)]) {
     assert.deepEqual(Object.keys(heldFor(typed).files), ["a.mtl", "a.obj", "bark.png"]);
   }
-  const lines = [
-    "map_Kd C:\\Users\\someone\\bark.png",
-    "map_Kd D:/someone/x.png",
-    "bump ../someone/t.png",
-    "# From /home/someone/a.blend",
-  ];
-  for (const line of lines) {
+  const lines = {
+    "map_Kd C:\\Users\\someone else\\bark.png": "map_Kd bark.png",
+    "map_Kd D:/someone/x.png": "map_Kd x.png",
+    "bump maps/../../../someone/t.png": "bump t.png",
+    "#/home/someone/a.blend": "#a.blend",
+    "# Source=/mnt/someone/a.blend by me": "# Source=a.blend by me",
+    "# (\\\\someone\\share\\a.max)": "# (a.max)",
+  };
+  for (const [line, cut] of Object.entries(lines)) {
     write("someone/kit/a.mtl", "newmtl m", line);
-    assert.deepEqual(Object.keys(heldFor(obj).files), ["a.glb"]);
+    const { files } = heldFor(obj);
+    assert.equal(String(files["a.mtl"]), `newmtl m\n${cut}\n`);
+    assert.ok(files["a.obj"].equals(readFileSync(obj)));
+    assert.equal("bark.png" in files, line.endsWith("bark.png"));
   }
+  const header = Buffer.from("x\0C:\\someone\\a.stl".padEnd(80, "\0"));
+  report("convert", mesh, "someone/a.stl");
+  write("someone/a.stl", Buffer.concat([header, readFileSync("someone/a.stl").subarray(80)]));
+  report("verify", mesh, write("held.stl", heldFor("someone/a.stl").files["a.stl"]));
 
   const gltf = JSON.parse(readFileSync(new URL("cases/gltf/morph_weight.gltf", import.meta.url)));
-  const named = {
-    ...gltf,
-    extras: { from: "/Users/someone/a b.blend" },
-    images: [{ uri: "file:///home/someone/a%20b.png" }],
+  const extras = {
+    "/home/someone/key": "made from /Users/someone/a b.blend by me",
+    node: "/World/geo/a",
   };
-  const copy = write(
-    "copy.glb",
-    heldFor(write("someone/a.gltf", JSON.stringify(named))).files["a.glb"],
-  );
-  report("verify", "someone/a.gltf", copy);
+  const images = [{ uri: "file:///home/someone/a%20b.png" }, { uri: "C%3A%5Csomeone%5Cc.png" }];
+  write("someone/a.gltf", JSON.stringify({ ...gltf, extras, images }));
+  const held = JSON.parse(heldFor("someone/a.gltf").files["a.gltf"]);
+  assert.deepEqual(held.extras, { key: "made from a b.blend by me", node: "/World/geo/a" });
+  assert.deepEqual(held.images, [{ uri: "a%20b.png" }, { uri: "c.png" }]);
+  report("convert", "someone/a.gltf", "someone/a.glb");
+  report("verify", "someone/a.glb", write("held.glb", heldFor("someone/a.glb").files["a.glb"]));
 
   write("someone/kit/a.mtl", "newmtl m", "map_Kd /home/someone/s.png", "bump ../someone/t.png");
   report("pack", obj, "someone/kit/a.lace");
@@ -199,4 +226,18 @@ test("a PlayStation model brings only the images that it uses", () => {
   );
   report("view", model, "ps1.html", "--textures", "someone/game.dat");
   assert.deepEqual(Object.keys(payloadOf("ps1.html").files), ["mixed.glb"]);
+});
+
+test("a copy of a mesh keeps its doubles, or says that it does not", () => {
+  const lines = ["v 500000.001 5400000 0", "v 9000000.002 1 0", "v 0.003 0 7", "f 1 2 3"];
+  const viewPiped = (...more) => {
+    const far = write("far.obj", more, lines);
+    return paste(
+      `rm -f pipe.obj; mkfifo pipe.obj; cat ${far} >pipe.obj & trilace view -qf pipe.obj far.html 2>&1`,
+    );
+  };
+  assert.equal(viewPiped(), "");
+  report("verify", "far.obj", write("far.ply", payloadOf("far.html").files["pipe.ply"]));
+  assert.match(viewPiped("usemtl m"), /does not keep double precision/);
+  assert.match(payloadOf("far.html").losses.join(), /double precision/);
 });

@@ -2,10 +2,11 @@
 
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { copyFileSync, readFileSync, renameSync } from "node:fs";
+import { copyFileSync, readFileSync, renameSync, truncateSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
+import { deflateSync } from "node:zlib";
 
 import {
   assertSavedAsCommand,
@@ -139,6 +140,36 @@ test("a disc is scanned in the page, with the command's finds and files", async 
   await openModel("a.preview");
   await set({ "job-convert": true, format: "ply" });
   await assertSavedAsCommand();
+});
+
+test("a save state among meshes is scanned on request, and the gallery stays in reach", async () => {
+  const memory = Buffer.concat([Buffer.alloc(4096), loose("mixed.tmd"), Buffer.alloc(4096)]);
+  write("index.sav", Buffer.concat([Buffer.alloc(64), deflateSync(memory)]));
+  await choose("index.sav", write("OTHER.OBJ", "f 1 2 3"));
+  await press("notice-scan-all");
+  assert.equal(await text("#find-count"), "1 find");
+  assert.equal(Object.keys(contentsOf(await download("save-finds"))).length, 2);
+
+  await openModel("a.preview");
+  await page.keyboard.press("Escape");
+  await dialogIs(false);
+  await choose(write("own.obj", objLines(sheet(1))));
+  await page.evaluate(
+    () => new Promise((done) => addEventListener("popstate", done, history.forward())),
+  );
+  assert.ok((await page.isHidden("#detail")) && (await page.isEnabled("#save")));
+  await press("to-gallery");
+  assert.equal(await cardCount(), 1);
+});
+
+test("a disc too large for the page's memory is read in pieces, and its scan can be cancelled", async () => {
+  truncateSync(write("huge.dat", loose("mixed.tmd")), 6e9);
+  await page.setInputFiles("#choose-files", "huge.dat");
+  await page.waitForFunction(() => document.querySelector("#open-progress progress").value > 0);
+  await page.click("#open-progress button");
+  await settled();
+  assert.ok(await page.isHidden("#notice"));
+  assert.equal(await text("h1"), "index.sav, OTHER.OBJ");
 });
 
 test("a PNG shows what the page does", async () => {

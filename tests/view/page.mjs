@@ -71,7 +71,7 @@ test("only the shared page loads a script, and only by a plain name", async () =
   assert.equal(await text("h1"), ribbonFile);
 });
 
-test("a page holds a mesh's companions, or a copy if they name other folders", async () => {
+test("a page holds a mesh's companions, also those that a full path names", async () => {
   write("held/maps/four.bmp", fourTexels);
   const quad = [...objLines(ribbon()).slice(0, 4), "vt 0 0", "f 1/1 2/1 3/1"];
   write("held/a.obj", "mtllib a.mtl", "usemtl m", quad);
@@ -83,14 +83,12 @@ test("a page holds a mesh's companions, or a copy if they name other folders", a
     "maps/four.bmp",
   ]);
 
-  write("held/a.mtl", "newmtl m", "Kd 1 0 0", "map_Bump D:\\work\\bump.png");
+  write("held/a.mtl", "newmtl m", "Kd 1 1 1", "map_Kd -clamp on D:\\work\\maps\\four.bmp");
   await view("held/a.obj");
-  assert.match(
-    await text("#command-note"),
-    /holds a copy .* since its own files name other folders/,
-  );
+  assert.match(await text("#command-note"), /with the paths in them cut short/);
   assert.ok(await page.isHidden("#command"));
-  report("verify", "held/a.obj", await download("save"), "--positions-only");
+  const [r, g] = (await picture(0, 2)).at(0.2, 0.2);
+  assert.ok(r > 200 && g < 70);
 });
 
 test(

@@ -1,6 +1,7 @@
 // Opening and dropping files.
 
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { execFileSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import path from "node:path";
@@ -21,7 +22,7 @@ import {
   view,
   visitApp,
 } from "./browser.mjs";
-import { caseFile, fourTexels, objLines, sheet, trilace, write } from "./files.mjs";
+import { caseFile, fourTexels, objLines, report, sheet, trilace, write } from "./files.mjs";
 import { ribbonFile } from "./ribbon.mjs";
 
 const quad = ["v 0 0 0", "v 1 0 0", "v 1 1 0", "v 0 1 0", "vt 0 0", "f 1/1 2/1 3/1 4/1"];
@@ -128,4 +129,55 @@ test("points and lines are drawn, and a file with nothing opens", async () => {
   await choose(write("nothing.obj", "# empty"));
   assert.match(await text("#warnings"), /there are no triangles/);
   assert.equal(await text("#message"), "");
+});
+
+test("a mesh that lacks its buffer opens once that is dropped, and a failure takes no other's files", async () => {
+  report("convert", ribbonFile, "ribbon.gltf");
+  await drop("ribbon.gltf");
+  assert.match(await text("#notice-text"), /ribbon\.bin/);
+  await drop("ribbon.bin");
+  assert.equal(await text("h1"), "ribbon.gltf");
+
+  await drop("kit/models/red.obj", "kit/models/red.mtl");
+  await drop("truncated.ply");
+  await drop("kit/maps/four.bmp");
+  assert.ok(await redAtCenter());
+});
+
+test("a folder's entries are read where a browser gives no handles", async () => {
+  const obj = readFileSync(ribbonFile, "utf8");
+  await page.evaluate((bytes) => {
+    const file = {
+      isFile: true,
+      name: "in.obj",
+      fullPath: "/top/in.obj",
+      file: (give) => give(new File([bytes], "in.obj")),
+    };
+    const batches = [[file], []];
+    const folder = {
+      isDirectory: true,
+      createReader: () => ({ readEntries: (give) => give(batches.shift()) }),
+    };
+    const dataTransfer = { types: ["Files"], items: [{ webkitGetAsEntry: () => folder }] };
+    dispatchEvent(Object.assign(new Event("drop"), { dataTransfer }));
+  }, obj);
+  await settled();
+  assert.equal(await text("h1"), "in.obj");
+});
+
+test("OpenCTM is read", async () => {
+  const words = (...values) => new Uint32Array(values).buffer;
+  const raw = [
+    "OCTM",
+    words(5),
+    "RAW\0",
+    words(3, 1, 0, 0, 0, 0),
+    "INDX",
+    words(0, 1, 2),
+    "VERT",
+    new Float32Array([0, 0, 0, 1, 0, 0, 0, 1, 0]).buffer,
+  ];
+  await choose(write("raw.ctm", Buffer.concat(raw.map((part) => Buffer.from(part)))));
+  assert.equal(await text("h1"), "raw.ctm");
+  await assertSavedAsCommand();
 });

@@ -2,11 +2,11 @@ import { Activity } from "./activity.ts";
 import type { Asset } from "./asset.ts";
 import { byId, control, fillList, fillSelect, showCommand } from "./dom.ts";
 import { type Chosen, followFileInput } from "./file_input.ts";
-import { FileSet, isPs1Model, withCompanions } from "./file_set.ts";
+import { addCompanions, FileSet } from "./file_set.ts";
 import { type Scan, scan } from "./gallery/collections.ts";
 import type { Collection } from "./gallery/finds.ts";
 import { Gallery } from "./gallery/gallery.ts";
-import { textOf } from "./paths.ts";
+import { nameOf, type Path, textOf } from "./paths.ts";
 import type { Watch } from "./pipeline.ts";
 import { drawingOf } from "./side.ts";
 import { counted, messageOf } from "./words.ts";
@@ -16,19 +16,30 @@ import { saveFiles, unzipped } from "./zip.ts";
 /** Work that is slow or may fail. It gives the step that changes the page. */
 type Opening = (watch: Watch) => Promise<() => void>;
 
+/** A mesh, and the set that it was chosen from. */
+interface Choice {
+  asset: Asset;
+  set?: FileSet;
+  mesh?: Path;
+}
+
 /** Which screen shows, and opening files. */
 export class App {
   readonly #activity = new Activity("open-progress");
   readonly #gallery = new Gallery(() => this.workbench);
   #workbench?: Workbench;
-  /** The last mesh that was tried, which may have failed for want of a companion. */
-  #asset?: Asset;
+  #shown?: Choice;
+  /** The one that the notice is about. It may have failed for want of a companion. */
+  #failed?: Choice & { complaint: string };
   #scan?: Scan;
   #galleryTitle = "";
 
   constructor() {
-    followFileInput((chosen) => this.open(async (watch) => this.#openChosen(await chosen, watch)));
-    byId("dismiss").onclick = () => (byId("notice").hidden = true);
+    followFileInput((chosen) => {
+      const failed = this.#failed;
+      void this.open(async (watch) => this.#openChosen(await chosen, failed, watch));
+    });
+    byId("dismiss").onclick = () => this.#dismiss();
     byId("to-gallery").onclick = () => this.#showScreen("gallery", this.#galleryTitle);
   }
 
@@ -38,7 +49,7 @@ export class App {
 
   /** A failure leaves the page as it was, with a message. */
   async open(opening: Opening) {
-    byId("notice").hidden = true;
+    this.#dismiss();
     this.#gallery.closeDetail();
     try {
       const show = await this.#activity.run("opening", opening);
@@ -46,7 +57,9 @@ export class App {
     } catch (problem) {
       byId("notice-text").textContent = messageOf(problem);
       byId("notice").hidden = false;
+      this.#offerOthers("notice-", this.#failed);
     }
+    this.#offerOthers("", this.#shown);
     if (!document.body.dataset.screen) this.showStart();
   }
 
@@ -54,12 +67,14 @@ export class App {
     this.#showScreen("start", "trilace");
   }
 
-  async openAsset(asset: Asset, watch: Watch, set?: FileSet, mesh?: string) {
-    this.#asset = asset;
-    const show = await this.workbench.prepare(asset, watch);
+  async openMesh(choice: Choice, watch: Watch) {
+    const show = await this.workbench.prepare(choice.asset, watch).catch((problem) => {
+      if (!watch.signal?.aborted) this.#failed = { ...choice, complaint: messageOf(problem) };
+      throw problem;
+    });
     return () => {
-      this.#showScreen("bench", asset.title);
-      if (set) this.#offerOthers(set, mesh!);
+      this.#showScreen("bench", choice.asset.title);
+      this.#shown = choice;
       show();
       byId("marks").focus({ preventScroll: true });
     };
@@ -72,41 +87,54 @@ export class App {
     this.#gallery.show(collection, resumes);
   }
 
+  #dismiss() {
+    this.#failed = undefined;
+    byId("notice").hidden = true;
+  }
+
   #showScreen(screen: string, title: string) {
-    if (screen !== "bench") {
-      this.#workbench?.close();
-      this.#asset = screen === "start" ? this.#asset : undefined;
-    }
+    if (screen !== "bench") this.#workbench?.close();
+    this.#shown = undefined;
     document.body.dataset.screen = screen;
     document.title = screen === "start" ? title : `${title} – trilace`;
     byId("title").textContent = title;
   }
 
-  async #openChosen(chosen: Chosen, watch: Watch) {
+  async #openChosen(
+    chosen: Chosen,
+    failed: (Choice & { complaint: string }) | undefined,
+    watch: Watch,
+  ) {
     if (chosen.size === 0) throw new Error("That folder has no files.");
-    const completed = this.#asset && withCompanions(this.#asset, chosen);
-    if (completed) return this.openAsset(completed, watch);
+    const isAskedFor = (path: Path) => failed?.complaint.includes(textOf(nameOf(path)));
+    const owner = [...chosen.keys()].some(isAskedFor) ? failed : this.#shown;
+    if (owner && (await addCompanions(owner.asset, chosen, failed?.complaint)))
+      return this.openMesh(owner, watch);
     const set = await FileSet.of(await unzipped(chosen, watch));
     const [mesh] = set.meshes;
-    if (mesh === undefined) return this.#openScan(set, watch);
-    // Offered at once, so that one bad file does not hide the rest.
-    if (set.meshes.length > 1) this.#offerOthers(set, mesh);
-    return this.openAsset(set.assetOf(mesh), watch, set, mesh);
+    return mesh === undefined
+      ? this.#openScan(set, watch)
+      : this.openMesh({ asset: set.assetOf(mesh), set, mesh }, watch);
   }
 
-  #offerOthers(set: FileSet, mesh: string) {
+  /** The heading has these controls, and so has the notice, so that one bad file hides no other. */
+  #offerOthers(prefix: string, { set, mesh }: Partial<Choice> = {}) {
+    const [list, scanAll] = [`${prefix}meshes`, byId(`${prefix}scan-all`)];
+    byId(list).hidden = (set?.meshes.length ?? 0) < 2;
+    scanAll.hidden = !set?.isWorthScanning;
+    if (!set) return;
     fillSelect(
-      "meshes",
+      list,
       set.meshes.map((path, i) => [String(i), textOf(path)]),
-      String(set.meshes.indexOf(mesh)),
+      String(set.meshes.indexOf(mesh!)),
     );
-    byId("meshes").hidden = set.meshes.length < 2;
-    byId("meshes").oninput = () => {
-      const other = set.meshes[Number(control("meshes").value)];
-      void this.open((watch) => this.openAsset(set.assetOf(other), watch, set, other));
+    byId(list).oninput = () => {
+      const other = set.meshes[Number(control(list).value)];
+      void this.open((watch) =>
+        this.openMesh({ asset: set.assetOf(other), set, mesh: other }, watch),
+      );
     };
-    byId("scan-all").hidden = set.files.size < 2 || !set.meshes.some(isPs1Model);
-    byId("scan-all").onclick = () => this.open((watch) => this.#openScan(set, watch));
+    scanAll.onclick = () => this.open((watch) => this.#openScan(set, watch));
   }
 
   async #openScan(set: FileSet, watch: Watch) {

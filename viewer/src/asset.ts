@@ -15,8 +15,9 @@ export interface Source {
 
 export interface Asset extends Source {
   title: string;
-  /** If the page holds only a copy of the user's file, why. */
-  whyCopied?: string;
+  /** If its files are not the user's own, what they are, and what they have lost. */
+  difference?: string;
+  losses?: string[];
   opensTextured?: boolean;
   /** Says where the commands run, if not in the mesh's folder. */
   commandNote?: string;

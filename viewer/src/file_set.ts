@@ -3,20 +3,19 @@ import type { Chosen } from "./file_input.ts";
 import { extensionOf, type Files, folderOf, nameOf, type Path, resolve, textOf } from "./paths.ts";
 import { call } from "./pipeline.ts";
 
-const images = ["png", "jpg", "jpeg", "webp", "avif", "bmp", "gif", "tga", "ktx2"];
-const ps1Companions = ["tim", "spt", "vram", "tod", "vdf", "ndf"];
+/** What a mesh of any format may name, and no scan has a use for. */
+const linkedKinds = ["png", "jpg", "jpeg", "webp", "avif", "bmp", "gif", "tga", "ktx2", "mtl"];
 
-/** What may be dropped after a mesh of each format, to go with it. */
-const companions: Record<string, string[]> = {
-  obj: ["mtl"],
-  gltf: ["bin"],
-  rsd: ["ply", "mat", "grp", ...ps1Companions],
-  ...Object.fromEntries(
-    ["tmd", "hmd", "pmd", "bff", "psi", "pil"].map((name) => [name, ps1Companions]),
-  ),
-};
-
-export const isPs1Model = (path: Path) => companions[extensionOf(path)]?.includes("tim") ?? false;
+/** As `give_kinds` in src/wasm/page/verbs.cpp. */
+async function kindsOf(files: Files) {
+  const paths = Array.from(files.keys(), (path) => `${path}\0`).join("");
+  const { answer } = await call(
+    "file_kinds",
+    { paths },
+    { files, folder: "/", input: "", arguments: [] },
+  );
+  return [...answer.kinds];
+}
 
 /** The files that the user has opened, and the meshes among them. */
 export class FileSet {
@@ -26,52 +25,58 @@ export class FileSet {
     readonly roots: Path[],
     /** From the outermost, and then by name. */
     readonly meshes: Path[],
+    private readonly ps1Models: Path[],
+    /** Whether some files are of no kind that a mesh names, or are the PlayStation's. */
+    readonly isWorthScanning: boolean,
   ) {}
 
   static async of(chosen: Chosen) {
     const depth = (path: Path) => path.split("/").length;
-    const paths = [...chosen.keys()].sort(
-      (a, b) => depth(a) - depth(b) || a.localeCompare(b, "en", { numeric: true }),
-    );
+    const { compare } = new Intl.Collator("en", { numeric: true });
+    const paths = [...chosen.keys()].sort((a, b) => depth(a) - depth(b) || compare(a, b));
     const files = new Map(paths.map((path) => [resolve(deepFolder, path), chosen.get(path)!]));
-    const source = { files, folder: deepFolder, input: "", arguments: [] };
-    const { answer } = await call(
-      "find_meshes",
-      { paths: paths.map((path) => `${path}\0`).join("") },
-      source,
-    );
+    const kinds = await kindsOf(files);
+    const ofKinds = (wanted: string) => paths.filter((_, i) => wanted.includes(kinds[i]));
     const roots = new Set(paths.map((path) => path.split("/")[0]));
+    const others = ofKinds("pc-").filter((path) => !linkedKinds.includes(extensionOf(path)));
     return new FileSet(
       files,
       [...roots],
-      Array.from(answer.meshes, (place) => paths[place]),
+      ofKinds("mp"),
+      ofKinds("p"),
+      paths.length > 1 && others.length > 0,
     );
   }
 
   /** A mesh may link to any file of the folder that it came in. */
   assetOf(mesh: Path): Asset {
     const stepsToRoot = mesh.split("/").length - 2;
+    const needsRoot = stepsToRoot > 0 && !this.ps1Models.includes(mesh);
     return {
       title: textOf(nameOf(mesh)),
       files: this.files,
       folder: resolve(deepFolder, folderOf(mesh)),
       input: nameOf(mesh),
-      arguments:
-        stepsToRoot > 0 && !isPs1Model(mesh)
-          ? [["root", Array(stepsToRoot).fill("..").join("/")]]
-          : [],
+      arguments: needsRoot ? [["root", Array(stepsToRoot).fill("..").join("/")]] : [],
     };
   }
 }
 
-/** The asset with these files beside it, if they all are of kinds that it may lack. */
-export function withCompanions(asset: Asset, chosen: Chosen): Asset | undefined {
-  const kinds = [...images, ...(companions[extensionOf(asset.input)] ?? [])];
-  if (asset.whyCopied || ![...chosen.keys()].every((path) => kinds.includes(extensionOf(path))))
-    return undefined;
-  const added = Array.from(chosen, ([path, blob]): [Path, Blob] => [
-    resolve(asset.folder, path),
-    blob,
-  ]);
-  return { ...asset, files: new Map([...asset.files, ...added]) };
+/**
+ * Puts the files beside the asset, and so in its set too, if it may lack them all. `complaint` is
+ * why it could not be read.
+ */
+export async function addCompanions(asset: Asset, chosen: Chosen, complaint = "") {
+  const added: Files = new Map(
+    Array.from(chosen, ([path, blob]) => [resolve(asset.folder, path), blob]),
+  );
+  const input = resolve(asset.folder, asset.input);
+  const [own, ...kinds] = await kindsOf(new Map([[input, asset.files.get(input)!], ...added]));
+  const belongs = (path: Path, i: number) =>
+    linkedKinds.includes(extensionOf(path)) ||
+    (own === "p" && kinds[i] === "c") ||
+    (kinds[i] === "-" && complaint.includes(textOf(nameOf(path))));
+  if (added.has(input) || ![...added.keys()].every(belongs)) return false;
+  for (const [path, blob] of added) asset.files.set(path, blob);
+  return true;
 }

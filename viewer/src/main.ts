@@ -12,7 +12,7 @@ if (finds) {
   app.showGallery(collectionBeside(finds), "Gallery", true);
 } else if (payload || (isShared && location.hash)) {
   void app.open(async (watch) =>
-    app.openAsset(assetOf(payload ?? (await loadScript(location.hash.slice(1)))), watch),
+    app.openMesh({ asset: assetOf(payload ?? (await loadScript(location.hash.slice(1)))) }, watch),
   );
 } else {
   app.showStart();

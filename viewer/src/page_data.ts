@@ -13,7 +13,8 @@ export interface Payload {
     title: string;
     input: string;
     arguments: [name: string, value: string][];
-    whyCopied: string;
+    difference: string;
+    losses: string[];
     opensTextured: boolean;
   };
   files: Record<string, string>;

@@ -34,8 +34,11 @@ export class Side {
       knownModel === model
         ? Promise.resolve(known!)
         : drawingOf(this.source, model, { signal: this.#ending.signal });
-    release(this.#painted?.made);
+    const earlier = this.#painted?.made;
     this.#painted = { model, made: drawing.then((made) => new PaintedModel(made, this.space)) };
+    // It is drawn until the new one is on the stage.
+    const releaseEarlier = () => setTimeout(() => release(earlier));
+    this.#painted.made.then(releaseEarlier, releaseEarlier);
     return this.#painted.made;
   }
 

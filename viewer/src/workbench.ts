@@ -36,6 +36,8 @@ interface Opened {
   space: Space;
   before: Side;
   after?: Side;
+  /** Earlier results, of which one is drawn until the next is ready. */
+  retired: Side[];
   warnings: Set<string>;
 }
 
@@ -74,7 +76,11 @@ export class Workbench {
         drawing,
         space,
         before,
-        warnings: new Set(drawing.warnings?.map(({ text }) => text)),
+        retired: [],
+        warnings: new Set([
+          ...(asset.losses ?? []),
+          ...(drawing.warnings ?? []).map(({ text }) => text),
+        ]),
       };
       this.#stage.frame(drawing);
       byId("size").textContent =
@@ -94,19 +100,18 @@ export class Workbench {
   close() {
     this.#jobs.stop();
     views[this.#view].leave?.();
-    this.#opened?.before.dispose();
-    this.#opened?.after?.dispose();
+    const { before, after, retired = [] } = this.#opened ?? {};
+    for (const side of [before, after, ...retired]) side?.dispose();
     this.#opened = undefined;
     this.#stage.show([undefined]);
   }
 
   #showOutcome(outcome?: Outcome) {
     const opened = this.#opened!;
-    const earlier = opened.after;
+    if (opened.after) opened.retired.push(opened.after);
     opened.after =
       outcome && new Side(outcome.source, opened.space, { meshlets: outcome.meshlets });
-    // It is drawn until the new one is ready.
-    void this.#refresh().then(() => earlier?.dispose());
+    void this.#refresh();
   }
 
   #choose(name: string) {
@@ -177,7 +182,7 @@ export class Workbench {
   }
 
   #show(
-    { warnings }: Opened,
+    { warnings, retired }: Opened,
     { panes, captions = [], warnings: more = [] }: Shown,
     message: string,
   ) {
@@ -194,5 +199,6 @@ export class Workbench {
     byId("warning-count").textContent = counted(warnings.size, "warning");
     byId("warning-box").hidden = warnings.size === 0;
     this.#stage.show(isPaired ? [panes[0], panes[1]] : [panes[0]]);
+    for (const side of retired.splice(0)) side.dispose();
   }
 }

@@ -186,7 +186,7 @@ Result<io::Ps1Preview> io::write_ps1_preview(const std::filesystem::path& model,
   }));
   TRILACE_CHECK(output.commit());
 
-  Ps1Preview preview{{}, textured.textures.missing().size(), source.warnings()};
+  Ps1Preview preview{{}, textured.textures.missing().size()};
   for (const ps1::display::Candidate& candidate : textured.candidates.list) {
     if (textured.textures.uses(*candidate.tim)) preview.images.push_back(*candidate.tim);
   }

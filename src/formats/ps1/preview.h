@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <string>
 #include <vector>
 
 #include "trilace/mesh_file.h"
@@ -24,7 +23,6 @@ struct Ps1Preview {
   /// Those that its textures come from. Where they overlap in VRAM, the later ones count.
   std::vector<ps1::Tim> images;
   std::size_t missing_textures = 0;
-  std::vector<std::string> warnings;
 };
 
 /// Writes the model as `convert` does, but with the stored colours where glTF would imitate adding

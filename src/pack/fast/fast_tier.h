@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "core/small_build.h"
+#include "core/compiler.h"
 #include "pack/fast/quad_bvh.h"
 #include "pack/query/cell_cache.h"
 

@@ -2,7 +2,7 @@
 
 #include "pack/query/ray_batch.h"
 
-#include "core/small_build.h"
+#include "core/compiler.h"
 #include "pack/query/kernels.h"
 #include "pack/query/query_runner.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/small_build.h"
+#include "core/compiler.h"
 #include "pack/query/ray_hits.h"
 #include "pack/query/search.h"
 

@@ -1,7 +1,7 @@
 // The ray kernels. Each stretch of a ray goes to the fast tier if a region covers it, and otherwise
 // to the compact one.
 
-#include "core/small_build.h"
+#include "core/compiler.h"
 #include "pack/boxes.h"
 #include "pack/query/kernels.h"
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <type_traits>
 
+#include "core/compiler.h"
 #include "core/scratch.h"
-#include "core/small_build.h"
 #include "pack/split.h"
 
 namespace trilace::lace {

@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "core/small_build.h"
+#include "core/compiler.h"
 #include "core/vector_math.h"
 #include "pack/fast/adaptation.h"
 #include "pack/fast/fast_tier.h"

@@ -117,6 +117,7 @@ Json entry_of(const GalleryFind& find, const Preview& preview) {
                        {"duplicateOf", find.duplicate_of ? Json(*find.duplicate_of) : Json()},
                        {"companions", Json::array_of(find.companions)},
                        {"moves", find.moves},
+                       {"isPosed", find.is_posed},
                        {"files", std::move(files)},
                        {"picture", preview.picture},
                        {"script", preview.script}});

@@ -15,6 +15,7 @@
 #include "os/text.h"
 #include "ps1/display/vram.h"
 #include "render/material_images.h"
+#include "render/page/cut_paths.h"
 #include "render/page/shown_paths.h"
 #include "trilace/lace.h"
 #include "trilace/pack.h"
@@ -24,93 +25,132 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Where a mesh file has its comments and links: all of a text, or what comes before binary data.
-std::string_view leading_text(std::string_view bytes) {
-  constexpr std::size_t glb_headers = 20;
-  if (bytes.starts_with("glTF")) bytes.remove_prefix(std::min(glb_headers, bytes.size()));
-  return bytes.substr(0, bytes.find('\0'));
-}
-
 class OriginalsHolder {
  public:
-  OriginalsHolder(const ViewOptions& options, const ReadOptions& reading)
-      : options_(options),
+  OriginalsHolder(const fs::path& source, const CompanionPaths& given, const ReadOptions& reading)
+      : source_(source),
+        given_(given),
         reading_(reading),
-        files_(options.files),
-        folder_(io::folder_of(files_, options.source)) {}
+        files_(reading.files),
+        folder_(io::folder_of(files_, source)) {}
 
   Result<HeldFiles> run() {
-    const FileFormat& format = *io::find_format(options_.source);
-    held_.input = options_.source.filename();
-    TRILACE_CHECK(format.is_packed ? add_packed() : add_text(options_.source, held_.input));
+    const FileFormat& format = *io::find_format(source_);
+    held_.input = source_.filename();
+    TRILACE_TRY(FileContents file, files_.load(source_));
+    // Sony's binary formats hold no paths.
+    const bool has_links = !format.is_ps1 || format.extension == ".rsd";
+    if (format.is_packed) {
+      TRILACE_CHECK(add_packed(std::move(file)));
+    } else if (has_links) {
+      TRILACE_CHECK(add_text(std::move(file), held_.input));
+    } else {
+      held_.files[held_.input] = std::move(file);
+    }
     if (format.is_ps1) TRILACE_CHECK(add_ps1_companions(format));
-    if (!format.is_ps1 || format.extension == ".rsd") TRILACE_CHECK(add_named(format));
-    if (held_.size() > max_view_bytes) held_.why_copied = "its own files are too large";
-    if (!held_.why_copied.empty()) held_.files.clear();
+    if (has_links) TRILACE_CHECK(add_named(format));
+    if (held_.size() > max_view_bytes) give_up("its own files are too large");
+    if (needs_copy_) held_.files.clear();
     return std::move(held_);
   }
 
  private:
+  void give_up(std::string_view why) {
+    needs_copy_ = true;
+    held_.difference = fmt::format("a copy of the mesh, since {}", why);
+  }
+
+  void note_cut() {
+    if (!needs_copy_) held_.difference = "the mesh's files with the paths in them cut short";
+  }
+
   Result<void> add(const fs::path& file, const fs::path& place) {
     TRILACE_TRY(held_.files[place.lexically_normal()], files_.load(file));
     return {};
   }
 
-  Result<void> add_text(const fs::path& file, const fs::path& place) {
-    TRILACE_CHECK(add(file, place));
-    const FileContents& contents = held_.files[place.lexically_normal()];
-    const FileContents text = io::is_marked_utf16(contents.bytes)
-                                  ? io::decode_text(contents).value_or(contents)
-                                  : contents;
-    if (names_outside_path(leading_text(text.bytes))) note_outside_path();
+  Result<void> add_text(FileContents file, const fs::path& place) {
+    TRILACE_TRY(const std::optional<std::string> cut, cut_paths_in_file(file, place));
+    if (cut) note_cut();
+    const FileContents& held = held_.files[place] = cut ? padded_contents(*cut) : std::move(file);
+    texts_.push_back(held.bytes);
     return {};
   }
-
-  void note_outside_path() { held_.why_copied = "its own files name other folders"; }
 
   /// A copy would have no cells to show, so the links are shortened in the file.
-  Result<void> add_packed() {
-    TRILACE_CHECK(add(options_.source, held_.input));
-    const auto leaves_folder = [](const Material& material) {
-      return std::ranges::any_of(material.textures, [](const TextureMap& texture) {
-        return shown_link(texture.path) != texture.path;
-      });
-    };
-    FileContents& file = held_.files[held_.input];
+  Result<void> add_packed(FileContents file) {
     const auto bytes = std::as_bytes(std::span(file.bytes));
-    TRILACE_TRY(const Lace lace, Lace::open(bytes, {.name = options_.source.string()}));
+    TRILACE_TRY(const Lace lace, Lace::open(bytes, {.name = source_.string()}));
     TRILACE_TRY(const LaceContents contents, lace.contents());
-    if (std::ranges::none_of(contents.materials, leaves_folder)) return {};
-    const auto shorten = [](TextureMap& map) { map.path = std::string(shown_link(map.path)); };
-    TRILACE_TRY(const Packed edited,
-                join_packed(std::array{JoinInput{bytes, options_.source.string(), shorten}}));
-    file =
-        padded_contents({reinterpret_cast<const char*>(edited.bytes.data()), edited.bytes.size()});
+    bool leaves_folder = false;
+    for (const Material& material : contents.materials) {
+      for (const TextureMap& map : material.textures)
+        leaves_folder |= shown_link(map.path) != map.path;
+      const auto has_path = [](const std::string& text) { return cut_paths(text).has_value(); };
+      if (std::ranges::any_of(material.mtl.others, has_path) || has_path(material.extras))
+        give_up("its materials name other folders");
+    }
+    if (leaves_folder) {
+      const auto shorten = [](TextureMap& map) { map.path = std::string(shown_link(map.path)); };
+      TRILACE_TRY(const Packed edited,
+                  join_packed(std::array{JoinInput{bytes, source_.string(), shorten}}));
+      file = padded_contents(
+          {reinterpret_cast<const char*>(edited.bytes.data()), edited.bytes.size()});
+      note_cut();
+    }
+    held_.files[held_.input] = std::move(file);
     return {};
   }
 
-  bool may_hold(const fs::path& file) const {
-    return io::is_file(files_, file) &&
-           (options_.outside_files ||
-            reading_.companions->links->is_within_reach(files_, file, folder_));
+  /// A link that was cut leads to the mesh's folder.
+  fs::path place_of(const io::NamedFile& named, const FileFormat& format) {
+    const fs::path place =
+        named.path.lexically_normal().lexically_relative(folder_.lexically_normal());
+    const bool is_outside = place.empty() || *place.begin() == "..";
+    if (is_outside && held_.difference.empty()) give_up("its own files name other folders");
+    const auto spells_it = [&](std::string_view text) {
+      return text.find(named.uri.empty() ? named.name : named.uri) != std::string_view::npos;
+    };
+    const bool is_cut =
+        !held_.difference.empty() && !format.is_packed && std::ranges::none_of(texts_, spells_it);
+    return is_outside || is_cut ? named.path.filename() : place;
+  }
+
+  /// Whatever else an asset names stays out of the page.
+  Result<void> add_named_file(const io::NamedFile& named, const FileFormat& format) {
+    using Role = io::NamedFile::Role;
+    const fs::path place = place_of(named, format);
+    if (const auto [known, is_new] = origins_.try_emplace(place, named.path); !is_new) {
+      if (!files_.is_same_file(known->second, named.path))
+        give_up("two of its files have one name");
+      return {};
+    }
+    TRILACE_TRY(FileContents file, files_.load(named.path));
+    if (named.role == Role::material_library || (format.is_ps1 && !io::is_ps1_image(place))) {
+      const bool is_library = format.is_ps1 || io::has_extension(place, ".mtl") ||
+                              file.bytes.find("newmtl") != std::string_view::npos;
+      return is_library ? add_text(std::move(file), place) : Result<void>();
+    }
+    if (named.role == Role::buffer && !io::has_extension(place, ".bin"))
+      give_up("a buffer of it may be another kind of file");
+    if (named.role == Role::buffer || format.is_ps1 || is_image(file.bytes))
+      held_.files[place] = std::move(file);
+    return {};
   }
 
   Result<void> add_named(const FileFormat& format) {
-    for (const io::NamedFile& named :
-         io::files_named_by(files_, options_.source, reading_.companions)) {
-      fs::path place = named.path.lexically_normal().lexically_relative(folder_.lexically_normal());
-      if (place.empty() || *place.begin() == "..") {
-        if (!format.is_packed) note_outside_path();
-        place = named.path.filename();
+    std::vector<io::NamedFile> all = io::files_named_by(files_, source_, reading_.companions);
+    std::erase_if(all, [&](const io::NamedFile& named) {
+      return !io::is_file(files_, named.path) ||
+             !(reading_.outside_files ||
+               reading_.companions->links->is_within_reach(files_, named.path, folder_));
+    });
+    // The libraries come first, since they spell the images' names.
+    for (const bool takes_images : {false, true}) {
+      for (const io::NamedFile& named : all) {
+        if ((named.role == io::NamedFile::Role::image) == takes_images)
+          TRILACE_CHECK(add_named_file(named, format));
       }
-      if (!may_hold(named.path)) continue;
-      const bool is_text = named.role == io::NamedFile::Role::material_library || format.is_ps1;
-      TRILACE_CHECK(is_text ? add_text(named.path, place) : add(named.path, place));
-      // Whatever else a material names stays out of the page.
-      const std::string_view bytes = held_.files[place].bytes;
-      const bool is_texture = is_image(bytes) || bytes.starts_with("\xABKTX");
-      if (named.role == io::NamedFile::Role::image && !format.is_ps1 && !is_texture)
-        held_.files.erase(place);
     }
     return {};
   }
@@ -123,7 +163,7 @@ class OriginalsHolder {
     const auto path = std::ranges::find_if(given, leads_to_it);
     if (path == given.end()) return add(file, file.filename());
     used_paths_.push_back(&*path);
-    const fs::path shown = shown_path(files_, *path, options_.source);
+    const fs::path shown = shown_path(files_, *path, source_);
     return add(file, io::is_folder(files_, *path) ? shown / io::relative_path(files_, file, *path)
                                                   : shown);
   }
@@ -131,27 +171,26 @@ class OriginalsHolder {
   void add_arguments(std::string_view option, std::span<const fs::path> given) {
     for (const fs::path& path : given) {
       if (std::ranges::count(used_paths_, &path) == 0) continue;
-      held_.arguments.emplace_back(option,
-                                   shown_path(files_, path, options_.source).generic_string());
+      held_.arguments.emplace_back(option, shown_path(files_, path, source_).generic_string());
     }
   }
 
   Result<void> add_ps1_companions(const FileFormat& format) {
-    const auto& [textures, motions] = options_.companions;
-    TRILACE_TRY(const io::Ps1Sources used, io::ps1_sources(options_.source, reading_));
+    const auto& [textures, motions] = given_;
+    TRILACE_TRY(const io::Ps1Sources used, io::ps1_sources(source_, reading_));
     const auto holds_only_images = [&](const fs::path& file) {
       return io::is_ps1_image(file) || files_.status(file).size == ps1::display::vram_bytes;
     };
     if (!std::ranges::all_of(used.textures, holds_only_images) ||
         (format.extension == ".rsd" && !textures.empty())) {
-      held_.why_copied = "its textures lie among other data";
+      give_up("its textures lie among other data");
       return {};
     }
     for (const fs::path& file : used.textures) TRILACE_CHECK(add_companion(file, textures));
     for (const fs::path& file : used.motions) TRILACE_CHECK(add_companion(file, motions));
     add_arguments("textures", textures);
     add_arguments("motion", motions);
-    const Ps1Pose& pose = options_.pose;
+    const Ps1Pose& pose = reading_.pose;
     if (pose.kind != Ps1Pose::Kind::usual)
       held_.arguments.emplace_back("pose", pose.kind == Ps1Pose::Kind::rest ? "rest" : "first");
     if (!pose.clip.empty()) held_.arguments.emplace_back("clip", pose.clip);
@@ -159,11 +198,17 @@ class OriginalsHolder {
     return {};
   }
 
-  const ViewOptions& options_;
+  const fs::path& source_;
+  const CompanionPaths& given_;
   const ReadOptions& reading_;
   Files& files_;
   const fs::path folder_;
   HeldFiles held_;
+  bool needs_copy_ = false;
+  /// Of the held files that name others.
+  std::vector<std::string_view> texts_;
+  /// Where each place has its file from.
+  std::map<fs::path, fs::path> origins_;
   std::vector<const fs::path*> used_paths_;
 };
 
@@ -187,9 +232,10 @@ void HeldFiles::append_json(std::string& json) const {
   json += '}';
 }
 
-Result<HeldFiles> hold_originals(const ViewOptions& options, const ReadOptions& reading) {
-  TRILACE_TRY(HeldFiles held, OriginalsHolder(options, reading).run());
-  if (options.outside_files) held.arguments.emplace_back("outside_files", "yes");
+Result<HeldFiles> hold_originals(const fs::path& source, const CompanionPaths& given,
+                                 const ReadOptions& reading) {
+  TRILACE_TRY(HeldFiles held, OriginalsHolder(source, given, reading).run());
+  if (reading.outside_files) held.arguments.emplace_back("outside_files", "yes");
   return held;
 }
 

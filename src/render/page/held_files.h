@@ -20,19 +20,22 @@ struct HeldFiles {
   std::filesystem::path input = {};
   /// The options that it is read with, by their names in the table of verbs.
   std::vector<std::pair<std::string_view, std::string>> arguments = {};
-  /// If it is not the user's own file, why. No command then gives the page's results.
-  std::string why_copied = {};
+  /// If they are not the user's own files, what they are. No command then gives the page's results.
+  std::string difference = {};
+  /// What a copy has lost.
+  std::vector<std::string> not_kept = {};
 
   std::uint64_t size() const;
   /// As the member "files" of a payload.
   void append_json(std::string& json) const;
 };
 
-/// `options.source`, which can be read, with the files that it needs. The result has none, and says
-/// why, if they would tell where they were or hold more than the mesh. `reading` has companions.
-Result<HeldFiles> hold_originals(const ViewOptions& options, const ReadOptions& reading);
+/// `source`, which can be read, with the files that it needs. The result has none, and says why, if
+/// only a copy will do. `reading` has companions.
+Result<HeldFiles> hold_originals(const std::filesystem::path& source, const CompanionPaths& given,
+                                 const ReadOptions& reading);
 
-/// A GLB of the scene, in which each path that leaves its folder is cut to its last part.
+/// A GLB of the scene, or a PLY of a mesh with doubles and no materials.
 Result<HeldFiles> hold_copy(Scene scene, const ViewOptions& options);
 
 }  // namespace trilace::render

@@ -14,6 +14,7 @@
 #include "os/paths.h"
 #include "os/text.h"
 #include "render/material_images.h"
+#include "render/page/cut_paths.h"
 #include "render/page/held_files.h"
 #include "render/page/page_size.h"
 #include "render/page/page_template.h"
@@ -38,10 +39,17 @@ Result<ViewPayload> with_files(ViewPayload payload, const HeldFiles& held,
   for (const auto& [name, value] : held.arguments) {
     arguments.push(Json::array_of(std::array{std::string(name), io::gltf::uri_of_path(value)}));
   }
+  Json losses(Json::Kind::array);
+  for (const std::string& loss : held.not_kept) {
+    payload.warnings.push_back(
+        fmt::format("{}: the page's copy does not keep {}", options.title, loss));
+    losses.push(io::to_utf8(cut_paths(payload.warnings.back()).value_or(payload.warnings.back())));
+  }
   const Json about = Json::object({{"title", io::to_utf8(options.title)},
                                    {"input", io::gltf::uri_of_path(held.input.generic_string())},
                                    {"arguments", std::move(arguments)},
-                                   {"whyCopied", held.why_copied},
+                                   {"difference", held.difference},
+                                   {"losses", std::move(losses)},
                                    {"opensTextured", options.opens_textured}});
   payload.json = fmt::format(R"({{"about":{},)", without_tags(about.dump(false)));
   held.append_json(payload.json);
@@ -70,7 +78,7 @@ Result<ViewPayload> payload_from_memory(const PlacedMeshes& all, const ViewOptio
   TRILACE_TRY(ViewPayload payload, checked_payload(all, options));
   TRILACE_TRY(Scene scene, scene_of(all));
   TRILACE_TRY(HeldFiles held, hold_copy(std::move(scene), options));
-  held.why_copied = "it came from a program's memory";
+  held.difference = "a copy of a mesh from a program's memory";
   return with_files(std::move(payload), held, options);
 }
 
@@ -98,28 +106,25 @@ Result<ViewPayload> view_payload(std::span<const InstancedMesh> meshes,
 }
 
 Result<ViewPayload> read_view_payload(const std::filesystem::path& path, const ReadOptions& options,
-                                      CompanionPaths companions) {
-  const ViewOptions view{path.filename().string(),
-                         path,
-                         std::move(companions),
-                         options.outside_files,
-                         false,
-                         options.files,
-                         options.pose};
+                                      const CompanionPaths& companions) {
+  const ViewOptions view{.title = path.filename().string(),
+                         .source = path,
+                         .outside_files = options.outside_files,
+                         .files = options.files};
   Ps1Companions own(options.files);
   ReadOptions reading = options;
   if (reading.companions == nullptr) reading.companions = &own;
   TRILACE_TRY(Scene scene, read_scene(path, reading));
   TRILACE_TRY(ViewPayload payload, render::checked_payload(scene, view));
   // A pipe gives its bytes only once.
-  render::HeldFiles held{.why_copied = "it came from a pipe"};
+  render::HeldFiles held{.difference = "a copy of a mesh from a pipe"};
   if (io::is_file(options.files, path)) {
-    TRILACE_TRY(held, render::hold_originals(view, reading));
+    TRILACE_TRY(held, render::hold_originals(path, companions, reading));
   }
   if (held.files.empty()) {
-    std::string why = std::move(held.why_copied);
+    std::string why = std::move(held.difference);
     TRILACE_TRY(held, render::hold_copy(std::move(scene), view));
-    held.why_copied = std::move(why);
+    held.difference = std::move(why);
   }
   return render::with_files(std::move(payload), held, view);
 }

@@ -1,44 +1,12 @@
 #include "render/page/shown_paths.h"
 
 #include <algorithm>
-#include <array>
 #include <iterator>
 
 #include "os/paths.h"
 
 namespace trilace::render {
 namespace fs = std::filesystem;
-namespace {
-
-bool is_outside_path(std::string_view word) {
-  const auto starts_with = [&](std::string_view start) { return word.starts_with(start); };
-  // glTF's animations name their targets so.
-  constexpr std::array pointers{"/nodes/", "/meshes/", "/materials/", "/cameras/", "/extensions/"};
-  constexpr std::array starts{"../", "..\\", "~/", "\\\\", "file:"};
-  if (word.size() < 4) return false;
-  const bool has_drive = word[1] == ':' && (word[2] == '/' || word[2] == '\\');
-  const bool has_root = word[0] == '/' && word.find('/', 2) != std::string_view::npos &&
-                        std::ranges::none_of(pointers, starts_with);
-  return has_drive || has_root || std::ranges::any_of(starts, starts_with);
-}
-
-}  // namespace
-
-bool names_outside_path(std::string_view text) {
-  const auto is_gap = [](char c) {
-    return static_cast<unsigned char>(c) <= ' ' || c == '"' || c == '\'';
-  };
-  for (std::size_t start = 0, end = 0; start < text.size(); start = ++end) {
-    while (end < text.size() && !is_gap(text[end])) ++end;
-    const std::string_view word = text.substr(start, end - start);
-    // Most words of a mesh are numbers.
-    if (!word.empty() && (word[0] < '0' || word[0] > '9') && word[0] != '-' &&
-        is_outside_path(word))
-      return true;
-  }
-  return false;
-}
-
 std::string_view shown_link(std::string_view path) {
   const bool leaves = path.find_first_of("/\\~") == 0 || path.find(':') != std::string_view::npos ||
                       path.find("..") != std::string_view::npos;

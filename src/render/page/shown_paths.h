@@ -9,9 +9,6 @@
 
 namespace trilace::render {
 
-/// Whether a word of the text is a path that is absolute, or that leaves its folder.
-bool names_outside_path(std::string_view text);
-
 /// A path that an asset holds. Of one that is absolute or leaves the asset's folder, the last part.
 std::string_view shown_link(std::string_view path);
 

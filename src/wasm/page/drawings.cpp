@@ -195,7 +195,8 @@ void make_parts_of_meshlets(Mesh& mesh, const MaterialList& materials) {
 }  // namespace
 
 Result<void> give_meshlets(Scene scene) {
-  constexpr std::size_t colors = 987;
+  // Enough that neighbours seldom share one.
+  constexpr std::size_t colors = 1000;
   MaterialList materials;
   materials.edit().resize(colors);
   for (Mesh& mesh : scene.meshes) make_parts_of_meshlets(mesh, materials);

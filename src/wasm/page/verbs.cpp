@@ -4,7 +4,7 @@
 
 #include "core/try.h"
 #include "formats/formats.h"
-#include "os/paths.h"
+#include "formats/ps1/rsd.h"
 #include "os/text.h"
 #include "wasm/page/calls.h"
 #include "wasm/page/host.h"
@@ -49,24 +49,22 @@ Result<void> give_report() {
   return {};
 }
 
-/// Of the files in "paths", which a null character follows, gives the places of the meshes.
-void give_meshes() {
-  const std::string text = take_text("paths");
-  std::vector<pipeline::Path> paths;
-  for (std::size_t start = 0; start < text.size(); start = text.find('\0', start) + 1)
-    paths.emplace_back(&text[start]);
-  std::vector<std::uint32_t> places;
-  for (std::uint32_t i = 0; i < paths.size(); ++i) {
-    const FileFormat* const format = io::find_format(paths[i]);
-    if (format == nullptr || !format->is_readable) continue;
-    // Such a PLY is not Stanford's.
-    const auto has_sibling = [&](const char* extension) {
-      return io::is_file(system_files(), pipeline::Path(paths[i]).replace_extension(extension));
-    };
-    if (format->extension != ".ply" || !(has_sibling(".rsd") || has_sibling(".RSD")))
-      places.push_back(i);
+/// Gives a letter for each of the "paths", which a null character follows: "m" for a mesh, "p" for
+/// a PlayStation model, "c" for what such a model takes textures or motion from, and "-" for
+/// others.
+void give_kinds() {
+  const std::string paths = take_text("paths");
+  std::string kinds;
+  for (std::size_t start = 0; start < paths.size(); start = paths.find('\0', start) + 1) {
+    const pipeline::Path path = &paths[start];
+    const FileFormat* const format = io::find_format(path);
+    if (format != nullptr && format->is_readable && !io::is_rsd_ply(system_files(), path)) {
+      kinds += format->is_ps1 ? 'p' : 'm';
+    } else {
+      kinds += io::find_ps1_format(path) != nullptr ? 'c' : '-';
+    }
   }
-  give("meshes", "Uint32Array", places);
+  give("kinds", "text", kinds);
 }
 
 }  // namespace
@@ -90,7 +88,7 @@ Result<pipeline::OpenEnvironment> take_environment() {
 
 void TRILACE_EXPORT(list_verbs)() { give("json", "text", pipeline::verbs_as_json()); }
 
-void TRILACE_EXPORT(find_meshes)() { give_meshes(); }
+void TRILACE_EXPORT(file_kinds)() { give_kinds(); }
 
 void TRILACE_EXPORT(run_verb)() { finish(give_report()); }
 

@@ -7,7 +7,6 @@ project(trilace_verbs LANGUAGES C CXX)
 add_compile_options(-fwasm-exceptions -msimd128)
 include(../../../cmake/cross/libraries.cmake)
 set(TRILACE_ARCHIVE OFF)
-set(TRILACE_OPENCTM OFF)
 
 set(TRILACE_FILES ON)
 add_subdirectory(../../.. trilace EXCLUDE_FROM_ALL)

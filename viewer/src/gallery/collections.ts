@@ -47,17 +47,22 @@ export async function scan(files: Files, paths: Path[], watch: Watch): Promise<S
   const data = new DOMParser()
     .parseFromString(await index.text(), "text/html")
     .getElementById("data")!;
+  const finds: Find[] = JSON.parse(data.textContent).finds;
   const blobOf = (url: string) => written.get(resolve(folder, pathOfUrl(url)))!;
   const addresses = new Map<string, string>();
   return {
-    finds: JSON.parse(data.textContent).finds,
+    finds,
     prefix: `${name}/`,
     commandNote: "After the gallery's command, in the same folder",
     addressOf: (url) =>
       addresses.get(url) ?? addresses.set(url, URL.createObjectURL(blobOf(url))).get(url)!,
     filesOf: async (find, where) =>
       new Map(find.files.map((url) => [resolve(where, pathOfUrl(url)), blobOf(url)])),
-    extracted: new Map([...written].filter(([path]) => !path.startsWith(`${folder}/index.`))),
+    extracted: new Map(
+      finds
+        .flatMap(({ files: urls }) => urls)
+        .map((url) => [resolve(folder, pathOfUrl(url)), blobOf(url)]),
+    ),
     folder,
     command: commandOf("scan", paths, [["extract", name]]),
     warnings: [...report.errors, ...report.warnings],

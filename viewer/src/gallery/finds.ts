@@ -28,6 +28,8 @@ export interface Find {
   /** The finds that a model has its textures and motions from. */
   companions: number[];
   moves: boolean;
+  /** By options of the scan, which the stored model would lack. */
+  isPosed: boolean;
   /** These are URLs from the gallery's folder. The first file is the find as it is stored. */
   files: string[];
   /** Either may be empty. */
@@ -76,7 +78,7 @@ export async function assetOfFind(collection: Collection, find: Find): Promise<A
     arguments: given,
     missingTextures: find.missingTextures.length,
   };
-  const isStored = extensionOf(stored.input) !== "glb";
+  const isStored = extensionOf(stored.input) !== "glb" && !find.isPosed;
   return {
     ...source,
     input,

@@ -14,6 +14,8 @@ interface Place {
   /** Empty for all. */
   format: string;
   find?: number;
+  /** Which of the page's galleries it is in: 0 for its own, and then each scan. */
+  gallery: number;
 }
 
 function searchTextOf(find: Find) {
@@ -37,8 +39,9 @@ export class Gallery {
     { root: byId("shelf"), rootMargin: "1000px" },
   );
   #shown?: { collection: Collection; cards: Cards; searchTexts: string[] };
-  #place: Place = { filter: "", format: "" };
+  #place: Place = { filter: "", format: "", gallery: 0 };
   #matches: number[] = [];
+  #number = 0;
 
   constructor(workbench: () => Workbench) {
     this.#detail = new Detail(workbench);
@@ -61,7 +64,13 @@ export class Gallery {
           this.#step(step);
       });
     }
-    addEventListener("popstate", () => this.#follow(history.state ?? { filter: "", format: "" }));
+    addEventListener("popstate", () => {
+      // Forward may lead to a find of an earlier scan, or from under a mesh that was opened since.
+      const isHere =
+        history.state?.gallery === this.#number && document.body.dataset.screen === "gallery";
+      if (!isHere) history.replaceState({ ...this.#place, find: undefined }, "");
+      this.#follow(history.state);
+    });
   }
 
   /** With `resumes`, it takes up the place that the history or the address has. */
@@ -84,7 +93,8 @@ export class Gallery {
     byId("formats").replaceChildren(...formats.map(tabOf));
     const earlier: Place | null = resumes ? history.state : null;
     const addressed = resumes && !earlier ? location.hash.match(/^#find=(\d+)$/)?.[1] : undefined;
-    history.replaceState(earlier ?? { filter: "", format: "" }, "");
+    const start = { filter: "", format: "", gallery: resumes ? 0 : ++this.#number };
+    history.replaceState(earlier?.gallery === 0 ? earlier : start, "");
     this.#follow(history.state, true);
     if (addressed) this.#goTo({ ...this.#place, find: Number(addressed) });
   }

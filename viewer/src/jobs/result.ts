@@ -42,14 +42,19 @@ export function showResult(asset: Asset, outcome: Outcome, { headline, figures, 
   fillList("losses", [
     ...(lost.length > 0 ? [`Not kept: ${lost.join(", ")}.`] : []),
     ...report.warnings,
+    ...(asset.losses ?? []),
+    ...outcome.unsaved.map(
+      (path) =>
+        `It links to ${textOf(nameOf(path))} in another folder, which is not saved with it.`,
+    ),
   ]);
   byId("report").textContent = outcome.text;
 
   const where = asset.commandNote ?? "In the mesh's folder";
-  byId("command-note").textContent = asset.whyCopied
-    ? `This page holds a copy of the mesh as a GLB, since ${asset.whyCopied}. Open a file of your own to see the command for it.`
+  byId("command-note").textContent = asset.difference
+    ? `This page holds ${asset.difference}. Open your own files here to see a command that gives the same bytes.`
     : `${where}, this command writes the same bytes:`;
-  showCommand("command", asset.whyCopied ? undefined : outcome.command);
+  showCommand("command", asset.difference ? undefined : outcome.command);
 
   const zipName = `${stemOf(output)}.zip`;
   const size = byteSize([...saved.values()].reduce((sum, blob) => sum + blob.size, 0));

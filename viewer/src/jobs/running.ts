@@ -12,6 +12,8 @@ export interface Outcome {
   output: Path;
   /** What it wrote, and the user's images that those files link to. */
   saved: Files;
+  /** Linked files that lie outside its folder. */
+  unsaved: Path[];
   /** How to show the result. */
   source: Source;
   meshlets?: Drawing;
@@ -67,8 +69,10 @@ export async function runJob(
 
   const files = new Map([...asset.files, ...written]);
   const saved = new Map([...written].filter(([path]) => path !== preview));
-  for (const { path } of links) {
-    if (path.startsWith(`${asset.folder}/`) && files.has(path)) saved.set(path, files.get(path)!);
+  const unsaved = [];
+  for (const { path } of links.filter(({ path }) => files.has(path))) {
+    if (path.startsWith(`${asset.folder}/`)) saved.set(path, files.get(path)!);
+    else unsaved.push(path);
   }
   // The result is read as the user's own files are, but has no motions and no pose.
   const reading = asset.arguments.filter(([name]) =>
@@ -80,6 +84,7 @@ export async function runJob(
     command: commandOf(job.verb, [asset.input, output], [...options, ...asset.arguments], flags),
     output,
     saved,
+    unsaved,
     source: { files, folder: asset.folder, input: preview || output, arguments: reading },
     meshlets: meshlets?.[0],
   };

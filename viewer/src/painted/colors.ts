@@ -18,3 +18,5 @@ const distinctColors = Array.from({ length: 987 }, (_, i) =>
 export const distinctColor = (number: number) => distinctColors[number % distinctColors.length];
 
 export const dimmed = (color: number) => (((color >>> 3) & 0x1f1f1f) + 0x302824) | 0xff000000;
+
+export const plainColor = rgba([170, 176, 188]);

@@ -1,5 +1,7 @@
 import type {
   AnimationClip,
+  InstancedMesh,
+  Texture,
   Light,
   Object3D,
   PerspectiveCamera,
@@ -98,6 +100,7 @@ export class ShownScene implements Pane {
   readonly clips: AnimationClip[];
   readonly mixer: AnimationMixer;
   readonly #lighting: Lighting;
+  readonly #textures: Texture[];
   readonly setLook;
   /** Absent unless a PlayStation model has polygons that blend. */
   readonly setBlendMode;
@@ -115,6 +118,7 @@ export class ShownScene implements Pane {
     this.setBlendMode = preview.isPs1 ? useConsoleBlending(this.model) : undefined;
     drawnIn(this.model).forEach(recenter);
     const materials = materialsIn(this.model);
+    this.#textures = materials.flatMap(texturesOf).map(([, texture]) => texture);
     this.setLook = makeAdjustable(materials);
     const mirrors = materials.some(
       (each) => each.metalness > 0 || each.roughness < 0.5 || "isMeshPhysicalMaterial" in each,
@@ -161,10 +165,12 @@ export class ShownScene implements Pane {
   }
 
   dispose() {
-    for (const { geometry } of drawnIn(this.model)) geometry.dispose();
-    for (const material of materialsIn(this.model)) {
-      for (const [, texture] of texturesOf(material)) texture.dispose();
-      material.dispose();
+    for (const mesh of drawnIn(this.model)) {
+      mesh.geometry.dispose();
+      (mesh as SkinnedMesh).skeleton?.dispose();
+      (mesh as InstancedMesh).dispose?.();
     }
+    for (const held of [...materialsIn(this.model), ...this.#textures]) held.dispose();
+    for (const { image } of this.#textures) (image as ImageBitmap).close?.();
   }
 }

@@ -2,7 +2,7 @@ import { MathUtils, type Vector3 } from "three";
 
 import { commandOf, type Source } from "../asset.ts";
 import { byId, control, fillTable, showCommand, startTask } from "../dom.ts";
-import { dimmed, distinctColor, rgba } from "../painted/colors.ts";
+import { dimmed, distinctColor, plainColor } from "../painted/colors.ts";
 import { type PaintedModel, paneOf } from "../painted/painted_model.ts";
 import { call } from "../pipeline.ts";
 import type { Marks } from "../stage/marks.ts";
@@ -85,7 +85,7 @@ class CellPicture {
       ["Decoded", `${grouped(decoded.size)} of ${counted(stored, "cell")}`],
       ["Memory", byteSize(answer.decodedBytes)],
     ]);
-    const hasFile = !asset.whyCopied;
+    const hasFile = !asset.difference || this.source === asset;
     showCommand(
       "ray-command",
       hasFile ? commandOf("raycast", [this.source.input], [["ray", String(ray)]]) : undefined,
@@ -106,7 +106,7 @@ class CellPicture {
 function showCells(models: PaintedModel[], subject: Subject) {
   const pictures = models.map((model, i) => {
     const [cells] = model.drawing.cells ?? [];
-    if (!cells) model.paint(() => () => rgba([170, 176, 188]));
+    if (!cells) model.paint(() => () => plainColor);
     return cells && new CellPicture(model, cells, subject.sides[i].source, subject);
   });
   const packed = pictures.filter((picture) => picture !== undefined);

@@ -1,8 +1,6 @@
-import { distinctColor, rgba } from "../painted/colors.ts";
+import { distinctColor, plainColor } from "../painted/colors.ts";
 import { noId } from "../worker/answers.ts";
 import type { View } from "./view.ts";
-
-const grey = rgba([170, 176, 188]);
 
 /** Each meshlet in its own colour, beside the plain mesh. */
 export const meshletsView: View = {
@@ -10,11 +8,11 @@ export const meshletsView: View = {
     const plain = await before.painted(cacheModel);
     return () => {
       const meshlets = after?.meshlets();
-      plain.paint(() => () => grey);
+      plain.paint(() => () => plainColor);
       meshlets?.paint(
         ({ groups }) =>
           (triangle) =>
-            groups[triangle] === noId ? grey : distinctColor(groups[triangle]),
+            groups[triangle] === noId ? plainColor : distinctColor(groups[triangle]),
       );
       return { panes: [plain, meshlets] };
     };

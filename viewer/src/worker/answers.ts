@@ -79,7 +79,7 @@ export interface Cast {
 
 export interface Answers {
   list_verbs: { json: string };
-  find_meshes: { meshes: Uint32Array };
+  file_kinds: { kinds: string };
   run_verb: { json: string; text?: string; meshlets?: [Drawing]; links?: { path: string }[] };
   draw: Drawing;
   preview: Preview;

@@ -67,9 +67,18 @@ class GivenFile {
   }
 
   read(offset: number, to: Uint8Array) {
+    if (to.length < GivenFile.#leastRead) return this.#readAhead(offset, to);
+    to.set(
+      new Uint8Array(
+        new FileReaderSync().readAsArrayBuffer(this.blob.slice(offset, offset + to.length)),
+      ),
+    );
+  }
+
+  #readAhead(offset: number, to: Uint8Array) {
     let { file, start, bytes } = GivenFile.#held;
     if (file !== this || offset < start || offset + to.length > start + bytes.length) {
-      const piece = this.blob.slice(offset, offset + Math.max(to.length, GivenFile.#leastRead));
+      const piece = this.blob.slice(offset, offset + GivenFile.#leastRead);
       [file, start, bytes] = [
         this,
         offset,

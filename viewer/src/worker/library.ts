@@ -63,7 +63,14 @@ export async function callLibrary(
   try {
     for (const each of ["_initialize", name]) (exports[each] as () => void)();
   } catch (cause) {
-    throw new Error("The browser has too little memory for this. The command has more.", { cause });
+    // An exception of C++ that gets this far is `bad_alloc`. A trap is a fault.
+    const isTrap = cause instanceof Error;
+    throw new Error(
+      isTrap
+        ? `trilace has failed: ${cause.message}`
+        : "The page has too little memory for this. The command has more.",
+      { cause },
+    );
   }
   if (answer.error) throw new Error(String(answer.error));
   return { answer, buffers };
