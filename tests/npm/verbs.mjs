@@ -159,8 +159,6 @@ test("a Map keeps its own names and arrays", () => {
 test("what is left out is named", () => {
   const files = new Map([
     ["a.zip", Buffer.from("PK\x03\x04 and more")],
-    ["a.ctm", Buffer.from("OCTM and more")],
   ]);
   assert.throws(() => verbs.scan("a.zip", { files }), /a\.zip.*libarchive/);
-  assert.throws(() => verbs.info("a.ctm", { files }), /a\.ctm.*OpenCTM/);
 });

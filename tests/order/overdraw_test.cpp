@@ -80,10 +80,12 @@ RC_GTEST_PROP(OrderForOverdraw, KeepsEveryTriangleWithinTheBudget, ()) {
   const OverdrawOptions options{
       any_between(0, 1) == 0 ? CacheTarget::fifo(16) : CacheTarget::nvidia(),
       1 + (any_between(0, 30) / 100.0)};
+  // The budget is for vertices that will be numbered by first use.
+  CacheModel nvidia = nvidia_measured_model;
+  nvidia.compares_16_bits = false;
   const auto misses = [&](const Indices& indices) {
     const bool is_fifo = options.cache.kind == CacheTarget::Kind::fifo;
-    return static_cast<double>(
-        misses_of(triangles_of(indices), is_fifo ? CacheModel{16} : nvidia_measured_model));
+    return static_cast<double>(misses_of(triangles_of(indices), is_fifo ? CacheModel{16} : nvidia));
   };
   RC_ASSERT(
       order_triangles(mesh.indices, mesh.vertex_count, {options.cache, Effort::fast}).has_value());
