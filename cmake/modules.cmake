@@ -82,9 +82,11 @@ function(trilace_add_module name)
   set_property(GLOBAL APPEND PROPERTY TRILACE_MODULES ${name})
 endfunction()
 
-# For sources that Highway compiles once for each instruction set.
-macro(trilace_use_highway target)
+# For sources that Highway compiles once for each instruction set. Only its headers are used.
+function(trilace_use_highway target)
   trilace_require_header(HIGHWAY_HEADERS hwy/highway.h hwy)
+  # Its assertions would call its library.
+  target_compile_definitions(${target} PRIVATE HWY_IS_DEBUG_BUILD=0)
   if(MSVC)
     target_include_directories(${target} SYSTEM PRIVATE ${HIGHWAY_HEADERS})
   else()
@@ -98,15 +100,9 @@ macro(trilace_use_highway target)
     if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
       target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)
     endif()
-    trilace_require(hwy)
-    target_link_libraries(${target} PRIVATE hwy::hwy)
-    list(APPEND TRILACE_PACKAGES hwy)
-    list(APPEND TRILACE_LIBRARIES hwy)
-    list(REMOVE_DUPLICATES TRILACE_PACKAGES)
-    list(REMOVE_DUPLICATES TRILACE_LIBRARIES)
   else()
-    # Other processors have one instruction set of use here, so the headers are enough. The second
-    # name stops Highway from asking for ARM's optional cryptography, which GCC cannot inline across.
+    # Other processors have one instruction set of use here. The second name stops Highway from
+    # asking for ARM's optional cryptography, which GCC cannot inline across.
     target_compile_definitions(${target} PRIVATE HWY_COMPILE_ONLY_STATIC TOOLCHAIN_MISS_SYS_AUXV_H)
   endif()
-endmacro()
+endfunction()

@@ -40,8 +40,6 @@ if(TARGET trilace_pack)
                          pack/threads_test.cpp)
   target_sources(pack_tests PRIVATE pack/collision/capsules_test.cpp pack/collision/character_test.cpp
                                     pack/collision/plain_capsules.cpp)
-  find_package(hwy REQUIRED)
-  target_link_libraries(pack_tests PRIVATE hwy::hwy)
   trilace_add_tests(c_lace c/game_queries_test.cpp c/lace_test.cpp)
   add_subdirectory(portability EXCLUDE_FROM_ALL)
 endif()

@@ -6,9 +6,6 @@ project(trilace_cross LANGUAGES C CXX)
 include(libraries.cmake)
 include(archives.cmake)
 
-# It tells which instruction sets the processor has.
-provide_sources(hwy highway "hwy/(targets|per_target)" "^$")
-
 set(TRILACE_FILES ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_subdirectory(../.. trilace EXCLUDE_FROM_ALL)

@@ -49,4 +49,3 @@ set_source_files_properties(fast/adaptation.cpp PROPERTIES SKIP_UNITY_BUILD_INCL
 
 trilace_split_unit(trilace_pack codec collision dynamic fast format inside out_of_core query write)
 trilace_use_highway(trilace_pack)
-return(PROPAGATE TRILACE_PACKAGES TRILACE_LIBRARIES)

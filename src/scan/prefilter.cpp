@@ -11,6 +11,7 @@
 
 #include "core/byte_reader.h"
 #include "ps1/format_table.h"
+#include "core/cpu/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "scan/prefilter.cpp"
@@ -107,11 +108,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace trilace::scan {
 
-HWY_EXPORT(filter_vectors);
-
 std::vector<std::size_t> prefilter(const std::byte* bytes, std::size_t first, std::size_t last) {
   std::vector<std::size_t> offsets;
-  first = HWY_DYNAMIC_DISPATCH(filter_vectors)(reinterpret_cast<const std::uint8_t*>(bytes), first,
+  first = TRILACE_DISPATCH(filter_vectors)(reinterpret_cast<const std::uint8_t*>(bytes), first,
                                                last, offsets);
   // The last few go through it too, so that no result depends on the width of a vector.
   constexpr std::size_t widest = 64;
@@ -119,7 +118,7 @@ std::vector<std::size_t> prefilter(const std::byte* bytes, std::size_t first, st
   std::array<std::uint8_t, widest + signature_size> tail = {};
   std::memcpy(tail.data(), bytes + first, last - first + signature_size - 1);
   std::vector<std::size_t> more;
-  HWY_DYNAMIC_DISPATCH(filter_vectors)(tail.data(), 0, widest, more);
+  TRILACE_DISPATCH(filter_vectors)(tail.data(), 0, widest, more);
   for (const std::size_t offset : more) {
     if (first + offset < last) offsets.push_back(first + offset);
   }

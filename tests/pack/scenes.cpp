@@ -1,9 +1,9 @@
 #include "pack/scenes.h"
 
-#include <hwy/targets.h>
-
 #include <cmath>
 #include <numbers>
+
+#include "core/cpu/dispatch.h"
 
 namespace trilace::test {
 namespace {
@@ -199,14 +199,12 @@ bool plain_overlap(const PlacedTriangle& triangle, const Box& box) {
 }
 
 void on_each_instruction_set(const std::function<void()>& body) {
-  const std::int64_t supported = hwy::SupportedTargets();
-  for (const std::int64_t target : {HWY_SCALAR, HWY_SSE4, HWY_AVX2}) {
-    if ((supported & target) == 0 && target != HWY_SCALAR) continue;
-    SCOPED_TRACE(hwy::TargetName(target));
-    hwy::SetSupportedTargetsForTest(target | HWY_SCALAR);
-    body();
+  using enum InstructionSet;
+  for (const InstructionSet limit : {baseline, sse4, avx2}) {
+    SCOPED_TRACE(static_cast<int>(limit));
+    instruction_set_limit = limit;
+    if (limit <= best_instruction_set()) body();
   }
-  hwy::SetSupportedTargetsForTest(0);
 }
 
 }  // namespace trilace::test

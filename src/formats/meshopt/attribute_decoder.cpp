@@ -5,6 +5,7 @@
 #include "core/simd.h"
 #include "formats/meshopt/attribute_layout.h"
 #include "formats/meshopt/codec.h"
+#include "core/cpu/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/meshopt/attribute_decoder.cpp"
@@ -291,14 +292,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace trilace::io::meshopt {
 
-HWY_EXPORT(decode);
-
 bool decode_attributes(std::string_view stream, std::size_t stride, std::span<char> out) {
   if (stream.empty()) return false;
   const int version = static_cast<std::uint8_t>(stream[0]) - attributes_header;
   if (version < 0 || version > 1 || stream.size() <= padded_tail_size(stride, version))
     return false;
-  return HWY_DYNAMIC_DISPATCH(decode)(
+  return TRILACE_DISPATCH(decode)(
       {reinterpret_cast<const std::uint8_t*>(stream.data()), stream.size()}, stride, version,
       {reinterpret_cast<std::uint8_t*>(out.data()), out.size()});
 }

@@ -3,6 +3,7 @@
 #include "pack/codec/geometry.h"
 
 #include "pack/codec/geometry_walk.h"
+#include "core/cpu/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "pack/codec/geometry.cpp"
@@ -38,16 +39,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace trilace::lace {
 
-HWY_EXPORT(encode);
-HWY_EXPORT(decode);
-
 EncodedGeometry encode_geometry(const CellSource& cell, const Context& context) {
-  return HWY_DYNAMIC_DISPATCH(encode)(cell, context);
+  return TRILACE_DISPATCH(encode)(cell, context);
 }
 
 std::optional<CellGeometry> decode_geometry(ByteSpan bytes, const GridBox& box,
                                             std::uint32_t triangles, const Context& context) {
-  return HWY_DYNAMIC_DISPATCH(decode)(bytes, box, triangles, context);
+  return TRILACE_DISPATCH(decode)(bytes, box, triangles, context);
 }
 
 }  // namespace trilace::lace

@@ -4,6 +4,7 @@
 
 #include "pack/boxes.h"
 #include "pack/query/kernels.h"
+#include "core/cpu/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "pack/query/region_traversal.cpp"
@@ -381,9 +382,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace trilace::lace {
 
-HWY_EXPORT(traverse_world);
-
-void traverse_region(RegionSearch& search) { HWY_DYNAMIC_DISPATCH(traverse_world)(search); }
+void traverse_region(RegionSearch& search) { TRILACE_DISPATCH(traverse_world)(search); }
 
 }  // namespace trilace::lace
 #endif

@@ -4,6 +4,7 @@
 #include "core/compiler.h"
 #include "pack/boxes.h"
 #include "pack/query/kernels.h"
+#include "core/cpu/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "pack/query/trace.cpp"
@@ -203,9 +204,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace trilace::lace {
 
-HWY_EXPORT(ray_kernels);
-
-const RayKernels& choose_ray_kernels() { return HWY_DYNAMIC_DISPATCH(ray_kernels)(); }
+const RayKernels& choose_ray_kernels() { return TRILACE_DISPATCH(ray_kernels)(); }
 
 }  // namespace trilace::lace
 #endif
