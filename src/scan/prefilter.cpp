@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "core/byte_reader.h"
-#include "ps1/format_table.h"
 #include "core/cpu/dispatch.h"
+#include "ps1/format_table.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "scan/prefilter.cpp"
@@ -111,7 +111,7 @@ namespace trilace::scan {
 std::vector<std::size_t> prefilter(const std::byte* bytes, std::size_t first, std::size_t last) {
   std::vector<std::size_t> offsets;
   first = TRILACE_DISPATCH(filter_vectors)(reinterpret_cast<const std::uint8_t*>(bytes), first,
-                                               last, offsets);
+                                           last, offsets);
   // The last few go through it too, so that no result depends on the width of a vector.
   constexpr std::size_t widest = 64;
   if (first >= last) return offsets;

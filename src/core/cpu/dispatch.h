@@ -51,5 +51,6 @@ Function* choose_version(Function* baseline, std::type_identity_t<Function*> sse
 }  // namespace trilace
 
 /// The best version of a function that is defined in each `HWY_NAMESPACE`.
-#define TRILACE_DISPATCH(name) \
-  ::trilace::choose_version(&HWY_STATIC_DISPATCH(name), HWY_CHOOSE_SSE4(name), HWY_CHOOSE_AVX2(name))
+#define TRILACE_DISPATCH(name)                                                 \
+  ::trilace::choose_version(&HWY_STATIC_DISPATCH(name), HWY_CHOOSE_SSE4(name), \
+                            HWY_CHOOSE_AVX2(name))

@@ -2,10 +2,10 @@
 // branch depends on the data. Highway makes a copy of this for each instruction set.
 
 #include "core/byte_reader.h"
+#include "core/cpu/dispatch.h"
 #include "core/simd.h"
 #include "formats/meshopt/attribute_layout.h"
 #include "formats/meshopt/codec.h"
-#include "core/cpu/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "formats/meshopt/attribute_decoder.cpp"

@@ -2,8 +2,8 @@
 
 #include "pack/codec/geometry.h"
 
-#include "pack/codec/geometry_walk.h"
 #include "core/cpu/dispatch.h"
+#include "pack/codec/geometry_walk.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "pack/codec/geometry.cpp"

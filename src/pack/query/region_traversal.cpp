@@ -2,9 +2,9 @@
 // Roussopoulos, Kelley and Vincent, "Nearest Neighbor Queries", 1995. For a box that moves, the
 // nearest child is the one that it reaches first, by a slab test of their Minkowski sum.
 
+#include "core/cpu/dispatch.h"
 #include "pack/boxes.h"
 #include "pack/query/kernels.h"
-#include "core/cpu/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "pack/query/region_traversal.cpp"

@@ -2,9 +2,9 @@
 // to the compact one.
 
 #include "core/compiler.h"
+#include "core/cpu/dispatch.h"
 #include "pack/boxes.h"
 #include "pack/query/kernels.h"
-#include "core/cpu/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "pack/query/trace.cpp"
