@@ -2,7 +2,7 @@ trilace_require(CLI11)
 trilace_require(fmt)
 
 add_executable(trilace command_line.cpp completion.cpp main.cpp man_page.cpp progress_bar.cpp
-                       standard_output.cpp syntax.cpp)
+                       reference.cpp standard_output.cpp syntax.cpp)
 trilace_configure_target(trilace)
 # The manifest makes UTF-8 the code page. Only Microsoft's linker takes one as it is.
 if(MSVC)

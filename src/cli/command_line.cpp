@@ -121,8 +121,10 @@ std::variant<const Verb*, int> parse_command_line(std::vector<std::string> words
   app.allow_windows_style_options(false);
   std::string (*generate)(const Syntax&) = nullptr;
   const Option generate_option = pipeline::choice_option<decltype(generate)>(
-      "generate", "Print the man page, or a shell's completion script", generate,
+      "generate", "Print the man page, the same in Markdown, or a shell's completion script",
+      generate,
       {{"man", man_page},
+       {"markdown", markdown_reference},
        {"bash", bash_completion},
        {"zsh", zsh_completion},
        {"fish", fish_completion}});
@@ -138,6 +140,8 @@ std::variant<const Verb*, int> parse_command_line(std::vector<std::string> words
   for (const Verb& verb : verbs) {
     CLI::App* const command = app.add_subcommand(verb.name, verb.help);
     command->callback([&] { chosen = &verb; });
+    // CLI11 takes a millisecond to add the options of all verbs.
+    if (std::ranges::count(words, verb.name) == 0) continue;
     for (const Option& argument : verb.call.options) add_argument(*command, argument);
     for (const Option& argument : common) add_argument(*command, argument);
   }

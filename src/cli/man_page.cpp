@@ -56,12 +56,6 @@ std::string roff(std::string_view text) {
   return escaped;
 }
 
-std::string operand_label(const Option& operand) {
-  const bool spells_itself_out = operand.value_name.find(' ') != std::string::npos;
-  if (spells_itself_out) return operand.value_name;
-  return operand.repeats ? operand.value_name + "..." : operand.label;
-}
-
 std::string man_entries(std::span<const Option> arguments) {
   std::string text;
   for (const Option& argument : arguments) {

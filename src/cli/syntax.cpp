@@ -14,6 +14,12 @@ std::vector<std::string> flags_of(std::string_view option) {
   return {flag};
 }
 
+std::string operand_label(const Option& operand) {
+  const bool spells_itself_out = operand.value_name.find(' ') != std::string::npos;
+  if (spells_itself_out) return operand.value_name;
+  return operand.repeats ? operand.value_name + "..." : operand.label;
+}
+
 std::string spell_as_flag(std::string_view option, std::string_view value) {
   if (!pipeline::type_of_option(option)) return "";
   return flags_of(option).front().append(value.empty() ? "" : " ").append(value);

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from support import TRILACE, CommandTest
+from support import TESTS, TRILACE, CommandTest
 
 # Each is given a command line, and prints what the shell offers for its last word.
 BASH = """
@@ -100,6 +100,25 @@ class ManPage(GeneratedTest):
         for verb, section in sections.items():
             own = self.options(verb) - self.options()
             self.assertEqual(entries(section), own, verb)
+
+
+class Reference(GeneratedTest):
+    def test_it_has_every_verb_and_option(self):
+        page = self.run_command("--generate", "markdown").stdout
+        common, *parts = re.split(r"^## (\w+)$", page, flags=re.MULTILINE)
+        sections = dict(zip(parts[::2], parts[1::2]))
+        self.assertEqual(set(sections), self.verbs())
+
+        def named(section):
+            return set(re.findall(r"`(?:-\w, )?(--[\w-]+)", section))
+
+        self.assertLessEqual(self.options(), named(common))
+        for verb, section in sections.items():
+            self.assertEqual(named(section), self.options(verb) - self.options(), verb)
+
+    def test_the_manual_has_the_current_one(self):
+        kept = (TESTS.parent / "docs/options.md").read_text(encoding="utf-8")
+        self.assertEqual(kept, self.run_command("--generate", "markdown").stdout)
 
 
 class BashCompletion(GeneratedTest):
