@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 
 #include "core/local_list.h"
 #include "core/try.h"
@@ -20,9 +21,24 @@ struct Candidate {
   std::uint64_t cost = no_cost_limit;
 };
 
+/// Whether a small list loads each vertex just once, as a box or a billboard does. No order beats
+/// that, and setting up the searches would take longer than running them.
+bool is_small_and_ideal(const TriangleList& list, const CacheTarget& cache,
+                        const Context& context) {
+  constexpr std::size_t most_vertices = 256;
+  if (list.vertex_count > most_vertices) return false;
+  std::bitset<most_vertices> used;
+  for (const std::uint32_t vertex : list.indices) used[vertex] = true;
+  return order_cost(list, cache, context) == used.count() * models_of(cache).size();
+}
+
 Result<void> order_dense_list(std::span<std::uint32_t> indices, std::size_t vertex_count,
                               const OrderOptions& options, const Context& context) {
   const TriangleList given{indices, vertex_count};
+  if (is_small_and_ideal(given, options.cache, context)) {
+    context.advance(given.size());
+    return check_not_cancelled(context);
+  }
   const Scratch<std::uint32_t> degenerates = find_degenerates(given, context);
   Scratch<std::uint32_t> storage(context);
   const TriangleList proper = without(given, degenerates, storage);
