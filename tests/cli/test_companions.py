@@ -435,6 +435,14 @@ class Losses(FilesTest):
         report = self.report("optimize", path, path, "-f", "--encoding", "binary")
         self.assertIn("groups", report["not_kept"])
 
+    def test_an_stl_at_map_coordinates_is_text_unless_binary_is_asked_for(self):
+        self.put("a.obj", b"v 4000000.1 0 0\nv 4000009.1 0 0\nv 4000000.1 9 0\nf 1 2 3\n")
+        self.assertEqual(self.report("convert", "a.obj", "text.stl")["not_kept"], [])
+        report = self.report("convert", "a.obj", "binary.stl", "--encoding", "binary")
+        self.assertIn("positions move by up to 0.1", report["not_kept"][0])
+        self.assertIn(b"vertex 4000000.1 ", self.contents()["text.stl"])
+        self.assertEqual(len(self.contents()["binary.stl"]), 84 + 50)
+
     def test_quiet_hides_no_loss(self):
         self.put_lossy_files()
         done = self.run_command("strip", "in", "out", "--to", "stl", "-q")

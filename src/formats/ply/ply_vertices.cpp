@@ -140,6 +140,7 @@ template <class Values>
 Result<void> read_ply_vertices(Values& values, const PlyElement& element, Source& source,
                                MeshBuilder& builder) {
   TRILACE_TRY(std::vector<Column> columns, find_columns(element, source, values.place()));
+  if (element.count > max_vertices) return too_large_a_mesh(source);
   reserve_to_fill(builder.mesh().positions, element.count);
   read_plain_rows(values, element, columns, builder);
   TRILACE_CHECK(read_rows(values, element.count, columns, source, builder));

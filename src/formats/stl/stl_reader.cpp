@@ -27,6 +27,7 @@ void keep_title(Source& source) {
 
 Result<Mesh> read_binary(Source& source) {
   TRILACE_TRY(const std::size_t count, count_facets(source));
+  if (count > max_vertices / 3) return too_large_a_mesh(source);
   MeshBuilder builder(source);
   const SourcePointer facets = source.bytes().data() + header_size;
   reserve_to_fill(builder.mesh().positions, 3 * count);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "core/try.h"
 #include "core/vector_math.h"
@@ -120,7 +121,9 @@ void write_text(const Mesh& mesh, Sink& out) {
 
 Result<void> write_stl(const Mesh& mesh, const std::filesystem::path& path, OutputSet& output) {
   const FloatRounding rounding = float_rounding(mesh);
-  const bool as_text = output.options().encoding == Encoding::ascii || rounding.exceeds(1e-6);
+  const bool is_asked_for = output.options().is_encoding_chosen;
+  const bool needs_digits = is_asked_for ? std::isinf(rounding.distance) : rounding.exceeds(1e-6);
+  const bool as_text = output.options().encoding == Encoding::ascii || needs_digits;
   const Preamble& preamble = output.preamble();
   const bool needs_colors =
       !mesh.colors.empty() && (as_text || !title_has_colors(mesh, preamble.stl_header));
@@ -135,7 +138,6 @@ Result<void> write_stl(const Mesh& mesh, const std::filesystem::path& path, Outp
     note_single_group_names(mesh, output);
     write_text(mesh, *out);
   } else {
-    const bool is_asked_for = output.options().is_encoding_chosen;
     if (!mesh.groups.empty())
       is_asked_for ? output.lose_harmlessly("groups") : output.lose("groups");
     note_rounding(rounding, output, is_asked_for);

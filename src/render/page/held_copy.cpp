@@ -1,9 +1,12 @@
+#include <map>
+
 #include "core/try.h"
 #include "formats/common/linked_files.h"
 #include "formats/formats.h"
 #include "render/material_images.h"
 #include "render/page/cut_paths.h"
 #include "render/page/held_files.h"
+#include "render/page/page_size.h"
 
 namespace trilace::render {
 namespace {
@@ -11,16 +14,20 @@ namespace {
 /// A scene looks for its linked images in the `Files` that it is written to.
 Result<void> copy_images(std::span<const Material> materials, const ViewOptions& options,
                          MemoryFiles& to) {
+  std::map<std::filesystem::path, FileContents> images;
+  std::uint64_t bytes = 0;
   for (const Material& material : materials) {
     for (const TextureMap& map : material.textures) {
       const auto file = io::find_texture_file(options.files, map, options.outside_files);
       if (!file) return io::with_path(options.title, file.error());
       if (!*file) continue;
       TRILACE_TRY(const FileContents image, options.files.get().load(**file));
-      if (is_image(image.bytes))
-        to.put(io::linked_path(options.files, map.folder, map.path), std::string(image.bytes));
+      const std::filesystem::path path = io::linked_path(options.files, map.folder, map.path);
+      if (is_image(image.bytes) && images.emplace(path, image).second) bytes += image.bytes.size();
     }
   }
+  TRILACE_CHECK(check_page_limit(bytes, max_view_bytes, "bytes", options.title));
+  for (const auto& [path, image] : images) to.put(path, std::string(image.bytes));
   return {};
 }
 

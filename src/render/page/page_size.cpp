@@ -19,7 +19,7 @@ Result<void> check_page_size(const PlacedMeshes& all, std::string_view name) {
   std::uint64_t instances = 0;
   for (const PlacedMesh& placed : all.meshes) {
     triangles += count_triangles(placed.mesh);
-    instances += placed.instances.size();
+    if (!placed.mesh.positions.empty()) instances += placed.instances.size();
   }
   TRILACE_CHECK(check_page_limit(triangles, max_view_triangles, "triangles", name));
   TRILACE_CHECK(check_page_limit(instances, max_view_instances, "instances", name));

@@ -70,6 +70,9 @@ class MapJoiner {
     });
   }
 
+  /// The error of the last image that was too large to decode, if any was.
+  const std::string& oversize() const { return oversize_; }
+
  private:
   using Key = std::tuple<TextureRole, std::string, std::string, const char*, Channel>;
 
@@ -79,10 +82,12 @@ class MapJoiner {
   }
 
   /// A map whose image cannot be had stays as it is, and the writer says why.
-  std::optional<Picture> picture_of(const TextureMap* map) const {
+  std::optional<Picture> picture_of(const TextureMap* map) {
     if (map == nullptr) return std::nullopt;
     Result<std::optional<Picture>> picture = pictures_(*map);
-    return picture ? *std::move(picture) : std::nullopt;
+    if (picture) return *std::move(picture);
+    if (picture.error().kind == ErrorKind::too_large) oversize_ = picture.error().message;
+    return std::nullopt;
   }
 
   template <class Choose>
@@ -109,6 +114,7 @@ class MapJoiner {
   ps1::PictureSource pictures_;
   std::map<Key, bool> are_normals_;
   std::map<std::pair<Key, Key>, EmbeddedImage> images_;
+  std::string oversize_;
 };
 
 bool is_in(const TextureMap* map, Channel channel) {
@@ -203,6 +209,8 @@ std::vector<std::string> fit_materials(Mesh& mesh, const FitOptions& options) {
     held.push_back(held_by_gltf(given[i], joiner));
   }
   std::vector<std::string> losses = material_losses(given, held);
+  if (!joiner.oversize().empty())
+    losses.push_back("maps in images too large to convert (" + joiner.oversize() + ")");
   if (lacks_uvs) losses.emplace_back("textures of a mesh without UVs");
   if (lacks_normals) losses.emplace_back("normal maps of triangles without normals");
   given = std::move(held);
