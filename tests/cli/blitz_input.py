@@ -60,8 +60,11 @@ def fmw(name, *meshes):
     return block(b"FMW", 0, name, words(len(meshes), *map(name_hash, meshes)))
 
 
-def psi(meshes, clips=(), texture="SKIN"):
-    """A chain of meshes, each of scale, translation and rotation keys. Each draws a triangle."""
+def psi(meshes, clips=(), texture="SKIN", is_skinned=False):
+    """A chain of meshes, each of scale, translation and rotation keys. Each draws a triangle.
+
+    Skinned, the last corner of each is the first mesh's.
+    """
     lists = texture.encode().ljust(32, b"\0") + b"".join(halves(*clip) for clip in clips)
     tree, primitives = b"", b""
     for number, keys in enumerate(meshes):
@@ -77,7 +80,8 @@ def psi(meshes, clips=(), texture="SKIN"):
         tree += head.ljust(120, b"\0") + data
         first = 3 * number
         body = struct.pack("<2BH2BH2BH", 0, 0, 1, 3, 0, 0, 0, 1, first) + b"\xff\xff\xff\0" * 3
-        primitives += words(0, 0x34 << 24) + body + halves(first + 1, first + 2, 0, 0)
+        last = 2 if is_skinned else first + 2
+        primitives += words(0, 0x34 << 24) + body + halves(first + 1, last, 0, 0)
     root = 88 + len(lists)
     counts = words(len(meshes), 3 * len(meshes), len(meshes), root + len(tree)) + halves(0, 0)
     head = b"PSI\0" + words(1, 0) + bytes(32) + counts + words(len(clips), 120, 1, 88, root, 0)

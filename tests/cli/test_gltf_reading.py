@@ -179,7 +179,7 @@ class GltfRefusals(GltfTest):
     def test_text_that_is_not_json(self):
         for text, pattern in [
             ('{\n"asset": }', "line 2: this is not JSON"),
-            ("[" * 100000, "line 1: .*nested"),
+            ("[" * 100000, "line 1: .*nested over 256 deep"),
             ("[" + "0," * 8000000 + "0]", "line 1: .*too many values"),
             ("[]", "top level: expected an object"),
         ]:

@@ -7,6 +7,7 @@ import struct
 import sys
 
 from gltf_files import Builder, Gltf, data_uri, grid, png
+from gltf_support import within_1_gb
 from lace_reader import Lace
 from support import TESTS, CommandTest, read_ply
 
@@ -159,7 +160,7 @@ class PackedAttributes(RoundTripTest):
         rows = [struct.pack("<260f", i, i * i, *range(258)) for i in range(3)]
         face = struct.pack("<B3i", 3, 0, 1, 2)
         (self.folder / "a.ply").write_bytes("\n".join(head).encode() + b"".join(rows) + face)
-        report = self.report("pack", "a.ply", "a.lace")
+        report = self.report("pack", "a.ply", "a.lace", "-j", 1, preexec_fn=within_1_gb)
         self.assertEqual(len(report["custom_attributes"]), 256)
         self.assertEqual(report["not_kept"], ["custom attributes past 256 components"])
 

@@ -16,6 +16,7 @@ import subprocess
 import sys
 import unittest
 
+from gltf_support import within_1_gb
 from support import CASES, TESTS, TRILACE, CommandTest, ply_mesh
 
 sys.path.append(str(TESTS / "stress"))
@@ -203,6 +204,38 @@ class LargeInputRefusals(LargeTest):
         done = self.run_command("pack", *arguments, "out.lace", exits=1, **options)
         self.assertEqual(self.files(), before)
         return done.stderr
+
+    def assert_past_a_limit(self, cause, name="in.ply"):
+        self.assertRegex(self.refusal(name, *LIMIT, "-j", 1, preexec_fn=within_1_gb), cause)
+
+    def test_a_polygon_of_too_many_corners(self):
+        face = struct.pack("<i", 32769) + bytes(4 * 32769)
+        self.write_ply(XYZ, [bytes(12)], [None, ("face", ["list int int vertex_indices"], [face])])
+        self.assert_past_a_limit("at most 32768 corners")
+
+    def test_too_many_materials(self):
+        points = [struct.pack("<3f", x, x * x, 0) for x in range(3)]
+        faces = [struct.pack("<B4i", 3, 0, 1, 2, k) for k in range(128 * 64 + 1)]
+        self.write_ply(XYZ, points, [None, ("face", [INDICES, "int material_index"], faces)])
+        self.assert_past_a_limit(r"room for \d+ materials and groups")
+
+    def test_more_vertices_than_a_mesh_holds(self):
+        head = ["ply", "format binary_little_endian 1.0", "element vertex 2000000001"]
+        head += [f"property uchar {axis}" for axis in "xyz"]
+        head += ["element face 1", f"property {INDICES}", "end_header\n"]
+        with open(self.folder / "in.ply", "wb") as file:
+            file.write("\n".join(head).encode())
+            # A sparse file takes no room on the disk.
+            file.seek(3 * 2_000_000_001, os.SEEK_CUR)
+            file.write(struct.pack("<B3i", 3, 0, 1, -1))
+        message = self.refusal("in.ply", "--memory", "128M", "-j", 1, preexec_fn=within_1_gb)
+        self.assertRegex(message, "at most .* 2000000000 vertices")
+
+    def test_a_file_of_over_64_times_the_limit(self):
+        triangles = (64 * 64 << 20) // 50 + 1
+        (self.folder / "in.stl").write_bytes(bytes(80) + struct.pack("<I", triangles))
+        os.truncate(self.folder / "in.stl", 84 + 50 * triangles)
+        self.assert_past_a_limit("must be at least 65M", "in.stl")
 
     def test_what_fits_is_simply_packed(self):
         for name in "concave.obj", "keep.glb", "mixed_polygons.ply", "colour_bytes.stl":

@@ -6,6 +6,7 @@ import math
 import subprocess
 import sys
 
+from gltf_support import within_1_gb
 from support import (
     SAMPLES,
     TESTS,
@@ -89,10 +90,10 @@ class Strips(CommandTest):
 
     def test_a_large_mesh_needs_split_for_a_strip_file(self):
         expected = self.grid(256)
-        self.assertIn(
-            "--split",
-            self.run_command("strip", "grid.ply", "a.strip", "--effort", "fast", exits=1).stderr,
-        )
+        arguments = "strip", "grid.ply", "a.strip", "--effort", "fast", "-j", 1
+        refusal = self.run_command(*arguments, exits=1, preexec_fn=within_1_gb)
+        self.assertRegex(refusal.stderr, "more than the 65536 .*--split")
+        self.assertEqual(self.files(), ["grid.obj", "grid.ply"])
         names = self.report("strip", "grid.ply", "a.strip", "--effort", "fast", "--split")["files"]
         self.assertEqual(sorted(names), ["a_0.strip", "a_1.strip"])
         parts = (drawn(*strip_file_mesh(self.folder / name)) for name in names)

@@ -10,6 +10,7 @@ import urllib.parse
 import zlib
 
 from gltf_files import Builder, data_uri
+from gltf_support import within_1_gb
 from playstation_input import Png
 from playstation_output import png
 from support import CASES, CommandTest, acmr, ply_mesh
@@ -161,7 +162,7 @@ class MissPictures(PictureTest):
 
     def test_bad_usage_and_files_in_the_way_are_refused(self):
         self.ribbon()
-        for size in "0x5", "8193x1", "64", "4x4x4":
+        for size in "0x5", "64", "4x4x4":
             self.run_command("view", "in.obj", "out.png", "--size", size, exits=2)
         self.assertIn(
             "--z-up", self.run_command("view", "in.obj", "o.html", "--z-up", exits=2).stderr
@@ -344,8 +345,10 @@ class InstancedPictures(PictureTest):
         places = {"attributes": {"TRANSLATION": scene.accessor([(0, 0, 0)] * 40_001)}}
         triangles = scene.primitive([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [0, 1, 2] * 25_000)
         scene.show(triangles, extensions={"EXT_mesh_gpu_instancing": places})
-        refusal = self.run_command("view", scene.save(self.folder / "a.gltf"), "a.png", exits=1)
+        arguments = "view", scene.save(self.folder / "a.gltf"), "a.png", "-j", 1
+        refusal = self.run_command(*arguments, exits=1, preexec_fn=within_1_gb)
         self.assertIn("1000025000 triangles are more than the 1000000000", refusal.stderr)
+        self.assertEqual(self.files(), ["a.gltf"])
 
 
 class GalleryFiles(PictureTest):

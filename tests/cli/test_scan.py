@@ -15,6 +15,7 @@ import zipfile
 import zlib
 from json import loads
 
+from gltf_support import within_1_gb
 from playstation_input import quad, tmd, tod
 from support import CASES, SAMPLES, TESTS, CommandTest
 
@@ -165,9 +166,9 @@ class ScanTest(CommandTest):
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_bytes(data)
 
-    def scan(self, name, data, *options, exits=0):
+    def scan(self, name, data, *options, **how):
         self.put({name: data})
-        return self.report("scan", name, *options, exits=exits)
+        return self.report("scan", name, *options, **how)
 
     def rows(self, name, data):
         report = self.scan(name, data)
@@ -518,7 +519,8 @@ class ScanArchives(ScanTest):
         for _ in range(6):
             data = zipped({"z": data})
         self.assertEqual(self.rows("a", data), planted("container.dat", "z/" * 6 + "A.GZ/A"))
-        self.assert_one_error(self.scan("a", zipped({"z": data}), exits=1), "nested over 8 deep")
+        report = self.scan("a", zipped({"z": data}), "-j", 1, exits=1, preexec_fn=within_1_gb)
+        self.assert_one_error(report, "nested over 8 deep")
 
     def test_damage_loses_only_what_it_touches(self):
         data = case("container.dat")

@@ -10,6 +10,7 @@ import unittest
 import zlib
 
 from gltf_files import Gltf
+from gltf_support import within_1_gb
 from playstation_input import halves, pixel_of, quad, tim, tmd, tod, words
 from support import CASES
 from test_playstation import BLUE, GREEN, RED, PlayStationTest
@@ -74,9 +75,9 @@ def states(ram, memory):
 
 
 class PackedTest(PlayStationTest):
-    def scan(self, data, *options, exits=0):
+    def scan(self, data, *options, **how):
         self.put({"a": data})
-        return self.report("scan", "a", *options, exits=exits)
+        return self.report("scan", "a", *options, **how)
 
     def colour_of(self, hit):
         return self.texture(Gltf(self.folder / hit["files"][1])).pixel(0, 0)
@@ -107,10 +108,11 @@ class ScanStreams(PackedTest):
         nested = PAYLOAD
         for depth in range(1, 5):
             nested = zlib.compress(random.Random(1).randbytes(40 if depth > 1 else 0) + nested)
-            report = self.scan(b"x" + nested)
+            report = self.scan(b"x" + nested, "-j", 1, preexec_fn=within_1_gb)
             self.assertEqual(len(report["hits"]), 2 if depth <= 3 else 0)
         self.assertRegex(report["warnings"][0], "nested over 3 deep")
-        report = self.scan(b"x" + zlib.compress(bytes(65 * MIB), 1) + MODEL)
+        large = b"x" + zlib.compress(bytes(65 * MIB), 1) + MODEL
+        report = self.scan(large, "-j", 1, preexec_fn=within_1_gb)
         self.assertRegex(report["warnings"][0], "^a: byte 1: not opened")
         self.assertEqual(len(report["hits"]), 1)
 
