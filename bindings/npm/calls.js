@@ -38,9 +38,12 @@ const stripCache = (name, value) => {
   return Object.values(stripModels)[choice(name, value, Object.keys(stripModels))];
 };
 
-/** @type {(native: Native, options: import("./index.js").OrderOptions) => number} */
-export const putOrderOptions = (native, options) =>
-  native.putStruct(structs.orderOptions, checked(options, { cache: listCache, effort }));
+/** @type {(native: Native, options: import("./index.js").OrderOptions, usualEffort?: string) => number} */
+export const putOrderOptions = (native, options, usualEffort = "normal") =>
+  native.putStruct(structs.orderOptions, {
+    effort: effort("effort", usualEffort),
+    ...checked(options, { cache: listCache, effort }),
+  });
 
 /** @type {(native: Native, ...given: Parameters<Trilace["order"]>) => Uint32Array<ArrayBuffer>} */
 export function order(native, indices, vertexCount, options = {}) {

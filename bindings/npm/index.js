@@ -259,7 +259,7 @@ export const NONE = 0xffffffff;
  * @property {(indices: ArrayLike<number>, positions: ArrayLike<number>, options?: PackOptions) =>
  *   Packed} pack Compresses triangles with their spatial index. A position is three numbers.
  * @property {(bytes: ArrayBufferLike | ArrayBufferView, options?: OrderOptions) => Unpacked} unpack
- *   Decodes a .lace file for drawing.
+ *   Decodes a .lace file for drawing. Since a page waits for it, `effort` is "fast" by default.
  * @property {(bytes: ArrayBufferLike | ArrayBufferView, options?: OpenOptions) => Lace} open Opens
  *   a .lace file, and decodes nothing yet.
  * @property {(meshes: Mesh[], options?: OpenOptions) => Lace} openMeshes Makes meshes that are not

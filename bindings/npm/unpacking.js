@@ -28,7 +28,7 @@ function copyOf(native, made, names) {
 
 /** @type {(native: Native, ...given: Parameters<import("./index.js").Trilace["unpack"]>) => Unpacked} */
 export function unpack(native, bytes, options = {}) {
-  const struct = putOrderOptions(native, options);
+  const struct = putOrderOptions(native, options, "fast");
   const lace = open(native, bytes);
   try {
     const { materials } = lace.names();

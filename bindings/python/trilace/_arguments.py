@@ -55,6 +55,8 @@ def vectors(name: str, values: ArrayLike) -> NDArray[Any]:
 
 def native(array: NDArray[Any], dtype: type[Scalar]) -> NDArray[Scalar]:
     """Contiguous, aligned and in this machine's byte order."""
+    if array.dtype == dtype and array.flags.c_contiguous and array.flags.aligned:
+        return array
     # What overflows becomes infinite, which is refused later.
     with np.errstate(over="ignore"):
         return np.require(array, dtype, ["C", "A"])

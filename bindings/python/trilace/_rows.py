@@ -44,6 +44,8 @@ class Rows:
     def doubles(self) -> NDArray[np.float64]:
         if len(self._arrays) == 1:
             return check.native(self._arrays[0], np.float64)
+        if not self.shape and all(array.itemsize <= 8 for array in self._arrays):
+            return np.concatenate(self._arrays, dtype=np.float64)
         return self._joined(np.float64)
 
     def floats(self) -> NDArray[np.float32]:
