@@ -16,6 +16,8 @@ add_subdirectory(.. trilace EXCLUDE_FROM_ALL)
 
 add_executable(trilace_fuzz main.cpp disc_targets.cpp lace_target.cpp mesh_targets.cpp
                             meshopt_target.cpp mutations.cpp ps1_targets.cpp support.cpp)
+# The rest of its module is no parser.
+target_sources(trilace_fuzz PRIVATE ../src/render/page/cut_paths.cpp)
 set(TRILACE_UNITY ON)
 trilace_configure_target(trilace_fuzz)
 target_include_directories(trilace_fuzz PRIVATE ../src)

@@ -2,6 +2,7 @@
 
 #include "formats/out_of_core/budget.h"
 #include "formats/out_of_core/large_pack.h"
+#include "render/page/cut_paths.h"
 #include "support.h"
 #include "targets.h"
 #include "trilace/number_rows.h"
@@ -10,6 +11,16 @@
 namespace trilace::fuzz {
 namespace {
 
+/// A page holds a copy of the file with its paths cut.
+void check_copy_for_page(const std::filesystem::path& path, std::string_view bytes,
+                         std::size_t triangles) {
+  const auto cut = render::cut_paths_in_file(padded_contents(bytes), path);
+  if (!succeeded(cut) || !*cut) return;
+  const std::optional<Mesh> copy =
+      checked_mesh(put(("c" + path.extension().string()).c_str(), **cut));
+  require(!copy || count_triangles(*copy) == triangles, "cutting paths keeps every triangle");
+}
+
 /// Each input tries one writer, since all of them would leave the readers little of the time.
 void read_and_convert(const char* name, std::string_view bytes) {
   constexpr std::array<std::string_view, 7> outputs{".glb", ".m",   ".obj",  ".off",
@@ -17,6 +28,7 @@ void read_and_convert(const char* name, std::string_view bytes) {
   std::optional<Mesh> mesh = checked_mesh(put(name, bytes));
   if (!mesh) return;
   const std::size_t triangles = count_triangles(*mesh);
+  check_copy_for_page(name, bytes, triangles);
   const auto converted =
       write_and_read({{*std::move(mesh)}}, outputs[bytes.size() % outputs.size()]);
   require(converted.value_or(triangles) == triangles, "converting keeps every triangle");
@@ -57,6 +69,7 @@ void fuzz_gltf(std::string_view input) {
   put("a.bin", buffer);
   const std::filesystem::path path = put("a.gltf", json);
   const std::optional<Mesh> mesh = checked_mesh(path);
+  if (mesh) check_copy_for_page(path, json, count_triangles(*mesh));
   if (const auto loaded = read_assembly(path); succeeded(loaded)) {
     require(check_mesh(loaded->assembly.geometry));
   }
