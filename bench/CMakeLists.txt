@@ -40,6 +40,13 @@ target_sources(trilace_bench PRIVATE sweeps_suite.cpp)
 target_include_directories(trilace_bench SYSTEM PRIVATE ${BULLET_INCLUDE_DIRS})
 target_link_libraries(trilace_bench PRIVATE ${BULLET_COLLISION_LIBRARY} ${BULLET_MATH_LIBRARY})
 
+add_executable(trilace_interfaces_bench codecs.cpp interfaces/native.cpp)
+trilace_configure_target(trilace_interfaces_bench)
+target_include_directories(trilace_interfaces_bench PRIVATE .)
+target_link_libraries(trilace_interfaces_bench PRIVATE bench_support trilace::c_lace trilace::simplify
+                      tinyobjloader::tinyobjloader ${PEER_ASSIMP} ${PEER_DRACO} ${PEER_EMBREE}
+                      ${PEER_OPENCTM} ${PEER_ZSTD})
+
 # A program of its own, small enough to copy to a machine that has a GPU.
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
 add_executable(trilace_gpu_bench gpu/gpu_suite.cpp gpu/invocation_counter.cpp)

@@ -82,6 +82,19 @@ need_conda() {
   echo "$*" >"$prefix/.specs"
 }
 
+# need_unpacked FOLDER NAME...: unpacks Debian's packages in build/FOLDER, without what they need.
+need_unpacked() (
+  local folder=$root/build/$1 package
+  shift
+  [[ $(cat "$folder/.specs" 2>/dev/null) == "$*" ]] && return
+  mkdir -p "$folder"
+  cd "$folder"
+  apt_get update
+  apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$@" >&2
+  for package in *.deb; do dpkg-deb -x "$package" . && rm "$package"; done
+  echo "$*" >.specs
+)
+
 # need_sources NAME...: unpacks Debian's source packages as build/sources/NAME, in the version of
 # the installed library where the archive still has that. The system's own lists stay as they are.
 need_sources() (
@@ -109,7 +122,7 @@ need_sources() (
 )
 
 # What cmake/cross compiles from Debian's sources, and the packages whose headers it includes.
-cross_sources=(zlib libpng1.6 libjpeg-turbo draco highway libzstd xz-utils bzip2 lz4 libarchive openctm)
+cross_sources=(zlib libpng1.6 libjpeg-turbo draco libzstd xz-utils bzip2 lz4 libarchive openctm)
 cross_headers=(libcli11-dev libfast-float-dev libfmt-dev libhwy-dev libutfcpp-dev libxxhash-dev
   nlohmann-json3-dev)
 
