@@ -69,11 +69,12 @@ test("the types have every verb and option", () => {
 });
 
 test("the host has all that the C++ asks of it", async () => {
-  const source = readFileSync(inSources("src/os/system_wasm.cpp"), "utf8");
+  const files = ["src/os/system_wasm.cpp", "src/render/page/host_template.cpp"];
+  const source = files.map((file) => readFileSync(inSources(file), "utf8")).join("");
   const names = (pattern) => Array.from(source.matchAll(pattern), ([, name]) => name);
   const disk = await findDisk();
   const { host } = importsFor(() => new ArrayBuffer(0), disk);
-  assert.deepEqual(Object.keys(host), names(/TRILACE_WASM_IMPORT\((\w+)\)/g));
+  assert.deepEqual(new Set(Object.keys(host)), new Set(names(/TRILACE_WASM_IMPORT\((\w+)\)/g)));
   const missing = new TextEncoder().encode("no/such/file");
   for (const name of names(/\bask\("(\w+)"/g).filter((name) => name !== "truncateOutput")) {
     try {

@@ -85,7 +85,8 @@ RC_GTEST_PROP(OrderForOverdraw, KeepsEveryTriangleWithinTheBudget, ()) {
   nvidia.compares_16_bits = false;
   const auto misses = [&](const Indices& indices) {
     const bool is_fifo = options.cache.kind == CacheTarget::Kind::fifo;
-    return static_cast<double>(misses_of(triangles_of(indices), is_fifo ? CacheModel{16} : nvidia));
+    const std::vector<Triangle> triangles = triangles_of(indices);
+    return static_cast<double>(is_fifo ? misses_of(triangles, 16) : misses_of(triangles, nvidia));
   };
   RC_ASSERT(
       order_triangles(mesh.indices, mesh.vertex_count, {options.cache, Effort::fast}).has_value());

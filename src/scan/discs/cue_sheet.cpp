@@ -8,6 +8,7 @@
 
 #include "core/try.h"
 #include "formats/common/source.h"
+#include "formats/common/text_cursor.h"
 #include "os/paths.h"
 #include "os/text.h"
 
@@ -35,15 +36,10 @@ constexpr std::array<TrackType, 10> track_types{{{"mode1/2048", 2048},
                                                  {"audio", 2352, false},
                                                  {"cdg", 2448, false}}};
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 /// In lower case. `text` is trimmed, before and after.
 std::string take_word(std::string_view& text) {
   const std::string_view word = text.substr(0, text.find_first_of(blanks));
-  text = trimmed(text.substr(word.size()));
+  text = io::trimmed(text.substr(word.size()));
   return lower_case(std::string(word));
 }
 
@@ -51,7 +47,7 @@ std::string_view file_name_in(std::string_view text) {
   const std::size_t blank = text.find_last_of(blanks);
   const std::string last_word = lower_case(std::string(text.substr(blank + 1)));
   for (const char* const type : {"binary", "motorola", "wave", "aiff", "mp3", "flac", "ogg"}) {
-    if (last_word == type) text = trimmed(text.substr(0, blank));
+    if (last_word == type) text = io::trimmed(text.substr(0, blank));
   }
   using Quotes = std::pair<std::string_view, std::string_view>;
   for (const auto& [opening, closing] : {Quotes{"\"", "\""}, Quotes{"'", "'"}, Quotes{"“", "”"}}) {
@@ -82,7 +78,7 @@ class SheetParser {
   Result<CueSheet> parse(std::string_view text) {
     for (; !text.empty(); ++line_) {
       const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-      TRILACE_CHECK(parse_line(trimmed(line)));
+      TRILACE_CHECK(parse_line(io::trimmed(line)));
       text.remove_prefix(line.size());
       text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
     }

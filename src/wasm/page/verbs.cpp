@@ -20,9 +20,9 @@ Result<void> show_scene(const Scene& scene) {
   };
   if (std::ranges::any_of(scene.meshes, has_meshlets)) {
     begin_item("meshlets");
-    const Result<void> given = give_meshlets(scene);
+    Result<void> given = give_meshlets(scene);
     end_item();
-    TRILACE_CHECK(given);
+    if (!given) return given;
   }
   if (const std::string preview = take_text("preview"); !preview.empty())
     TRILACE_CHECK(write_preview(scene, preview, true));
