@@ -68,13 +68,6 @@ constexpr std::array<std::string_view, 7> order_headings{"FIFO 16", "NV-like", "
 constexpr std::size_t index_column = 5;
 constexpr std::size_t time_column = 6;
 
-Indices peer_strips(const Sample& sample, const Indices& ordered) {
-  Indices strips(meshopt_stripifyBound(ordered.size()));
-  strips.resize(meshopt_stripify(strips.data(), ordered.data(), ordered.size(),
-                                 sample.positions.size(), restart_index));
-  return strips;
-}
-
 /// Replaces a copy of the sample's indices with the result.
 using Method = std::function<void(const Sample&, Indices&)>;
 

@@ -75,6 +75,13 @@ Indices peer_order(const Sample& sample) {
   return ordered;
 }
 
+Indices peer_strips(const Sample& sample, const Indices& ordered) {
+  Indices strips(meshopt_stripifyBound(ordered.size()));
+  strips.resize(meshopt_stripify(strips.data(), ordered.data(), ordered.size(),
+                                 sample.positions.size(), restart_index));
+  return strips;
+}
+
 double acmr(std::span<const std::uint32_t> indices, std::size_t vertex_count,
             const CacheModel& model) {
   if (model.replacement != Replacement::fifo) {

@@ -31,6 +31,9 @@ Sample make_terrain(std::size_t triangles);
 /// From meshoptimizer's `optimizeVertexCache`.
 Indices peer_order(const Sample& sample);
 
+/// From its `stripify`, with restart markers.
+Indices peer_strips(const Sample& sample, const Indices& ordered);
+
 /// As meshoptimizer measures it, if it has the model.
 double acmr(std::span<const std::uint32_t> indices, std::size_t vertex_count,
             const CacheModel& model);

@@ -94,8 +94,8 @@ function(trilace_use_highway target)
     target_compile_options(${target} PRIVATE "SHELL:-idirafter ${HIGHWAY_HEADERS}")
   endif()
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|i.86)$")
-    # AVX-512 stays off until it can be tested.
-    target_compile_definitions(${target} PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3|HWY_AVX3_DL)")
+    # AVX-512 and later, which are the bits below AVX2's, stay off until they can be tested.
+    target_compile_definitions(${target} PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|(HWY_AVX2-1))")
     # On Windows, GCC does not align the stack for the vectors that it spills (its bug 54412).
     if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
       target_compile_options(${target} PRIVATE -Wa,-muse-unaligned-vector-move)

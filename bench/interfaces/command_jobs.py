@@ -17,7 +17,7 @@ GLTFPACK = "-kn -km -ke -i in.glb -o theirs.glb"
 # For each job: our arguments, and those of its peer. A job may read what an earlier one wrote.
 JOBS = {
     "start": ("--version", "gltfpack -v"),
-    "info": ("info in.glb", "assimp info in.glb"),
+    "info": ("info in.glb", "assimp info in.glb -r"),
     "OBJ to GLB": ("convert in.obj out.glb", "assimp export in.obj theirs.glb"),
     "GLB to OBJ": ("convert in.glb out.obj", "assimp export in.glb theirs.obj"),
     "optimize glTF, fast": ("optimize in.glb out.glb --effort fast", f"gltfpack -noq {GLTFPACK}"),
@@ -27,7 +27,10 @@ JOBS = {
         "optimize in.glb out.glb --quantize --compress meshopt",
         f"gltfpack -c {GLTFPACK}",
     ),
-    "simplify glTF": ("simplify in.glb out.glb --ratio 0.1", f"gltfpack -si 0.1 -noq {GLTFPACK}"),
+    "simplify glTF": (
+        "simplify in.glb out.glb --ratio 0.1",
+        f"gltfpack -si 0.1 -sa -noq {GLTFPACK}",
+    ),
     "strip to a header": ("strip in.glb out.h --target psp", ""),
     "pack, 14 bits": ("pack in.obj out.lace --bits 14", "Draco -i in.obj -o theirs.drc -qp 14"),
     "pack": ("pack in.obj out.lace", "Draco -i in.obj -o theirs.drc -qp 14"),

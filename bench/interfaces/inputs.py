@@ -51,7 +51,7 @@ def prepare(name: str, source: Path, folder: Path) -> Input:
     rays[:, 7] = np.inf
     points, ways = np.split(rays[: RAYS // RAYS_FOR_EACH_POINT, :6], 2, axis=1)
     radius = np.full((len(points), 1), CAPSULE_SIZE * np.linalg.norm(high - low))
-    sweeps = np.hstack([points, points, radius, 10 * radius * ways])
+    sweeps = np.hstack([points, points + radius * [0, 2, 0], radius, 10 * radius * ways])
     for stem, rows in ("rays", rays), ("points", points), ("sweeps", sweeps):
         rows.tofile(folder / stem)
         np.savetxt(folder / f"{stem}.csv", rows[:, :6] if rows is rays else rows, "%.9g", ",")

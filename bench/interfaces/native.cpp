@@ -1,12 +1,14 @@
 // trilace_interfaces_bench FOLDER: times each job from C++ and from C, and its peer. It prints a
 // line of JSON for each, for suite.py, which has prepared the folder.
 
+#include <assimp/postprocess.h>
 #include <fmt/core.h>
 #include <meshoptimizer.h>
 #include <tiny_obj_loader.h>
 
 #include <assimp/Exporter.hpp>
 #include <assimp/Importer.hpp>
+#include <bit>
 #include <fstream>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -23,6 +25,7 @@ namespace {
 template <class Work>
 void report(std::string_view interface, std::string_view job, Work&& work,
             std::string_view peer = "") {
+  work();  // The first run may build what later ones find ready.
   nlohmann::json line{{"interface", interface}, {"job", job}, {"seconds", best_seconds(work)}};
   if (!peer.empty()) line["peer"] = peer;
   fmt::print("{}\n", line.dump());
@@ -32,21 +35,30 @@ void check(trilace_status status) {
   if (status != TRILACE_OK) throw std::runtime_error("a call from C failed");
 }
 
+void check_peer(bool succeeded) {
+  if (!succeeded) throw std::runtime_error("a peer failed");
+}
+
 void time_files(const std::filesystem::path& path) {
   report("C++", "read OBJ", [&] { must(read_mesh(path)); });
-  const auto read_with_peer = [&] { tinyobj::ObjReader().ParseFromFile(path.string()); };
+  const auto read_with_peer = [&] {
+    check_peer(tinyobj::ObjReader().ParseFromFile(path.string()));
+  };
   report("C++", "read OBJ", read_with_peer, "tinyobjloader");
 
   const ScratchFolder scratch;
   const Mesh mesh = must(read_mesh(path)).mesh;
   Assimp::Importer importer;
-  const aiScene* const scene = importer.ReadFile(path.string(), 0);
+  const aiScene* const scene = importer.ReadFile(path.string(), aiProcess_JoinIdenticalVertices);
+  check_peer(scene != nullptr);
   for (const auto& [job, extension, id] :
        {std::array{"write OBJ", "obj", "obj"}, std::array{"write GLB", "glb", "glb2"}}) {
     const auto out = (scratch.path() / "out").replace_extension(extension);
     const auto theirs = (scratch.path() / "theirs").replace_extension(extension).string();
     report("C++", job, [&] { must(write_mesh(mesh, out, {.overwrite = true})); });
-    report("C++", job, [&] { Assimp::Exporter().Export(scene, id, theirs); }, "assimp");
+    report(
+        "C++", job, [&] { check_peer(Assimp::Exporter().Export(scene, id, theirs) == AI_SUCCESS); },
+        "assimp");
   }
 }
 
@@ -55,11 +67,7 @@ void time_orders(const Sample& sample) {
   const float* const positions = sample.positions[0].data();
   Indices out;
   Indices strips(trilace_strip_bound(sample.indices.size()));
-  const auto strip_with_peer = [&] {
-    const Indices ordered = peer_order(sample);
-    out.resize(meshopt_stripifyBound(ordered.size()));
-    meshopt_stripify(out.data(), ordered.data(), ordered.size(), vertices, restart_index);
-  };
+  const auto strip_with_peer = [&] { peer_strips(sample, peer_order(sample)); };
   for (const bool is_fast : {true, false}) {
     const Effort effort = is_fast ? Effort::fast : Effort::normal;
     const int c_effort = is_fast ? TRILACE_EFFORT_FAST : TRILACE_EFFORT_NORMAL;
@@ -147,7 +155,8 @@ void time_packing(const Sample& sample, std::span<const std::byte> file) {
   report("C++", "pack", [&] { must(pack(sample.indices, sample.positions)); });
   report("C++", "pack", [&] { draco.encode(7); }, "Draco");
   report("C", "pack", [&] { pack_from_c(0); });
-  report("C++", "unpack", [&] { must(must(Lace::open(file)).unpack()); });
+  const Packed coarse = must(pack(sample.indices, sample.positions, {.bits = compared_bits}));
+  report("C++", "unpack", [&] { must(must(Lace::open(coarse.bytes)).unpack()); });
   report("C++", "unpack", [&] { decode_draco(theirs); }, "Draco");
   report("C++", "preload", [&] { must(must(Lace::open(file)).preload()); });
   report(
@@ -193,7 +202,8 @@ void time_queries(const Sample& sample, const Lace& lace, const Queries& queries
 template <class To, class From>
 std::vector<To> as_c_structs(const std::vector<From>& rows) {
   std::vector<To> converted(rows.size());
-  std::ranges::transform(rows, converted.begin(), std::bit_cast<To, From>);
+  std::ranges::transform(rows, converted.begin(),
+                         [](const From& row) { return std::bit_cast<To>(row); });
   return converted;
 }
 
@@ -238,9 +248,9 @@ void time_queries_from_c(std::span<const std::byte> file, const Queries& queries
 }
 
 void time_all(const std::filesystem::path& folder) {
-  const std::filesystem::path mesh = folder / "in.obj";
-  time_files(mesh);
-  const Sample sample = load_samples({&mesh, 1})[0];
+  time_files(folder / "in.obj");
+  const Sample sample{"", read_rows<std::uint32_t>(folder / "indices"),
+                      read_rows<FloatPosition>(folder / "positions")};
   time_orders(sample);
   time_meshlets_and_simplifying(sample);
   const Packed packed = must(pack(sample.indices, sample.positions));

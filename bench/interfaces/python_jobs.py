@@ -18,10 +18,12 @@ def our_jobs(given: Input) -> Jobs:
     triangles, folder = given.triangles, given.folder
     mesh, read = trilace.Mesh(given.positions, triangles), trilace.load(folder / "in.obj")
     packed = trilace.pack(mesh).data
+    coarse = trilace.pack(mesh, bits=14).data
     lace = trilace.open(packed)
     lace.preload()
     origins, ways = given.rays[:, :3].copy(), given.rays[:, 3:6].copy()
-    points, radii, motions = given.sweeps[:, :3].copy(), given.sweeps[:, 6], given.sweeps[:, 7:]
+    points, tops, radii, motions = np.split(given.sweeps, [3, 6, 7], axis=1)
+    points = points.copy()
     singles = list(zip(origins, ways))[::SINGLE_RAY_STEP]
     return {
         "read OBJ": lambda: trilace.load(folder / "in.obj", threads=1),
@@ -35,13 +37,13 @@ def our_jobs(given: Input) -> Jobs:
         "simplify": lambda: trilace.simplify(mesh, ratio=0.1, threads=1),
         "pack, 14 bits": lambda: trilace.pack(mesh, bits=14, threads=1),
         "pack": lambda: trilace.pack(mesh, threads=1),
-        "unpack": lambda: trilace.open(packed).unpack(threads=1),
+        "unpack": lambda: trilace.open(coarse).unpack(threads=1),
         "preload": lambda: trilace.open(packed).preload(threads=1),
         "one ray a call": lambda: [lace.first_hit(*ray) for ray in singles],
         "rays": lambda: lace.first_hit(origins, ways, threads=1),
         "nearest": lambda: lace.nearest(points, threads=1),
         "signed distance": lambda: lace.signed_distance(points, threads=1),
-        "sweeps": lambda: lace.sweep(points, points, radii, motions, threads=1),
+        "sweeps": lambda: lace.sweep(points, tops, radii[:, 0], motions, threads=1),
     }
 
 

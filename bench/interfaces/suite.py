@@ -8,7 +8,6 @@ time on a better result: docs/benchmarks.md has what they gain.
 
 import argparse
 import json
-import math
 import subprocess
 import sys
 import tempfile
@@ -24,7 +23,8 @@ from python_jobs import time_python
 from timing import Timing
 
 BUILD = ROOT / "build"
-# What the other suites must reach. A verb is allowed what its main step is, and any other job 1.
+# What the other suites must reach. A verb at its default effort is allowed what its main step is,
+# and any other job 1.
 ALLOWED = {
     "read OBJ": 1 / 4,
     "order, fast": 0.45,
@@ -114,8 +114,8 @@ def print_table(rows: list[Row], inputs: list[Input]) -> None:
 def print_json(rows: list[Row]) -> None:
     listed = [
         {
-            "name": f"{row.interface}: {row.job}, time over {row.peer}",
-            "value": math.prod(row.ratios) ** (1 / len(row.ratios)),
+            "name": f"{row.interface}: {row.job}, time over {row.peer}, on the worst input",
+            "value": max(row.ratios),
             "must": row.allowed,
             "aim": row.allowed / 2,
             "lower_is_better": True,

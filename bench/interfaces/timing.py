@@ -16,7 +16,8 @@ class Timing(NamedTuple):
 
 
 def best_seconds(work: Callable[[], Any]) -> float:
-    """The shortest of as many runs as fit in `BUDGET` seconds, and at least one."""
+    """The shortest of as many runs as fit in `BUDGET` seconds, after one to warm up."""
+    work()
     times: list[float] = []
     while sum(times) < BUDGET:
         start = time.perf_counter()

@@ -24,9 +24,10 @@ const sweeps = new Float64Array(bytesOf("sweeps").buffer);
 const points = new Float64Array(bytesOf("points").buffer);
 const vertices = positions.length / 3;
 
-/** The shortest of the runs that fit in 300 ms, in which the engine also optimizes the code. */
+/** The shortest of the runs that fit in 300 ms, after one in which the engine optimizes the code. */
 async function report(jobs, name = "") {
   for (const [job, work] of Object.entries(jobs)) {
+    await work();
     let least = Infinity;
     for (const end = performance.now() + 300; performance.now() < end; ) {
       const start = performance.now();
@@ -40,6 +41,7 @@ async function report(jobs, name = "") {
 async function timeArrays() {
   const { order, strip, pack, unpack, open } = await (await ours("index.js")).load();
   const { bytes } = pack(indices, positions);
+  const coarse = pack(indices, positions, { bits: 14 }).bytes;
   const preloaded = () => {
     const opened = open(bytes);
     opened.preload();
@@ -55,7 +57,7 @@ async function timeArrays() {
     strip: () => strip(indices, vertices),
     "pack, 14 bits": () => pack(indices, positions, { bits: 14 }),
     pack: () => pack(indices, positions),
-    "unpack to draw": () => unpack(bytes),
+    "unpack to draw": () => unpack(coarse),
     preload: () => preloaded().close(),
     "one ray a call"() {
       for (let at = 0; at < rays.length; at += 6) {
@@ -98,6 +100,15 @@ async function timeDraco() {
   const unpack = () => {
     const decoded = new decoding.Mesh();
     if (!decoder.DecodeArrayToMesh(bytes, size, decoded).ok()) throw new Error("Draco failed");
+    const count = 3 * decoded.num_faces();
+    const floats = 3 * decoded.num_points();
+    const at = decoding._malloc(4 * Math.max(count, floats));
+    decoder.GetTrianglesUInt32Array(decoded, 4 * count, at);
+    decoding.HEAPU32.slice(at / 4, at / 4 + count);
+    const attribute = decoder.GetAttribute(decoded, 0);
+    decoder.GetAttributeDataArrayForAllPoints(decoded, attribute, decoding.DT_FLOAT32, 4 * floats, at);
+    decoding.HEAPF32.slice(at / 4, at / 4 + floats);
+    decoding._free(at);
     decoding.destroy(decoded);
   };
   await report({ "unpack to draw": unpack }, "Draco");
@@ -139,14 +150,14 @@ async function timeVerbs() {
 
   const gltfpack = await peer("gltfpack");
   const runPeer = (words) => () =>
-    gltfpack.pack(`-kn -km -ke -i in.glb -o out.glb ${words}`.split(" "), {
+    gltfpack.pack(`-kn -km -ke -kv -i in.glb -o out.glb ${words}`.split(" "), {
       read: () => glb,
       write() {},
     });
   const jobs = {
     "optimize glTF": runPeer("-noq"),
     "compress glTF": runPeer("-c"),
-    "simplify glTF": runPeer("-si 0.1 -noq"),
+    "simplify glTF": runPeer("-si 0.1 -sa -noq"),
   };
   await report(jobs, "gltfpack");
 }

@@ -272,8 +272,8 @@ trilace_status trilace_get_names(const trilace_lace* lace, trilace_names* names,
                                  trilace_context* context);
 
 /* Decodes the whole file, and orders its triangles and vertices for drawing, so they do not have
- * the numbers that hits give. Blended triangles keep their order. `options` may be null. At
- * TRILACE_EFFORT_FAST it takes a quarter of the time. */
+ * the numbers that hits give. Blended triangles keep their order. `options` may be null. Ordering
+ * takes most of the time, unless they ask for TRILACE_EFFORT_FAST. */
 trilace_status trilace_unpack(const trilace_lace* lace, trilace_unpacked* unpacked,
                               const trilace_order_options* options, trilace_context* context);
 

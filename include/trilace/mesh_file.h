@@ -137,8 +137,8 @@ struct WriteOptions {
   bool allow_loss = false;
   /// Set by the command, whose writes must allow for each other.
   OutputPlan* plan = nullptr;
-  /// `Encoding::usual` was asked for by name. An STL that is rewritten in place then gives up the
-  /// names and digits that only its text form holds.
+  /// `Encoding::usual` was asked for by name. An STL then gives up the names and digits that only
+  /// its text form holds.
   bool is_encoding_chosen = false;
   /// Where the output goes, and where linked textures are looked for.
   std::reference_wrapper<Files> files = system_files();

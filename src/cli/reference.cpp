@@ -77,7 +77,7 @@ std::string markdown_reference(const Syntax& syntax) {
   std::string page = fmt::format(
       "<!-- Written by `trilace --generate markdown`. -->\n# Verbs and options\n"
       "[The command](commands.md) explains what the verbs do. Python and JavaScript take the same\n"
-      "options, with `--max-error` as `max_error` and as `maxError`.\n\n"
+      "options, with `--max-error` as `max_error` and as `maxError`, and `-f` as `overwrite`.\n\n"
       "## Every verb\n{}\n## In place of a verb\n{}",
       table_of(syntax.common), table_of(syntax.alone));
   for (std::size_t i = 0; i < syntax.verbs.size(); ++i) {

@@ -1,9 +1,19 @@
 """A test that runs the command within 1 GB."""
 
+import os
+
 from gltf_support import within_1_gb
 from support import CommandTest
 
 CORNERS = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+
+
+def extend_sparsely(test, path, size):
+    """With zeros that take no room on the disk, or else it skips the test."""
+    os.truncate(path, 16 << 20)
+    if path.stat().st_blocks * 512 > 8 << 20:
+        test.skipTest("this file system has no sparse files")
+    os.truncate(path, size)
 
 
 class LimitTest(CommandTest):

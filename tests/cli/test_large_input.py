@@ -17,6 +17,7 @@ import sys
 import unittest
 
 from gltf_support import within_1_gb
+from limit_support import extend_sparsely
 from support import CASES, TESTS, TRILACE, CommandTest, ply_mesh
 
 sys.path.append(str(TESTS / "stress"))
@@ -234,7 +235,7 @@ class LargeInputRefusals(LargeTest):
     def test_a_file_of_over_64_times_the_limit(self):
         triangles = (64 * 64 << 20) // 50 + 1
         (self.folder / "in.stl").write_bytes(bytes(80) + struct.pack("<I", triangles))
-        os.truncate(self.folder / "in.stl", 84 + 50 * triangles)
+        extend_sparsely(self, self.folder / "in.stl", 84 + 50 * triangles)
         self.assert_past_a_limit("must be at least 65M", "in.stl")
 
     def test_what_fits_is_simply_packed(self):

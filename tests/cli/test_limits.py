@@ -1,13 +1,12 @@
 """Input past a limit of docs/limits.md is refused within 1 GB. Each format's tests have more."""
 
 import json
-import os
 import struct
 import zlib
 
 from blitz_input import pil, psi
 from gltf_files import TRIANGLE, Builder, data_uri, png
-from limit_support import CORNERS, LimitTest
+from limit_support import CORNERS, LimitTest, extend_sparsely
 from playstation_input import halves, quad, tmd, tod, vectors, words
 from test_lace_format import n
 
@@ -146,10 +145,8 @@ class Limits(LimitTest):
 
     def test_the_vertices_of_a_binary_file(self):
         def put_sparse(name, header, size):
-            with (self.folder / name).open("wb") as file:
-                file.write(header)
-                file.truncate(len(header) + size - 1)
-                file.seek(0, os.SEEK_END)
+            extend_sparsely(self, self.folder / self.put(name, header), len(header) + size - 1)
+            with (self.folder / name).open("ab") as file:
                 file.write(b"\1")
 
         put_sparse("a.stl", bytes(80) + struct.pack("<I", 666_666_667), 50 * 666_666_667)
@@ -253,8 +250,7 @@ class OutputLimits(LimitTest):
             {"byteLength": len(file.data), "uri": data_uri(file.data)},
             {"byteLength": 1 << 32, "uri": self.put("a.bin", b"")},
         ]
-        # A sparse file takes no room on the disk.
-        os.truncate(self.folder / "a.bin", 1 << 32)
+        extend_sparsely(self, self.folder / "a.bin", 1 << 32)
         source = file.save(self.folder / "a.gltf")
         self.assert_refused("out.glb: GLB holds at most 4 GiB", "convert", source, "out.glb")
 
@@ -276,7 +272,7 @@ class OutputLimits(LimitTest):
 
     def test_the_bytes_of_a_page(self):
         self.put_mapped_triangle("map_Kd", png(0))
-        os.truncate(self.folder / "a.png", 360_000_001)
+        extend_sparsely(self, self.folder / "a.png", 360_000_001)
         self.assert_refused("bytes are more than the 360000000 ", "view", "a.obj", "out.html")
 
     def test_the_side_of_a_picture(self):

@@ -323,7 +323,9 @@ class BlitzFiles(GameTest):
         self.assertEqual([(hit["format"], hit["length"]) for hit in hits], expected)
 
     def test_a_scan_joins_a_chain_of_blocks_and_textures_it(self):
-        level = b"".join(fmm(f"M{k}", count=100) + fmw(f"W{k}", f"M{k}") for k in range(300))
+        # So many large triangles on top of each other would make the thumbnail slow.
+        thin = (0, 0, 0), (100, 0, 0), (0, 1, 0)
+        level = b"".join(fmm(f"M{k}", thin, count=100) + fmw(f"W{k}", f"M{k}") for k in range(300))
         images = spt(("SKIN", 8, 8, [GREEN], 0, 0), ("B", 8, 8, [RED], 0, 0))
         self.put({"game.dat": b"x" + level + bytes(7) + images + fmm("LAST")})
         report = self.report("scan", "game.dat", "--extract", "out")

@@ -151,6 +151,14 @@ class Meshes(FolderTest):
         with self.assertWarnsRegex(trilace.TrilaceWarning, "material file"):
             trilace.load(CASES / "missing_mtl.obj")
 
+    def test_an_stl_at_map_coordinates_is_text_unless_binary_is_asked_for(self):
+        mesh = trilace.Mesh(np.eye(3) + 4000000.1, [[0, 1, 2]])
+        trilace.save(mesh, "text.stl")
+        with self.assertWarnsRegex(trilace.TrilaceWarning, "double precision"):
+            trilace.save(mesh, "binary.stl", encoding="binary")
+        self.assertIn(b"vertex 4000001.1 ", pathlib.Path("text.stl").read_bytes())
+        self.assertEqual(pathlib.Path("binary.stl").stat().st_size, 84 + 50)
+
     def test_custom_attributes_are_packed_unless_they_are_dropped(self):
         self.write(
             "a.ply",

@@ -12,10 +12,14 @@ nb::tuple load_mesh(const Path& path, bool outside_files, unsigned threads) {
   return nb::make_tuple(std::move(loaded.mesh), messages_of(loaded.warnings));
 }
 
-nb::tuple save_mesh(const Mesh& mesh, const Path& path, bool overwrite, Encoding encoding,
-                    bool outside_files) {
+nb::tuple save_mesh(const Mesh& mesh, const Path& path, bool overwrite,
+                    std::optional<Encoding> encoding, bool outside_files) {
   const WrittenFiles written = run(1, [&](const Context&) {
-    return write_mesh(mesh, path, {overwrite, encoding, outside_files});
+    return write_mesh(mesh, path,
+                      {.overwrite = overwrite,
+                       .encoding = encoding.value_or(Encoding::usual),
+                       .outside_files = outside_files,
+                       .is_encoding_chosen = encoding.has_value()});
   });
   return nb::make_tuple(written.paths, texts_of(written.not_kept));
 }
@@ -78,7 +82,7 @@ void bind_files(nb::module_& module) {
       .value("ascii", Encoding::ascii)
       .value("big_endian", Encoding::big_endian);
   module.def("load", load_mesh);
-  module.def("save", save_mesh);
+  module.def("save", save_mesh, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("open_file", open_file);
   module.def("pack_files", pack_paths);
   module.def("scan", scan_paths, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg(),

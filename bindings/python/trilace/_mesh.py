@@ -237,7 +237,7 @@ def save(
     path: check.PathLike,
     *,
     overwrite: bool = False,
-    encoding: Literal["binary", "ascii", "big_endian"] = "binary",
+    encoding: Literal["binary", "ascii", "big_endian"] | None = None,
     outside_files: bool = False,
 ) -> list[Path]:
     """Writes the format that the extension names, and returns the files, the main one last.
@@ -249,7 +249,7 @@ def save(
         native_mesh(mesh),
         target,
         bool(overwrite),
-        check.choice("encoding", encoding, _native.Encoding),
+        None if encoding is None else check.choice("encoding", encoding, _native.Encoding),
         bool(outside_files),
     )
     warn(losses(target, not_kept))

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#if defined(_M_X64) && defined(_MSC_VER)
+#if defined(_MSC_VER) && (defined(_M_X64) || defined(_M_IX86))
 #include <isa_availability.h>
 extern "C" int __isa_available;
 #endif
@@ -18,7 +18,7 @@ namespace trilace {
 enum class InstructionSet : std::uint8_t { baseline, sse4, avx2 };
 
 inline InstructionSet best_instruction_set() {
-#if defined(_M_X64) && defined(_MSC_VER)
+#if defined(_MSC_VER) && (defined(_M_X64) || defined(_M_IX86))
   if (__isa_available >= __ISA_AVAILABLE_AVX2) return InstructionSet::avx2;
   if (__isa_available >= __ISA_AVAILABLE_SSE42) return InstructionSet::sse4;
 #elif defined(__x86_64__) || defined(__i386__)
@@ -33,7 +33,7 @@ inline InstructionSet best_instruction_set() {
   return InstructionSet::baseline;
 }
 
-/// Only tests lower it, to run every version.
+/// Only tests lower it, to run every version. A Windows DLL has its own, which they cannot reach.
 inline std::atomic<InstructionSet> instruction_set_limit = InstructionSet::avx2;
 
 /// A version that was not compiled is null.

@@ -24,9 +24,9 @@ Result<void> copy_images(std::span<const Material> materials, const ViewOptions&
       TRILACE_TRY(const FileContents image, options.files.get().load(**file));
       const std::filesystem::path path = io::linked_path(options.files, map.folder, map.path);
       if (is_image(image.bytes) && images.emplace(path, image).second) bytes += image.bytes.size();
+      TRILACE_CHECK(check_page_limit(bytes, max_view_bytes, "bytes", options.title));
     }
   }
-  TRILACE_CHECK(check_page_limit(bytes, max_view_bytes, "bytes", options.title));
   for (const auto& [path, image] : images) to.put(path, std::string(image.bytes));
   return {};
 }
